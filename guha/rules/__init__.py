@@ -1,0 +1,1 @@
+"""The table of rules, short lists and export."""

@@ -1,0 +1,1 @@
+"""The schema of a task, and YAML read into it."""
