@@ -1,0 +1,148 @@
+"""From a table and settings to a discriminant analysis."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from discriminant import design, frames, selection
+from discriminant.classification.fit import DiscriminantFit
+from discriminant.classification.groups import Intervals, Priors, find_groups, prior_probabilities
+from discriminant.classification.model import Separation
+from discriminant.classification.sample import Sample, deal
+from discriminant.design import Term
+from discriminant.errors import DiscriminantError, listed
+from discriminant.factors import Factor
+from discriminant.frames import Table
+from discriminant.selection import Plan
+from discriminant.significance import check_alpha
+from discriminant.subspace import check_tolerance
+
+
+def lda(
+    frame: Any,
+    group: str,
+    predictors: Sequence[str] | None = None,
+    *,
+    priors: Priors = "proportional",
+    stepwise: bool | Literal["F", "p"] = False,
+    tolerance: float = 0.001,
+    breaks: Sequence[float] | None = None,
+    intervals: Intervals | None = None,
+    f_enter: float | None = None,
+    f_remove: float | None = None,
+    p_enter: float | None = None,
+    p_remove: float | None = None,
+    force: Sequence[str] | None = None,
+    max_steps: int | None = None,
+    folds: int = 10,
+    seed: int = 0,
+    alpha: float = 0.05,
+) -> DiscriminantFit:
+    """Linear discriminant analysis. Rows that lack the group or any predictor are dropped first.
+
+    Args:
+        frame: A polars, pandas or Arrow table. It is not altered.
+        group: The column that holds the groups, or the numbers that `breaks` or `intervals` cut.
+        predictors: Columns; by default all other numeric and Boolean ones. Text becomes indicators.
+        priors: "proportional", "equal", or a weight for each group, by name or in order.
+        stepwise: Select by Wilks' lambda: True or "F" (3.84 to enter, 2.71 to remove), or "p" (0.05, 0.10).
+        tolerance: The least share of a predictor's within-groups variance that the others may leave.
+        breaks: Cut points; each belongs to the group above it.
+        intervals: Group name → (lowest, highest), None for an open end. Other rows are left out.
+        f_enter, f_remove, p_enter, p_remove: Other thresholds for selection, of one kind.
+        force: Predictors that selection must keep.
+        max_steps: A limit on the steps of selection; by default four for each predictor.
+        folds, seed: Of the cross-validation that repeats the selection.
+        alpha: The level at which the notes call a test significant.
+    """
+    check_tolerance(tolerance)
+    check_alpha(alpha)
+    if stepwise not in (False, True, "F", "p"):
+        raise DiscriminantError(f"stepwise must be True, False, 'F' or 'p', not {stepwise!r}.")
+    if folds < 2 or seed < 0:
+        raise DiscriminantError(f"folds must be 2 or more and seed 0 or more, not {folds!r} and {seed!r}.")
+    limits = selection.thresholds((f_enter, f_remove), (p_enter, p_remove), "p" if stepwise == "p" else "F")
+    if not stepwise:
+        given = {"f_enter": f_enter, "f_remove": f_remove, "p_enter": p_enter, "p_remove": p_remove}
+        selection.refuse_unused("add stepwise=True", **given, force=force or None, max_steps=max_steps)
+
+    table = Table(frame)
+    columns = table.columns([group])
+    candidates, notes = _candidates(table, group, predictors)
+    columns |= candidates
+    complete = np.flatnonzero(frames.complete_rows(columns, table.height))
+    frames.require_rows(complete, columns, table.height)
+    groups = find_groups(columns[group], complete, breaks, intervals)
+    probabilities = prior_probabilities(priors, groups)
+
+    rows, cell_sizes = deal(groups, min(folds, len(groups.rows)) if stepwise else 1, seed)
+    variables = [design.learn(Factor.of_column(name), columns, rows) for name in candidates]
+    matrix, spans = design.build(
+        variables, [[[(place, True)]] for place in range(len(variables))], columns, rows
+    )
+    terms = [Term(name, span) for name, span in zip(candidates, spans, strict=True)]
+    sample = Sample(matrix, cell_sizes)
+    model = Separation(sample.scatters())
+    _refuse_perfect_separation(model, matrix.names())
+
+    history = None
+    if stepwise:
+        plan = Plan("stepwise", limits, tolerance, selection.find_terms(force or (), terms), max_steps)
+        selection.enter_forced(model, terms, plan)
+        history = selection.select(model, terms, plan)
+    else:
+        notes += _enter_all(model, matrix.names(), tolerance)
+    counts = table.height, table.height - len(complete)
+    return DiscriminantFit(sample, groups.levels, terms, model, probabilities, history, counts, notes, alpha)
+
+
+def _candidates(
+    table: Table, group: str, predictors: Sequence[str] | None
+) -> tuple[frames.Columns, list[str]]:
+    """The predictors' columns, and a note on any that the default passed over."""
+    if predictors is None:
+        others = table.columns(name for name in table.names if name != group)
+        columns = {name: series for name, series in others.items() if frames.is_numeric(series)}
+        passed_over = [name for name in others if name not in columns]
+    else:
+        columns, passed_over = table.columns([predictors] if isinstance(predictors, str) else predictors), []
+    if group in columns:
+        raise DiscriminantError(f"The group column {group!r} is also among the predictors.")
+    if not columns:
+        raise DiscriminantError("There are no predictors. Name at least one column.")
+    return columns, [
+        f"Not numeric, and so not used unless named: {listed(passed_over)}."
+    ] if passed_over else []
+
+
+def _refuse_perfect_separation(model: Separation, names: Sequence[str]) -> None:
+    if separating := [
+        name
+        for column, name in enumerate(names)
+        if model.space.is_constant(column) and not model.total_space.is_constant(column)
+    ]:
+        raise DiscriminantError(
+            f"No finite coefficient exists for {listed(separating)}: constant within every group but "
+            "different between them, it separates groups perfectly. Leave it out to study the rest."
+        )
+
+
+def _enter_all(model: Separation, names: Sequence[str], tolerance: float) -> list[str]:
+    """Enter every column that passes the tolerance limit. Returns notes on the others."""
+    rejected = model.admit(range(len(names)), tolerance)
+    if not model.space.size:
+        raise DiscriminantError(f"Every predictor is constant: {listed(names)}.")
+    # Redundant within the groups but not overall, a column would complete a perfect separation.
+    needed = [names[c] for c in rejected if model.space.spans(c) and not model.total_space.spans(c)]
+    if needed and model.space.size == model.error_df:
+        raise DiscriminantError(
+            f"{model.n:,} rows in {len(model.groups)} groups support at most {model.error_df:,} predictors, "
+            f"which leaves no room for {listed(needed)}. Name fewer, or select stepwise."
+        )
+    if needed:
+        raise DiscriminantError(
+            f"No finite coefficient exists for {listed(needed)}: together with earlier predictors, "
+            "it separates groups perfectly. Leave it out to study the rest."
+        )
+    return selection.rejection_notes(model.space, rejected, names, tolerance)

@@ -1,0 +1,71 @@
+"""The plots of a discriminant analysis."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+
+from discriminant.frames import Floats, Integers
+from discriminant.plotting import MAX_POINTS, canvas, label, sample, say_sampled
+
+_MARKERS = "os^Dv"
+# More groups than this cannot be told apart in a legend, or counted in a matrix's cells.
+_LEGIBLE_GROUPS = 15
+
+
+def scores(values: Floats, codes: Integers, centroids: Floats, groups: Sequence[str]) -> Figure:
+    """The first two functions as a scatter plot, or the only one as histograms. Centroids are marked."""
+    by_group = [values[codes == code] for code in range(len(groups))]
+    draw = _histograms if values.shape[1] == 1 else _scatter
+    figure, handles = draw(by_group, centroids)
+    if len(groups) <= _LEGIBLE_GROUPS:
+        figure.legend(handles, [*map(label, groups), "Centroid"], loc="outside right center", frameon=False)
+    return figure
+
+
+def _scatter(by_group: Sequence[Floats], centroids: Floats) -> tuple[Figure, list[Artist]]:
+    figure, axes = canvas("Function 1", "Function 2")
+    n = sum(map(len, by_group))
+    each = n if n <= MAX_POINTS else MAX_POINTS // len(by_group)
+    shown = [points[sample(len(points), each)] for points in by_group]
+    handles: list[Artist] = [
+        axes.scatter(
+            points[:, 0], points[:, 1], s=14, alpha=0.6, linewidths=0, marker=_MARKERS[code % len(_MARKERS)]
+        )
+        for code, points in enumerate(shown)
+    ]
+    handles.append(
+        axes.scatter(centroids[:, 0], centroids[:, 1], s=110, marker="X", color="black", edgecolors="white")
+    )
+    say_sampled(figure, sum(map(len, shown)), n)
+    return figure, handles
+
+
+def _histograms(by_group: Sequence[Floats], centroids: Floats) -> tuple[Figure, list[Artist]]:
+    figure, axes = canvas("Function 1", "Share of the group")
+    edges = np.histogram_bin_edges(np.concatenate(by_group), "sturges")
+    edges = np.linspace(edges[0], edges[-1], 2 * len(edges))
+    handles: list[Artist] = [
+        axes.stairs(np.histogram(points, edges)[0] / len(points), edges, fill=True, alpha=0.5)
+        for points in by_group
+    ]
+    lines = [
+        axes.axvline(centroid, color="black", linestyle="--", linewidth=1) for centroid in centroids[:, 0]
+    ]
+    return figure, [*handles, lines[0]]
+
+
+def confusion(counts: Integers, groups: Sequence[str]) -> Figure:
+    figure, axes = canvas("Predicted group", "True group")
+    shares = 100 * counts / counts.sum(axis=1, keepdims=True)
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
+    figure.colorbar(image, label="% of the true group")
+    if len(groups) <= _LEGIBLE_GROUPS:
+        labels = list(map(label, groups))
+        axes.set_xticks(range(len(groups)), labels, rotation=30, ha="right")
+        axes.set_yticks(range(len(groups)), labels)
+        for (true, predicted), count in np.ndenumerate(counts):
+            colour = "white" if shares[true, predicted] > 55 else "black"
+            axes.text(predicted, true, f"{count:,}", ha="center", va="center", color=colour, size="small")
+    return figure

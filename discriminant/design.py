@@ -1,0 +1,185 @@
+"""The design matrix. It is never held whole: blocks of rows are built from the factors as needed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from discriminant import frames
+from discriminant.errors import DiscriminantError, listed, unknown
+from discriminant.factors import Factor, Scalings, evaluate
+from discriminant.frames import Columns, Floats, Integers, Table
+
+MAX_COLUMNS = 1_000
+# A block of 50 columns then stays in the processor's cache.
+BLOCK_ROWS = 2048
+
+# A term's columns, as products of (factor, whether its reference level is left out).
+Coding = Sequence[Sequence[tuple[int, bool]]]
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A factor and what the fitted rows taught about it. The first of `levels` is the reference."""
+
+    factor: Factor
+    levels: Sequence[str] | None = None
+    scalings: Scalings = field(default_factory=dict)
+
+    def read(self, columns: Columns, rows: Integers) -> NDArray[Any]:
+        """The values in `rows`: numbers, or places in `levels`."""
+        factor = self.factor
+        if self.levels is not None:
+            found, codes = frames.categories(columns[factor.columns[0]], rows)
+            return _places(list(map(frames.label_of, found)), self.levels, factor.columns[0])[codes]
+        numbers = {name: frames.numbers(columns[name], rows) for name in factor.columns}
+        if factor.expression is None:
+            return numbers[factor.columns[0]]
+        values: Floats = evaluate(factor.expression, numbers, self.scalings)
+        frames.require_finite(values, repr(factor.name), rows)
+        return values
+
+
+def _places(labels: Sequence[str], levels: Sequence[str], column: str) -> Integers:
+    place = {level: index for index, level in enumerate(levels)}
+    if unseen := [label for label in labels if label not in place]:
+        raise DiscriminantError(
+            f"Column {column!r} holds {listed(unseen)}, but the fit has seen only {listed(levels)}."
+        )
+    return np.array([place[label] for label in labels], dtype=np.intp)
+
+
+def learn(factor: Factor, columns: Columns, rows: Integers) -> Variable:
+    """Decide whether a factor is numeric or categorical, and find its levels."""
+    series = columns[factor.columns[0]]
+    if factor.expression is not None or (frames.is_numeric(series) and not factor.categorical):
+        return Variable(factor)
+    if series.dtype.is_temporal() and not factor.categorical:
+        raise DiscriminantError(f"Column {series.name!r} holds dates or times. Convert it to numbers.")
+    found, _ = frames.categories(series, rows)
+    if not factor.categorical:
+        frames.refuse_numbers_as_text(found.cast(series.dtype))
+    if len(found) > MAX_COLUMNS:
+        raise DiscriminantError(
+            f"Column {series.name!r} has {len(found):,} categories; the limit is {MAX_COLUMNS:,}."
+        )
+    levels = list(map(frames.label_of, found))
+    if factor.reference is not None:
+        if factor.reference not in levels:
+            raise DiscriminantError(f"{factor.name}: {unknown('level', factor.reference, levels)}")
+        levels.insert(0, levels.pop(levels.index(factor.reference)))
+    return Variable(factor, levels)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A product of parts: (variable, None) is its value, and (variable, level) is that level's indicator."""
+
+    name: str
+    parts: tuple[tuple[int, int | None], ...]
+
+
+@dataclass(frozen=True)
+class Term:
+    """Columns that enter and leave a model together, and the terms that must be in it before them."""
+
+    name: str
+    columns: Sequence[int]
+    needs: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Design:
+    """The columns of a model, over some `rows` of a table. `values` holds those of each variable."""
+
+    variables: Sequence[Variable]
+    columns: Sequence[Column]
+    rows: Integers
+    values: Sequence[NDArray[Any]]
+
+    def names(self, columns: Sequence[int] | None = None) -> list[str]:
+        return [
+            self.columns[index].name for index in (range(len(self.columns)) if columns is None else columns)
+        ]
+
+    def variables_of(self, columns: Sequence[int]) -> list[int]:
+        return sorted({variable for index in columns for variable, _ in self.columns[index].parts})
+
+    def matrix(self, columns: Sequence[int], rows: slice | Integers) -> Floats:
+        matrix = np.empty((len(self.rows[rows]), len(columns)), order="F")
+        for target, index in zip(matrix.T, columns, strict=True):
+            first, *others = (
+                self.values[variable][rows] if level is None else self.values[variable][rows] == level
+                for variable, level in self.columns[index].parts
+            )
+            target[:] = first
+            for other in others:
+                target *= other
+        return matrix
+
+    def blocks(self, columns: Sequence[int], span: slice = slice(None)) -> Iterator[tuple[slice, Floats]]:
+        """The matrix of `columns`, a few rows at a time. Each block is the caller's to overwrite."""
+        start, stop, _ = span.indices(len(self.rows))
+        for first in range(start, stop, BLOCK_ROWS):
+            rows = slice(first, min(first + BLOCK_ROWS, stop))
+            yield rows, self.matrix(columns, rows)
+
+    def subset(self, rows: slice | Integers) -> "Design":
+        return replace(self, rows=self.rows[rows], values=[values[rows] for values in self.values])
+
+    def on(self, table: Table, columns: Sequence[int]) -> "Design":
+        """The design over the complete rows of another table, which needs only what `columns` use."""
+        used = self.variables_of(columns)
+        series = table.columns(name for index in used for name in self.variables[index].factor.columns)
+        rows = np.flatnonzero(frames.complete_rows(series, table.height))
+        values = [
+            variable.read(series, rows) if index in used else np.empty(0)
+            for index, variable in enumerate(self.variables)
+        ]
+        return replace(self, rows=rows, values=values)
+
+    def reference_notes(self, columns: Sequence[int]) -> list[str]:
+        """A sentence that states the reference level of each categorical variable in `columns`."""
+        parts = {part for index in columns for part in self.columns[index].parts}
+        references = [
+            f"{variable.levels[0]!r} for {variable.factor.name!r}"
+            for index in self.variables_of(columns)
+            if (variable := self.variables[index]).levels and (index, 0) not in parts
+        ]
+        return [f"The reference level is {', '.join(references)}."] if references else []
+
+
+def build(
+    variables: Sequence[Variable], codings: Sequence[Coding], series: Columns, rows: Integers
+) -> tuple[Design, list[range]]:
+    """The design of the coded terms, and where each term's columns lie in it."""
+    columns: list[Column] = []
+    spans = []
+    for coding in codings:
+        start = len(columns)
+        for parts in coding:
+            choices = [_choices(index, variables[index], reduced) for index, reduced in parts]
+            if len(columns) + prod(map(len, choices)) > MAX_COLUMNS + 1:
+                name = ":".join(variables[index].factor.name for index, _ in parts)
+                raise DiscriminantError(
+                    f"With {name!r} the model passes the limit of {MAX_COLUMNS:,} columns."
+                )
+            for chosen in product(*choices):
+                names, chosen_parts = zip(*chosen, strict=True)
+                columns.append(Column(":".join(names), chosen_parts))
+        spans.append(range(start, len(columns)))
+    return Design(variables, columns, rows, [variable.read(series, rows) for variable in variables]), spans
+
+
+def _choices(index: int, variable: Variable, reduced: bool) -> Sequence[tuple[str, tuple[int, int | None]]]:
+    name, levels = variable.factor.name, variable.levels
+    if levels is None:
+        return [(name, (index, None))]
+    if len(levels) == 1:  # a constant column, to be reported as such
+        return [(name, (index, 0))]
+    prefix = "T." if reduced else ""
+    return [(f"{name}[{prefix}{level}]", (index, code)) for code, level in enumerate(levels)][reduced:]

@@ -1,0 +1,117 @@
+"""What the residuals say about a model's adequacy."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from discriminant.design import Design
+from discriminant.frames import Floats, Integers
+from discriminant.regression import independence, normality
+from discriminant.regression.equation import Equation
+from discriminant.regression.model import LeastSquares
+from discriminant.report import table
+from discriminant.significance import UNDEFINED, Significance, chi_square_test, ratio, z_test
+from discriminant.subspace import Subspace
+
+OUTLIER = 3
+# A leverage this close to 1 is 1, and squared residuals that vary this little are equal.
+_ROUNDING = 1e-10
+
+_DOUBTS = {
+    "Shapiro-Wilk": "The residuals are not normal ({}). With few rows, p-values are then doubtful.",
+    "Jarque-Bera": "The residuals are not normal ({}). That mainly affects prediction intervals.",
+    "Breusch-Pagan": "The residuals' variance is not constant ({}), so the t tests are unreliable.",
+    "Durbin-Watson": "Neighbouring residuals are correlated ({}). That matters if the rows have an order.",
+}
+
+
+class Diagnostics:
+    """Each result reads the rows again, so each is computed only when asked for."""
+
+    def __init__(self, model: LeastSquares, equation: Equation, design: Design) -> None:
+        self._model, self._equation, self._design = model, equation, design
+
+    @cached_property
+    def residuals(self) -> Floats:
+        exact = not self._model.error_squares
+        return np.zeros(len(self._design.rows)) if exact else self._equation.residuals(self._design)
+
+    @cached_property
+    def fitted(self) -> Floats:
+        return self._design.matrix([self._model.response], slice(None))[:, 0] - self.residuals
+
+    @cached_property
+    def standardised(self) -> Floats:
+        with np.errstate(all="ignore"):
+            standardised: Floats = self.residuals / np.sqrt(self._model.variance)
+        return standardised
+
+    @cached_property
+    def outliers(self) -> Integers:
+        """The rows beyond three standard errors, the farthest first."""
+        sizes = np.abs(self.standardised)
+        rows = np.flatnonzero(sizes > OUTLIER)
+        return rows[np.argsort(-sizes[rows], kind="stable")]
+
+    @cached_property
+    def tests(self) -> dict[str, Significance]:
+        """By name. An exact fit leaves them all undefined."""
+        errors = self.standardised
+        statistic = independence.durbin_watson(errors)
+        p = independence.durbin_watson_p(statistic, self._model, self._equation, self._design)
+        return {
+            "Shapiro-Wilk": normality.shapiro_wilk(errors),
+            "Jarque-Bera": normality.jarque_bera(errors),
+            "Breusch-Pagan": self._breusch_pagan(),
+            "Durbin-Watson": Significance(statistic, p=p),
+            "Runs": independence.runs_test(self.residuals),
+        }
+
+    def _breusch_pagan(self) -> Significance:
+        """Koenker's form: n R² of the squared residuals on the model's columns and a constant."""
+        scatter = self._model.scatter
+        space = Subspace(scatter.factor, scatter.noise, scatter.n - 1)
+        space.admit(self._equation.columns, tolerance=0)
+        squares = self.standardised**2
+        squares -= squares.mean()
+        if not (space.size and squares.std() > _ROUNDING):
+            return UNDEFINED
+        products = np.zeros(space.size)
+        for rows, block in self._design.blocks(space.inside):
+            block -= scatter.mean[space.inside]
+            products += squares[rows] @ block
+        return chi_square_test(ratio(np.square(products @ space.inverse).sum(), squares.var()), space.size)
+
+    @np.errstate(all="ignore")
+    def casewise(self, rows: slice | Integers = slice(None)) -> pl.DataFrame:
+        model, design = self._model, self._design.subset(rows)
+        leverages, df = self._equation.leverages(design), model.error_df
+        free = np.where(1 - leverages > _ROUNDING, 1 - leverages, np.nan)
+        studentised = self.standardised[rows] / np.sqrt(free)
+        return table(
+            row=design.rows + 1,
+            observed=design.matrix([model.response], slice(None))[:, 0],
+            fitted=self.fitted[rows],
+            residual=self.residuals[rows],
+            standardised=self.standardised[rows],
+            studentised=studentised,
+            deleted=studentised * np.sqrt((df - 1 or np.nan) / np.maximum(df - studentised**2, 0)),
+            leverage=leverages,
+            cooks_distance=studentised**2 * leverages / (len(self._equation.estimates) * free),
+        )
+
+    def notes(self, alpha: float) -> list[str]:
+        passed_over = "Jarque-Bera" if len(self.residuals) in normality.SHAPIRO_WILK_ROWS else "Shapiro-Wilk"
+        notes = [
+            doubt.format(f"{name} test, p < {alpha:g}")
+            for name, doubt in _DOUBTS.items()
+            if name != passed_over and self.tests[name].p < alpha
+        ]
+        if count := len(self.outliers):
+            expected = len(self.residuals) * z_test(OUTLIER).p
+            notes.append(
+                f"Rows with a standardised residual beyond ±{OUTLIER}: {count:,}, "
+                f"where normal errors would give about {expected:,.1f}."
+            )
+        return notes
