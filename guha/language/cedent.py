@@ -1,7 +1,8 @@
 """The cedents that one side of a rule may take.
 
-A cedent is a conjunction of parts, and a part is a conjunction or a disjunction of literals. One cedent is held
-as a row of literal ids in any order: id i is `space.literals[i - 1]`, 0 is padding, and all zeros is the empty cedent.
+A cedent is a conjunction of parts, and a part is a conjunction or a disjunction of literals.
+One cedent is held as a row of literal ids in any order: id i is `space.literals[i - 1]`, 0 is padding,
+and all zeros is the empty cedent.
 """
 
 from __future__ import annotations

@@ -1,14 +1,45 @@
 """What the sections of a task have in common."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from guha.errors import suggest
+
+
+class KeyFault(ValueError):
+    """Raised by the validator of a mapping or a list to blame one of its entries."""
+
+    def __init__(self, key: str | int, message: str) -> None:
+        super().__init__(message)
+        self.key = key
 
 
 class Section(BaseModel):
     """A mapping in a task. A task file gives every scalar as text, which the fields convert."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, serialize_by_alias=True)
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @classmethod
+    def explain_unknown(cls, key: str) -> str:
+        return f"unknown key. {suggest(key, cls.known_keys(), shown=20)}"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_are_known(cls, value: Any) -> Any:
+        # A mistyped key is reported ahead of the missing one that it was meant to be.
+        if value and isinstance(value, Mapping):
+            known = cls.known_keys()
+            for key in value:
+                if key not in known:
+                    raise KeyFault(str(key), cls.explain_unknown(str(key)))
+        return value
 
 
 def _as_label(value: object) -> object:
@@ -17,5 +48,17 @@ def _as_label(value: object) -> object:
     return str(value) if isinstance(value, int | float) else value
 
 
+def _as_count(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError(f"expected a whole number, not {value}")
+    if isinstance(value, str) and not value.isdecimal():
+        with suppress(ValueError):
+            return float(value)
+    return value
+
+
 # A name or a category as the user typed it. From Python it may also be a number or a Boolean.
 Label = Annotated[str, BeforeValidator(_as_label)]
+
+# A whole number, which may be written like 2e7.
+Count = Annotated[int, BeforeValidator(_as_count)]

@@ -1,0 +1,58 @@
+"""The attributes that a name or a pattern in a task stands for."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from fnmatch import translate
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from guha.errors import KeyPath, TaskError, suggest
+
+if TYPE_CHECKING:
+    from guha.data.catalog import Catalog
+
+
+class Match(NamedTuple):
+    names: list[str]
+    exact: bool
+
+
+class Names:
+    """Looks names up in a catalog. In a pattern `*` is any text and `?` any one character."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def match(self, entry: str, at: KeyPath) -> Match:
+        """The attributes of one entry, in column order. A column called `why?` is matched by name."""
+        if (name := self._catalog.find(entry)) is not None:
+            return Match([name], exact=True)
+        is_pattern = "*" in entry or "?" in entry
+        if is_pattern and (names := self._matching(entry)):
+            return Match(names, exact=False)
+        cause = "no attribute or column matches" if is_pattern else "there is no attribute or column"
+        raise TaskError(f"{cause} {entry!r}. {suggest(entry, self._catalog.names)}", at=at)
+
+    def match_all(self, entries: Iterable[str], at: KeyPath) -> tuple[set[str], set[str]]:
+        """The attributes that a list names exactly, and those that it stands for in any way."""
+        matches = [self.match(entry, (*at, position)) for position, entry in enumerate(entries)]
+        exact = {match.names[0] for match in matches if match.exact}
+        return exact, {name for match in matches for name in match.names}
+
+    def _matching(self, pattern: str) -> list[str]:
+        if pattern == "*":
+            return list(self._catalog.names)
+        # Survey exports have columns such as `Q1 [a]`, so a bracket is an ordinary character.
+        matches = re.compile(translate(_fold(pattern).replace("[", "[[]"))).match
+        return [name for name, folded in self._folded.items() if matches(folded)]
+
+    @cached_property
+    def _folded(self) -> dict[str, str]:
+        return {name: _fold(name) for name in self._catalog.names}
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())

@@ -1,0 +1,134 @@
+"""From a cedent as a task describes it to the space of cedents on one table."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from guha.errors import LimitError, TaskError
+from guha.language.cedent import EMPTY, CedentSpace, Literal, Part
+from guha.language.coefficients import TYPES, Coefficient, coefficients, lengths
+from guha.language.settings import Setting, parts_of, settings_of
+from guha.language.size import count_rules
+from guha.task.cedents import CedentSpec
+
+if TYPE_CHECKING:
+    from guha.data.catalog import Catalog
+
+# Limits for one cedent space.
+MAX_LITERALS = 1_000_000
+MAX_LISTED_CATEGORIES = 20_000_000  # in the coefficients of all literals together
+MAX_LENGTH = 100
+
+_NEGATIONS = {"positive": (False,), "negative": (True,), "both": (False, True)}
+
+
+def resolve_cedent(
+    spec: CedentSpec | None, catalog: Catalog, key: str, default_length: tuple[int, int]
+) -> CedentSpace:
+    """The cedents that the task's section `key` allows."""
+    if spec is None:
+        return EMPTY
+    least, most = spec.length or default_length
+    settings = settings_of(spec, catalog, key)
+    _check_size(settings)
+    parts = _parts(spec, key, settings, most)
+    least = max(least, sum(part.least for part in parts.values()))
+    if least > most:
+        raise TaskError(
+            f"the parts need {least} literals together, but the cedent takes {most}; raise its `length`",
+            at=(key, "length"),
+        )
+    most = min(most, sum(part.most for part in parts.values()))
+    if most > MAX_LENGTH:
+        raise LimitError(f"a cedent may have {MAX_LENGTH} literals at most; shorten it", at=(key, "length"))
+    literals = tuple(_literals(settings, {declared: kept for kept, declared in enumerate(parts)}))
+    return _within_reach(CedentSpace(literals, tuple(parts.values()), least, most), key)
+
+
+def _parts(spec: CedentSpec, key: str, settings: list[Setting], cedent_most: int) -> dict[int, Part]:
+    """The parts that have attributes, by their declared position."""
+    if not settings:
+        raise TaskError(
+            "no attribute is left: all are excepted, or are text in which nearly every value differs. "
+            "Name the ones to use",
+            at=(key,),
+        )
+    sizes = Counter(setting.part for setting in settings)
+    parts = {}
+    for index, (part, at) in enumerate(parts_of(spec, key)):
+        least, most = part.length if spec.parts and part.length else (0, cedent_most)
+        if least > sizes[index]:
+            raise TaskError(
+                f"{least} literals need as many attributes, but this part has {sizes[index]}; shorten it",
+                at=(*at, "length"),
+            )
+        if sizes[index]:
+            parts[index] = Part(least, min(most, cedent_most, sizes[index]), part.connective == "or")
+    return parts
+
+
+def _within_reach(space: CedentSpace, key: str) -> CedentSpace:
+    """Cap the lengths at the longest cedent that exists."""
+    reached = [length for length, cedents in enumerate(count_rules([space])) if cedents]
+    if not reached:
+        raise TaskError(
+            f"no cedent of {space.least} or more literals can be made: it takes one literal of each "
+            "column and `exclusive` class at most, within the parts' lengths. Shorten it, or add attributes",
+            at=(key, "length"),
+        )
+    parts = tuple(part._replace(most=min(part.most, reached[-1])) for part in space.parts)
+    return replace(space, parts=parts, most=reached[-1])
+
+
+def _check_size(settings: list[Setting]) -> None:
+    """Refuse too many literals by arithmetic, before any is made."""
+    literals = listed = 0
+    for setting in settings:
+        categories = len(setting.attribute.labels)
+        for length, count in _sizes(setting):
+            made = count * len(_NEGATIONS[setting.spec.sign])
+            literals, listed = literals + made, listed + made * length
+            if literals > MAX_LITERALS or listed > MAX_LISTED_CATEGORIES:
+                excess = (
+                    f"has more than {MAX_LITERALS:,} literals"
+                    if literals > MAX_LITERALS
+                    else f"lists more than {MAX_LISTED_CATEGORIES:,} categories in its literals"
+                )
+                raise LimitError(
+                    f"with {setting.attribute.name!r} ({categories:,} categories) the cedent {excess}; "
+                    "shorten the coefficients, or merge categories with `groups` or bins",
+                    at=setting.at,
+                )
+
+
+def _sizes(setting: Setting) -> Iterator[tuple[int, int]]:
+    """Each length of a setting's coefficients, and how many have it."""
+    if setting.spec.category:
+        yield len(setting.spec.category), 1
+        return
+    categories = len(setting.attribute.labels)
+    kind, bounds = setting.spec.generator
+    for length in lengths(categories, *bounds):
+        yield length, TYPES[kind].how_many(categories, length)
+
+
+def _coefficients(setting: Setting) -> list[Coefficient]:
+    attribute, spec = setting.attribute, setting.spec
+    if spec.category:
+        named = {attribute.category(label) for label in spec.category}
+        return [tuple(sorted(category for category in named if category is not None))]
+    kind, bounds = spec.generator
+    return coefficients(kind, len(attribute.labels), *bounds)
+
+
+def _literals(settings: list[Setting], part_numbers: dict[int, int]) -> Iterator[Literal]:
+    with_basic = {setting.part for setting in settings if setting.spec.basic}
+    for setting in settings:
+        basic = setting.spec.basic or setting.part not in with_basic
+        part, chosen = part_numbers[setting.part], _coefficients(setting)
+        for negated in _NEGATIONS[setting.spec.sign]:
+            for categories in chosen:
+                yield Literal(setting.attribute, categories, negated, part, basic, setting.exclusive)

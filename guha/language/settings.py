@@ -1,0 +1,168 @@
+"""Which attributes a cedent's entries stand for, and with which settings."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from guha.errors import KeyPath, TaskError
+from guha.language.coefficients import TYPES, lengths
+from guha.language.names import Names
+from guha.task.cedents import CedentSpec, LiteralSpec, PartSpec
+
+if TYPE_CHECKING:
+    from guha.data.attribute import Attribute
+    from guha.data.catalog import Catalog
+
+
+class Setting(NamedTuple):
+    """One attribute's place in a cedent."""
+
+    attribute: Attribute
+    spec: LiteralSpec
+    part: int
+    exclusive: int
+    at: KeyPath
+
+
+class _Entry(NamedTuple):
+    """A name or a pattern under `literals`, with the attributes that fall to it."""
+
+    names: list[str]
+    exact: bool
+    spec: LiteralSpec
+    part: int
+    at: KeyPath
+
+
+def parts_of(spec: CedentSpec, key: str) -> list[tuple[PartSpec, KeyPath]]:
+    """A cedent's parts with their places in the task. A cedent without `parts` is its own only part."""
+    return [(part, (key, "parts", index)) for index, part in enumerate(spec.parts)] or [(spec, (key,))]
+
+
+def settings_of(spec: CedentSpec, catalog: Catalog, key: str) -> list[Setting]:
+    """The attributes that yield literals, in declared order."""
+    names = Names(catalog)
+    entries = _share_out(list(_entries(spec, names, key)))
+    classes = _classes(spec, names, key, entries)
+    by_pattern = [name for entry in entries if not entry.exact for name in entry.names]
+    identifiers = catalog.identifiers(by_pattern) if by_pattern else set()
+    if passed := [name for name in by_pattern if name in identifiers]:
+        _notify(catalog, f"Patterns pass over {_listing(passed)}: nearly every value differs.")
+    wanted = [name for entry in entries for name in entry.names if name not in identifiers]
+    attributes = dict(zip(wanted, catalog.attributes(wanted), strict=True))
+    return [
+        Setting(attribute, entry.spec, entry.part, classes.get(attribute.name, -1), entry.at)
+        for entry in entries
+        for attribute in _fitting(entry, [attributes[n] for n in entry.names if n in attributes], catalog)
+    ]
+
+
+def _entries(spec: CedentSpec, names: Names, key: str) -> Iterator[_Entry]:
+    """Each entry with all that it matches, less the exceptions."""
+    cedent_exact, cedent_all = names.match_all(spec.excepted if spec.parts else (), (key, "except"))
+    for index, (part, at) in enumerate(parts_of(spec, key)):
+        part_exact, part_all = names.match_all(part.excepted, (*at, "except"))
+        # A name wins over a pattern here too.
+        removed = {True: cedent_exact | part_exact, False: cedent_all | part_all}
+        for entry, literal in part.literals.items():
+            entry_at = (*at, "literals", entry)
+            matched, exact = names.match(entry, entry_at)
+            yield _Entry([n for n in matched if n not in removed[exact]], exact, literal, index, entry_at)
+
+
+def _share_out(entries: list[_Entry]) -> list[_Entry]:
+    """Leave each attribute with one entry: its name's, or else the first pattern's."""
+    owners: dict[str, _Entry] = {}
+    for entry in sorted(entries, key=lambda entry: not entry.exact):
+        for name in entry.names:
+            if owners.setdefault(name, entry) is not entry and entry.exact:
+                raise TaskError(f"{name!r} is named twice in this cedent; remove one", at=entry.at)
+    return [entry._replace(names=[n for n in entry.names if owners[n] is entry]) for entry in entries]
+
+
+def _classes(spec: CedentSpec, names: Names, key: str, entries: list[_Entry]) -> dict[str, int]:
+    """The number of each attribute's class of equivalence."""
+    part_of = {name: entry.part for entry in entries for name in entry.names}
+    scopes: list[tuple[PartSpec, KeyPath, int | None]] = [(spec, (key,), None)]
+    scopes += [(part, at, index) for index, (part, at) in enumerate(parts_of(spec, key)) if spec.parts]
+    declared = [
+        (members, (*at, "exclusive", position), part)
+        for section, at, part in scopes
+        for position, members in enumerate(section.exclusive)
+    ]
+    classes: dict[str, int] = {}
+    for number, (members, at, part) in enumerate(declared):
+        exact, matched = names.match_all(members, at)
+        for name in sorted(matched):
+            if name in part_of and part in (None, part_of[name]):
+                if classes.setdefault(name, number) != number:
+                    raise TaskError(f"{name!r} is in two classes; merge them, or keep it in one", at=at)
+            elif name in exact and name in part_of:
+                raise TaskError(f"{name!r} is in another part; move this class up to the cedent", at=at)
+            elif name in exact:
+                raise TaskError(
+                    f"{name!r} is not among the `literals`; add it there, or remove it here", at=at
+                )
+    return classes
+
+
+def _fitting(entry: _Entry, attributes: list[Attribute], catalog: Catalog) -> list[Attribute]:
+    """Those of an entry's attributes that can take its coefficients."""
+    misfits = {attribute: why for attribute in attributes if (why := _misfit(attribute, entry.spec))}
+    fitting = [attribute for attribute in attributes if attribute not in misfits]
+    if misfits and not fitting:
+        example = next(iter(misfits.values()))
+        cause = example if entry.exact else f"no attribute that matches fits. For one, {example}"
+        raise TaskError(cause, at=entry.at)
+    kind, _ = entry.spec.generator
+    if TYPES[kind].needs_order and (unordered := next((a for a in fitting if not a.ordered), None)):
+        raise TaskError(_needs_order(unordered, kind), at=entry.at)
+    if misfits:
+        lack = "no such category" if entry.spec.category else "too few categories"
+        passed = _listing([attribute.name for attribute in misfits])
+        _notify(catalog, f"The pattern {entry.at[-1]!r} passes over {passed}: {lack}.")
+    return fitting
+
+
+def _misfit(attribute: Attribute, spec: LiteralSpec) -> str | None:
+    """Why a setting makes no literal of an attribute, if it does not."""
+    name, labels = attribute.name, attribute.labels
+    if not labels:
+        return f"{name!r} has no known value; leave it out"
+    for label in spec.category or ():
+        if attribute.category(label) is None:
+            return f"{name!r} has no category {label!r}; its categories are {_listing(labels)}"
+    kind, (least, most) = spec.generator
+    if not lengths(len(labels), least, most):
+        return (
+            f"a {kind} of {least} needs at least {least + 1} categories, but {name!r} has only "
+            f"{_listing(labels)}; shorten it"
+        )
+    return None
+
+
+def _needs_order(attribute: Attribute, kind: str) -> str:
+    name, *labels = (
+        json.dumps(text, ensure_ascii=False) for text in (attribute.name, *attribute.labels[:30])
+    )
+    column = "" if attribute.column == attribute.name else f"column: {json.dumps(attribute.column)}, "
+    rest = ", ..." if len(attribute.labels) > len(labels) else ""
+    return (
+        f"`{kind}` needs ordered categories, but {attribute.name!r} is text with no declared order. "
+        f"Under `attributes:` add this line, with the labels in their right order: "
+        f"{name}: {{{column}order: [{', '.join(labels)}{rest}]}}"
+    )
+
+
+def _listing(names: Iterable[str], shown: int = 12) -> str:
+    quoted = [repr(name) for name in names]
+    rest = f" and {len(quoted) - shown:,} more" if len(quoted) > shown else ""
+    return ", ".join(quoted[:shown]) + rest
+
+
+def _notify(catalog: Catalog, notice: str) -> None:
+    # One pattern often stands on both sides of a rule.
+    if notice not in catalog.notices:
+        catalog.notices.append(notice)

@@ -1,0 +1,194 @@
+"""The exact number of rules in a search space, found without listing them.
+
+Attributes are taken in turn, and each is left out or given to one cedent. Partial rules are counted by what
+still matters for the attributes to come, which is little: the lengths so far, and marks such as "this class
+is used". What no later attribute depends on is forgotten, so that states merge.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from math import comb
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from guha.errors import LimitError
+from guha.language.cedent import CedentSpace, clash
+
+if TYPE_CHECKING:
+    from guha.data.attribute import Attribute
+
+MAX_STATES = 100_000
+
+Marks = frozenset[Hashable]
+# The lengths so far, by tally, and the marks that are set.
+State = tuple[tuple[int, ...], Marks]
+States = dict[State, int]
+
+
+class _Tally(NamedTuple):
+    """A length that is bounded: a cedent's, or a part's."""
+
+    least: int
+    most: int
+    basic_mark: Hashable | None = None  # must be set unless the length is 0
+
+
+class _Choice(NamedTuple):
+    """Giving an attribute to one cedent."""
+
+    literals: int
+    tallies: tuple[int, ...]
+    marks: Marks
+    barred_by: Marks
+
+
+class _Step(NamedTuple):
+    """Attributes that offer the same choices."""
+
+    choices: tuple[_Choice, ...]
+    attributes: int
+
+
+def count_rules(spaces: Sequence[CedentSpace]) -> list[int]:
+    """How many tuples of cedents, one from each space, use no attributes that clash.
+
+    Entry n counts those whose first cedent has n literals, for n from 0 to `spaces[0].most`.
+    """
+    tallies, choices = _choices(spaces)
+    steps = [_Step(*alike) for alike in Counter(_linked_together(choices)).items()]
+    last_step: dict[Hashable, int] = {}
+    for position, step in enumerate(steps):
+        for choice in step.choices:
+            last_step.update(dict.fromkeys((*choice.tallies, *choice.barred_by), position))
+    if any(tally.least and index not in last_step for index, tally in enumerate(tallies)):
+        return [0] * (spaces[0].most + 1)
+
+    states: States = {((0,) * len(tallies), frozenset()): 1}
+    for position, step in enumerate(steps):
+        states = _take(states, step, tallies)
+        ended = {
+            key
+            for choice in step.choices
+            for key in (*choice.tallies, *choice.marks, *choice.barred_by)
+            if last_step.get(key) == position
+        }
+        if ended:
+            states = _forget(states, ended, tallies)
+    counts = [0] * (spaces[0].most + 1)
+    for (lengths, _), rules in states.items():
+        counts[lengths[0]] += rules
+    return counts
+
+
+def _choices(spaces: Sequence[CedentSpace]) -> tuple[list[_Tally], list[tuple[_Choice, ...]]]:
+    """The lengths to watch, the first cedent's first, and the choices that each attribute offers."""
+    rivals = _rivals({attribute: None for space in spaces for attribute in space.attributes})
+    tallies = [_Tally(space.least, space.most) for space in spaces]
+    choices: dict[Attribute, list[_Choice]] = defaultdict(list)
+    for side, space in enumerate(spaces):
+        settings = Counter(map(attrgetter("attribute", "part", "basic", "exclusive"), space.literals))
+        sizes = Counter(part for _, part, _, _ in settings)
+        with_remaining = {part for _, part, basic, _ in settings if not basic}
+        watched: dict[int, int] = {}
+        for part, (least, most, _) in enumerate(space.parts):
+            if least or most < min(space.most, sizes[part]) or part in with_remaining:
+                watched[part] = len(tallies)
+                tallies.append(_Tally(least, most, ("basic", side, part) if part in with_remaining else None))
+        for (attribute, part, basic, exclusive), literals in settings.items():
+            classes: Marks = frozenset([("class", side, exclusive)] if exclusive >= 0 else [])
+            marks, barred_by = classes, classes
+            if basic and part in with_remaining:
+                marks |= {("basic", side, part)}
+            if attribute in rivals:
+                marks, barred_by = marks | {_origin(attribute)}, barred_by | rivals[attribute]
+            counted = (side, watched[part]) if part in watched else (side,)
+            choices[attribute].append(_Choice(literals, counted, marks, barred_by))
+    return tallies, [tuple(offered) for offered in choices.values()]
+
+
+def _origin(attribute: Attribute) -> Hashable:
+    return attribute.column, attribute.date_part
+
+
+def _rivals(attributes: Iterable[Attribute]) -> dict[Attribute, Marks]:
+    """For each attribute that shares its column, the origins that it clashes with, its own included."""
+    by_column = defaultdict(list)
+    for attribute in attributes:
+        by_column[attribute.column].append(attribute)
+    rivals = {}
+    for sharing in by_column.values():
+        if len(sharing) > 1:
+            by_origin = {_origin(attribute): attribute for attribute in sharing}
+            for attribute in sharing:
+                rivals[attribute] = frozenset(
+                    key for key, other in by_origin.items() if clash(attribute, other)
+                )
+    return rivals
+
+
+def _linked_together(attributes: list[tuple[_Choice, ...]]) -> list[tuple[_Choice, ...]]:
+    """Reorder attributes so that those that bar each other are close, and their marks are soon forgotten."""
+    bars = [[mark for choice in choices for mark in choice.barred_by] for choices in attributes]
+    barred = defaultdict(list)
+    for index, marks in enumerate(bars):
+        for mark in marks:
+            barred[mark].append(index)
+    order: dict[int, None] = {}
+    for start in range(len(attributes)):
+        waiting = [start]
+        for index in waiting:
+            if index not in order:
+                order[index] = None
+                for mark in bars[index]:
+                    waiting.extend(barred.pop(mark, ()))
+    return [attributes[index] for index in order]
+
+
+def _take(states: States, step: _Step, tallies: list[_Tally]) -> States:
+    """Use any number of a step's attributes. They are alike, so a binomial coefficient says which."""
+    reached = defaultdict(int, states)
+    for used in range(1, step.attributes + 1):
+        if not (states := _add_literal(states, step.choices, tallies)):
+            break
+        ways = comb(step.attributes, used)
+        for state, rules in states.items():
+            reached[state] += ways * rules
+        if len(reached) > MAX_STATES:
+            raise LimitError(
+                "the cedents' lengths, parts and classes of equivalence interlock in too many ways to size "
+                "the search; shorten the cedents"
+            )
+    return reached
+
+
+def _add_literal(states: States, choices: tuple[_Choice, ...], tallies: list[_Tally]) -> States:
+    grown: States = defaultdict(int)
+    for (lengths, marks), rules in states.items():
+        for choice in choices:
+            longer = list(lengths)
+            for index in choice.tallies:
+                longer[index] += 1
+                if longer[index] > tallies[index].most:
+                    break
+            else:
+                if marks.isdisjoint(choice.barred_by):
+                    grown[tuple(longer), marks | choice.marks] += rules * choice.literals
+    return grown
+
+
+def _forget(states: States, ended: set[Hashable], tallies: list[_Tally]) -> States:
+    """Drop the states that fail a finished tally, and merge those that differ only in what has ended."""
+    finished = {index: tallies[index] for index in ended if isinstance(index, int)}
+    spent = ended | {tally.basic_mark for tally in finished.values()}
+    merged: States = defaultdict(int)
+    for (lengths, marks), rules in states.items():
+        if all(_satisfies(tally, lengths[index], marks) for index, tally in finished.items()):
+            kept = tuple(0 if index and index in finished else n for index, n in enumerate(lengths))
+            merged[kept, marks - spent] += rules
+    return merged
+
+
+def _satisfies(tally: _Tally, length: int, marks: Marks) -> bool:
+    return length >= tally.least and (length == 0 or tally.basic_mark is None or tally.basic_mark in marks)

@@ -1,0 +1,159 @@
+"""The sections of a task that describe cedents, and their shorthands."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from guha.task.data import Labels
+from guha.task.fields import Count, KeyFault, Label, Section
+
+GENERATORS = ("subset", "sequence", "cyclic", "left_cut", "right_cut", "cuts")
+COEFFICIENTS = (*GENERATORS, "category")
+
+
+def _as_range(value: object) -> object:
+    if isinstance(value, Mapping) or (isinstance(value, list | tuple) and len(value) != 2):
+        raise ValueError("write a length as [min, max], or as one number n for [1, n]")
+    return value if isinstance(value, list | tuple) else (1, value)
+
+
+def _in_order(lengths: tuple[int, int]) -> tuple[int, int]:
+    least, most = lengths
+    if not 0 <= least <= most:
+        raise ValueError(
+            f"the lengths run from {least} to {most}; write [min, max] with 0 ≤ min ≤ max, "
+            "or one number n for [1, n]"
+        )
+    return lengths
+
+
+Lengths = Annotated[tuple[Count, Count], BeforeValidator(_as_range), AfterValidator(_in_order)]
+
+
+class LiteralSpec(Section):
+    """The literals to make of one attribute. Nothing at all stands for `{subset: 1}`."""
+
+    subset: Lengths | None = Field(None, description="Any categories, this many at a time.")
+    sequence: Lengths | None = Field(None, description="This many neighbouring categories.")
+    cyclic: Lengths | None = Field(None, description="Neighbouring categories, the first following the last.")
+    left_cut: Lengths | None = Field(None, description="This many of the first categories.")
+    right_cut: Lengths | None = Field(None, description="This many of the last categories.")
+    cuts: Lengths | None = Field(None, description="Left cuts and right cuts.")
+    category: Labels | None = Field(None, min_length=1, description="One category, or one fixed set of them.")
+    sign: Literal["positive", "negative", "both"] = Field(
+        "positive", description="Whether literals are plain, negated, or made both ways."
+    )
+    basic: bool = Field(
+        True, description="If false, the literal only appears beside a basic one of its part."
+    )
+
+    @property
+    def generator(self) -> tuple[str, tuple[int, int]]:
+        """The type and lengths of the coefficients to generate, where no `category` fixes one."""
+        kind = next((kind for kind in GENERATORS if getattr(self, kind)), None)
+        return (kind, getattr(self, kind)) if kind else ("subset", (1, 1))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_nothing(cls, value: Any) -> Any:
+        if value is None:
+            return {}
+        if not isinstance(value, Mapping | cls):
+            raise ValueError(
+                "after an attribute write nothing, or a mapping such as {category: yes} or {sequence: 2}"
+            )
+        return value
+
+    @model_validator(mode="after")
+    def _one_coefficient(self) -> Self:
+        given = [kind for kind in COEFFICIENTS if getattr(self, kind)]
+        if len(given) > 1:
+            raise ValueError(f"`{given[0]}` and `{given[1]}` are two types of coefficient; keep one")
+        # A full dump names every type, with no value for the unused ones. Only that may leave them blank.
+        blank = [kind for kind in COEFFICIENTS if kind in self.model_fields_set and kind not in given]
+        if blank and not self.model_fields_set.issuperset(COEFFICIENTS):
+            needed = "a label" if blank[0] == "category" else "a length, such as 2"
+            raise KeyFault(blank[0], f"no value is given; write {needed}")
+        kind, (least, _) = self.generator
+        if least < 1:
+            raise KeyFault(kind, "a coefficient has at least one category; start its length at 1")
+        return self
+
+
+def _as_settings(value: Any) -> Any:
+    if isinstance(value, str | int | float):
+        return {value: None}
+    if not isinstance(value, list | tuple):
+        return value
+    settings: dict[object, None] = {}
+    for position, name in enumerate(value):
+        if not isinstance(name, str | int | float):
+            raise KeyFault(
+                position,
+                "a list holds only names and patterns. To give settings, "
+                "write a mapping such as `literals: {age: {sequence: 2}, sex: {}}`",
+            )
+        if name in settings:
+            raise KeyFault(position, f"{name!r} is listed twice; remove one")
+        settings[name] = None
+    return settings
+
+
+def _as_classes(value: Any) -> Any:
+    if isinstance(value, str) or (isinstance(value, list | tuple) and any(isinstance(v, str) for v in value)):
+        raise ValueError("write a list of lists, one for each class, such as [[height, weight]]")
+    return value
+
+
+Settings = Annotated[dict[Label, LiteralSpec], BeforeValidator(_as_settings)]
+
+
+class PartSpec(Section):
+    """A partial cedent. A name, a pattern or a list of them stands for `{literals: ...}`."""
+
+    length: Lengths | None = Field(None, description="How many literals: [min, max], or n for [1, n].")
+    connective: Literal["and", "or"] = Field("and", description="What joins the literals.")
+    literals: Settings = Field({}, description="Attributes or patterns, each with its coefficients.")
+    excepted: Labels = Field((), alias="except", description="Attributes or patterns to leave out.")
+    exclusive: Annotated[tuple[tuple[Label, ...], ...], BeforeValidator(_as_classes)] = Field(
+        (), description="Classes of equivalence: a cedent takes at most one attribute of each."
+    )
+
+    @classmethod
+    def explain_unknown(cls, key: str) -> str:
+        if key in LiteralSpec.known_keys():
+            return f"`{key}` belongs to an attribute, as in `literals: {{age: {{{key}: ...}}}}`"
+        advice = super().explain_unknown(key)
+        if get_close_matches(key, cls.known_keys(), cutoff=0.8):
+            return advice
+        return f"{advice} If {key!r} is an attribute, put it under `literals:`"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_names(cls, value: Any) -> Any:
+        return {"literals": value} if isinstance(value, str | int | float | list | tuple) else value
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        self._check_contents()
+        return self
+
+    def _check_contents(self) -> None:
+        if not self.literals:
+            raise ValueError('no attribute is named; list some under `literals:`, or write "*" for all')
+
+
+class CedentSpec(PartSpec):
+    """One side of a rule: `literals`, or `parts` joined by "and". Names or patterns may stand for it."""
+
+    parts: tuple[PartSpec, ...] = Field((), description='Partial cedents, joined by "and".')
+
+    def _check_contents(self) -> None:
+        if not self.parts:
+            super()._check_contents()
+        elif self.literals:
+            raise KeyFault("parts", "give either `literals` or `parts`; move the literals into a part")
+        elif self.connective == "or":
+            raise KeyFault("connective", 'parts are always joined by "and"; move `connective` into a part')
