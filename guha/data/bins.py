@@ -1,0 +1,123 @@
+"""Categories that are intervals, and the ways of choosing where they meet."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from typing import ClassVar
+
+import numpy as np
+
+from guha.data.bits import Codes
+from guha.data.cells import Notation, spell_number
+from guha.data.column import Column, Numbers
+from guha.data.kinds import require_numbers
+from guha.data.rows import Counts
+
+# A number at which two bins meet, and whether it belongs to the lower one.
+Cut = tuple[float, bool]
+
+_TIDY_DIGITS = 4
+
+
+def _threshold(cut: Cut) -> float:
+    """The least number of the upper bin."""
+    return math.nextafter(cut[0], math.inf) if cut[1] else cut[0]
+
+
+@dataclass(frozen=True)
+class Bins:
+    """The outer bins are open-ended, so that every number of a later table has a bin."""
+
+    cuts: tuple[Cut, ...]
+    whole: bool  # the column holds whole numbers, so a label can name the last one in its bin
+    names: tuple[str, ...] | None = None
+    ordered: ClassVar[bool] = True
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return self.names or tuple(self.span(index, index) for index in range(len(self.cuts) + 1))
+
+    def assign(self, column: Column) -> Codes:
+        require_numbers(column, Notation())
+        bins = np.searchsorted([_threshold(cut) for cut in self.cuts], column.numbers, side="right")
+        bins[np.isnan(column.numbers)] = len(self.labels)
+        return bins
+
+    def span(self, first: int, last: int) -> str:
+        if self.names:
+            return self.names[first] if first == last else f"{self.names[first]}..{self.names[last]}"
+        lower = self.cuts[first - 1] if first else None
+        upper = self.cuts[last] if last < len(self.cuts) else None
+        if lower and upper:
+            return self._between(lower, upper)
+        if lower:
+            return (">" if lower[1] else ">=") + spell_number(lower[0])
+        return ("<=" if upper[1] else "<") + spell_number(upper[0]) if upper else "any"
+
+    def _between(self, lower: Cut, upper: Cut) -> str:
+        if lower[0] == upper[0]:
+            return spell_number(lower[0])
+        if self.whole and math.isfinite(lower[0] + upper[0]):
+            least, greatest = math.ceil(_threshold(lower)), math.ceil(_threshold(upper)) - 1
+            if least <= greatest:
+                return str(least) if least == greatest else f"{least}..{greatest}"
+        dots = ("<" if lower[1] else "") + ".." + ("" if upper[1] else "<")
+        return spell_number(lower[0]) + dots + spell_number(upper[0])
+
+
+def equidistant(values: Numbers, bins: int, closed_right: bool) -> list[Cut]:
+    """Cuts at equal steps between the least and the greatest of the ascending values."""
+    finite = values[np.isfinite(values)]
+    if len(finite) < 2:
+        return []
+    # In decimal fractions, a third of the way from 0 to 0.3 is 0.1 exactly.
+    least, greatest = (Fraction(repr(float(end))) for end in (finite[0], finite[-1]))
+    width = (greatest - least) / bins
+    exact = dict.fromkeys(float(least + step * width) for step in range(1, bins))
+    return [(_tidy(cut, float(width), finite), closed_right) for cut in exact]
+
+
+def _tidy(cut: float, width: float, values: Numbers) -> float:
+    """A shorter number near the cut that divides the values in the same way."""
+    for digits in range(_TIDY_DIGITS, 17):
+        rounded = float(f"{cut:.{digits}g}")
+        low, high = sorted((cut, rounded))
+        if high - low < width / 1000 and values.searchsorted(low) == values.searchsorted(high, side="right"):
+            return rounded
+    return cut
+
+
+def equifrequent(values: Numbers, counts: Counts, bins: int) -> list[Cut]:
+    """Cuts that share the cases out evenly. A value that alone overfills a bin gets its own."""
+    heavy = np.flatnonzero(counts > int(counts.sum()) // bins).tolist()
+    cuts: list[Cut] = []
+    for index in heavy:
+        if index > 0 and index - 1 not in heavy:
+            cuts.append((float(values[index]), False))
+        if index < len(values) - 1:
+            cuts.append((float(values[index]), True))
+    bounds = pairwise([-1, *heavy, len(values)])
+    stretches = [slice(low + 1, high) for low, high in bounds if high > low + 1]
+    shares = _apportion([int(counts[stretch].sum()) for stretch in stretches], bins - len(heavy))
+    for stretch, share in zip(stretches, shares, strict=True):
+        cuts += [(cut, False) for cut in _quantiles(values[stretch], counts[stretch], share)]
+    return sorted(cuts)
+
+
+def _apportion(sizes: list[int], bins: int) -> list[int]:
+    """A bin for each stretch of values, and each further one to the stretch whose bins are fullest."""
+    shares = [1] * len(sizes)
+    for _ in range(bins - len(sizes) if sizes else 0):
+        shares[max(range(len(sizes)), key=lambda index: sizes[index] / shares[index])] += 1
+    return shares
+
+
+def _quantiles(values: Numbers, counts: Counts, bins: int) -> list[float]:
+    reached = counts.cumsum()
+    ranks = [step * int(reached[-1]) // bins for step in range(1, bins)]
+    return [
+        float(values[index])
+        for index in sorted(set(reached.searchsorted(ranks, side="right").tolist()) - {0})
+    ]

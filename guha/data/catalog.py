@@ -1,0 +1,171 @@
+"""The attributes on offer for one table, each made with its bit strings when a task first uses it."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from threading import Lock
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from guha.data.attribute import Attribute, Categories
+from guha.data.bits import Codes, Words, unpack, word_count
+from guha.data.cells import Names
+from guha.data.column import FEW_VALUES, Column
+from guha.data.kinds import is_identifier
+from guha.data.making import Maker
+from guha.data.rows import Counts
+from guha.data.table import Table
+from guha.errors import GuhaError, LimitError
+from guha.task.data import AttributeSpec
+
+MAX_STRING_BYTES = 2 << 30
+# Shorter columns spend their time in Python, where threads only wait for each other.
+MIN_THREADED_ROWS = 30_000
+
+Result = TypeVar("Result")
+
+
+class Catalog:
+    def __init__(self, table: Table, specs: Mapping[str, AttributeSpec], threads: int | None = None) -> None:
+        self.table = table
+        self.notices = list(table.source.notices)
+        self._specs = specs
+        self._automatic = AttributeSpec.model_construct()
+        self._threads = (threads or os.cpu_count() or 1) if table.height >= MIN_THREADED_ROWS else 1
+        self._column_of = _columns_of_attributes(table, specs)
+        self._names = Names(self._column_of)
+        self.names = list(self._column_of)
+        self._attributes: dict[str, Attribute] = {}
+        self._strings: dict[Attribute, Words] = {}
+        self._encoded: dict[str, Column] = {}  # text columns that were looked at, until they are used
+        self._is_identifier: dict[str, bool] = {}
+        self._scales: dict[bytes, tuple[Categories, Codes, list[str]]] = {}
+        self._reserved = 0
+        self._lock = Lock()
+
+    def find(self, name: str) -> str | None:
+        """The attribute that a user means: letter case, spaces and accent composition are forgiven."""
+        return self._names.find(name)
+
+    def identifiers(self, names: Iterable[str]) -> set[str]:
+        """Those of these attributes that are undeclared text columns in which nearly every value differs."""
+        table = self.table
+        texts = [name for name in names if name not in self._specs and not table.stores_numbers(name)]
+        for batch in table.batches([name for name in texts if name not in self._is_identifier]):
+            columns = self._map(lambda name: table.encode(name, batch[name]), list(batch))  # noqa: B023
+            for column in columns:
+                self._is_identifier[column.name] = is_identifier(column, table.weights)
+                if not self._is_identifier[column.name]:
+                    self._encoded[column.name] = column
+        return {name for name in texts if self._is_identifier[name]}
+
+    def attributes(self, names: Iterable[str]) -> list[Attribute]:
+        names = list(names)
+        wanted: dict[str, list[str]] = {}
+        for name in dict.fromkeys(names):
+            if name not in self._attributes:
+                wanted.setdefault(self._column_of[name], []).append(name)
+        encoded = {column: self._encoded.pop(column) for column in wanted if column in self._encoded}
+        unread = [column for column in wanted if column not in encoded]
+        notices: dict[str, list[str]] = {}
+        for column in list(encoded):
+            notices[column] = self._make_all(encoded.pop(column), wanted[column])
+        for batch in self.table.batches(unread):
+            made = self._map(
+                lambda name: self._make_all(self.table.encode(name, batch.pop(name)), wanted[name]),
+                keys := list(batch),
+            )  # noqa: B023
+            notices.update(zip(keys, made, strict=True))
+        self.notices += [text for column in wanted for text in notices[column] if text not in self.notices]
+        return [self._attributes[name] for name in names]
+
+    def strings(self, attribute: Attribute) -> Words:
+        """The attribute's bit strings on this table, as `Attribute.strings` describes them."""
+        if attribute not in self._strings:
+            self._reserve(attribute)
+            self._strings[attribute] = attribute.strings(self.table)
+        return self._strings[attribute]
+
+    def counts(self, attribute: Attribute) -> Counts:
+        """The number of cases in each category and, last, of those whose value is unknown."""
+        strings, weights = self.strings(attribute), self.table.weights
+        if weights is None:
+            return np.asarray(np.bitwise_count(strings).sum(axis=1, dtype=np.int64))
+        return np.array([weights[unpack(string, len(weights))].sum() for string in strings], np.int64)
+
+    def typed(self, columns: Sequence[str]) -> pl.DataFrame:
+        """`Table.typed`, with the missing values that the attributes declare for their columns."""
+        missing: dict[str, list[str]] = {}
+        for name, spec in self._specs.items():
+            missing.setdefault(self._column_of[name], []).extend(spec.missing_values)
+        return self.table.typed(columns, missing)
+
+    def _map(self, work: Callable[[str], Result], names: list[str]) -> list[Result]:
+        if self._threads == 1 or len(names) == 1:
+            return list(map(work, names))
+        with ThreadPoolExecutor(self._threads) as pool:
+            return list(pool.map(work, names))
+
+    def _make_all(self, column: Column, names: list[str]) -> list[str]:
+        """Make the attributes of one column, and return their notices."""
+        weights = self.table.weights
+        if weights is not None and not weights.all():  # a value that no case has makes no category
+            column = column.hide(column.counts(weights) == 0)
+        notices = []
+        for name in names:
+            try:
+                notices += self._make(name, column)
+            except GuhaError as error:
+                error.at = ("attributes", name) if name in self._specs else ()
+                raise
+        return notices
+
+    def _make(self, name: str, column: Column) -> list[str]:
+        spec = self._specs.get(name, self._automatic)
+        column = column.hide_declared(spec.missing_values, self.table.merge_case)
+        categories, assigned, notices = self._categorise(column, spec)
+        attribute = Attribute(
+            name, column.name, categories, self.table.spec.missing_values + spec.missing_values
+        )
+        self._reserve(attribute)
+        self._strings[attribute] = attribute.strings_of(column, assigned)
+        self._attributes[name] = attribute
+        return notices
+
+    def _categorise(self, column: Column, spec: AttributeSpec) -> tuple[Categories, Codes, list[str]]:
+        # Wide tables repeat a few scales, such as 0 and 1, whose categories are worked out once.
+        is_scale = spec is self._automatic and column.written is None and len(column.numbers) <= FEW_VALUES
+        if is_scale and (known := self._scales.get(column.numbers.tobytes())):
+            return known
+        maker = Maker(column, spec, self.table)
+        categories = maker.categories()
+        made = categories, categories.assign(column), maker.notices
+        if is_scale and not maker.notices:
+            self._scales[column.numbers.tobytes()] = made
+        return made
+
+    def _reserve(self, attribute: Attribute) -> None:
+        with self._lock:
+            reserved = self._reserved + (len(attribute.labels) + 1) * word_count(self.table.height) * 8
+            if reserved > MAX_STRING_BYTES:
+                raise LimitError(
+                    f"With the {len(attribute.labels):,} categories of {attribute.name!r} on {self.table.height:,} "
+                    f"rows, the bit strings would pass the limit of {MAX_STRING_BYTES >> 30} GB. Bin or group the "
+                    "columns that have many values, or use fewer columns or rows."
+                )
+            self._reserved = reserved
+
+
+def _columns_of_attributes(table: Table, specs: Mapping[str, AttributeSpec]) -> dict[str, str]:
+    """Each attribute's column, in column order. A column that feeds no declared attribute is its own."""
+    declared: dict[str, list[str]] = {}
+    for name, spec in specs.items():
+        at = ("attributes", name) if spec.column is None else ("attributes", name, "column")
+        declared.setdefault(table.require(spec.column or name, at), []).append(name)
+    return {
+        name: column
+        for column in table.positions
+        for name in declared.get(column, [] if column in specs else [column])
+    }

@@ -1,0 +1,107 @@
+"""What the text of one cell, label or column name means."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+# Missing among numbers, but ordinary labels among text. Compared in lower case.
+MISSING_MARKERS = frozenset(
+    {"na", "n/a", "n.a.", "nan", "<na>", "null", "none", ".", "#n/a", "#div/0!", "#value!", "#num!", "#null!"}
+)
+BOOLEANS = ("false", "true")
+# Beyond this, floats no longer tell neighbouring whole numbers apart.
+EXACT_INTEGERS = 2**53
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u00ad"))
+_NUMBER = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
+_WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+")
+_DIGITS = re.compile(r"([0-9]{1,18})")
+
+
+def clean(text: str) -> str:
+    """Text without stray spaces, and with its accents composed."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    return " ".join(text.split())
+
+
+def label_key(text: str, merge_case: bool = False) -> str:
+    """What all spellings of one label share: `12.0` is `12`, and `TRUE` is `true`."""
+    if text.endswith("0") and (whole := _WHOLE_WITH_POINT.fullmatch(text)):
+        return whole[1]
+    folded = text.casefold()
+    return folded if merge_case or folded in BOOLEANS else text
+
+
+def natural_order(text: str) -> tuple[list[str | int], str]:
+    """A sort key that puts `q2` before `q10`."""
+    pieces: list[str | int] = list(_DIGITS.split(text.casefold()))
+    pieces[1::2] = map(int, pieces[1::2])
+    return pieces, text
+
+
+def parse_number(text: str) -> float:
+    """The number written with a decimal point, or NaN if the text is none."""
+    return float(text) if _NUMBER.fullmatch(text) else math.nan
+
+
+def spell_number(number: float) -> str:
+    return str(int(number)) if number.is_integer() and abs(number) <= EXACT_INTEGERS else repr(number)
+
+
+def is_code(text: str) -> bool:
+    """Whether these are digits that a float would not give back: padded with zeros, or too many."""
+    return text.isdigit() and (len(text) > 15 or (len(text) > 1 and text[0] == "0"))
+
+
+def quoted(texts: Iterable[str], shown: int = 5) -> str:
+    """The first few texts, for a message."""
+    listed = list(texts)
+    rest = f" and {len(listed) - shown} more" if len(listed) > shown else ""
+    return ", ".join(repr(text if len(text) <= 60 else text[:57] + "...") for text in listed[:shown]) + rest
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a table writes its numbers."""
+
+    decimal: str | None = None
+    thousands: str | None = None
+
+    @cached_property
+    def _grouped(self) -> re.Pattern[str]:
+        return re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:{re.escape(self.thousands or '')}\d{{3}})+(?!\d)")
+
+    def number(self, text: str) -> float:
+        """The number that a clean cell holds, or NaN if it holds none."""
+        if not text.isascii():
+            text = text.replace("−", "-").replace("’", "'")
+        if self.thousands and (grouped := self._grouped.match(text)):
+            text = grouped[0].replace(self.thousands, "") + text[grouped.end() :]
+        if self.decimal == ",":
+            return math.nan if "." in text else parse_number(text.replace(",", "."))
+        return parse_number(text)
+
+
+class Names:
+    """Finds a name as a user types it: letter case, spaces and accent composition are forgiven."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._exact = dict.fromkeys(names)
+
+    @cached_property
+    def _by_folded(self) -> dict[str, list[str]]:
+        by_folded: dict[str, list[str]] = {}
+        for name in self._exact:
+            by_folded.setdefault(clean(name).casefold(), []).append(name)
+        return by_folded
+
+    def find(self, name: str) -> str | None:
+        """The name meant, or None if none or several fit."""
+        if name in self._exact or (name := clean(name)) in self._exact:
+            return name
+        fitting = self._by_folded.get(name.casefold(), [])
+        return fitting[0] if len(fitting) == 1 else None

@@ -1,0 +1,102 @@
+"""A column as its distinct values and the rows of each. All cleaning works on the values, never on rows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guha.data.cells import MISSING_MARKERS, clean, label_key, parse_number, spell_number
+from guha.data.rows import Counts, Rows
+
+Numbers = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+# A numeric column with more values than this is binned, unless the task says otherwise.
+FEW_VALUES = 12
+
+
+@dataclass(slots=True)
+class Column:
+    """Every value occurs in some row. Two values may have become equal by cleaning."""
+
+    name: str
+    rows: Rows
+    numbers: Numbers  # NaN where a value is missing or is no number
+    written: list[str] | None = None  # "" where missing; None if the source holds numbers, not text
+    ranked: bool = False  # the source declares an order, in which the values stand
+    labelled: bool = False  # `numbers` are codes, and `written` their labels
+
+    def texts(self) -> list[str]:
+        if self.written is not None:
+            return self.written
+        return ["" if math.isnan(number) else spell_number(number) for number in self.numbers.tolist()]
+
+    def spellings(self, merge_case: bool) -> list[str]:
+        """Each value's label. Where letter case is merged, the commonest spelling stands for all."""
+        labels = [label_key(text) for text in self.texts()]
+        if not merge_case:
+            return labels
+        by_count = sorted(zip(self.rows.counts().tolist(), labels, strict=True))
+        commonest = {label.casefold(): label for _, label in by_count}
+        return [commonest[label.casefold()] for label in labels]
+
+    def missing(self) -> Mask:
+        if self.written is None:
+            return np.isnan(self.numbers)
+        return np.array([not text for text in self.written], np.bool_)
+
+    def words(self) -> list[str]:
+        """The values that are neither numbers nor missing."""
+        if self.written is None:
+            return []
+        pairs = zip(self.written, self.numbers.tolist(), strict=True)
+        return [text for text, number in pairs if text and number != number]
+
+    def counts(self, weights: Counts | None) -> Counts:
+        """The number of cases with each value."""
+        if weights is None:
+            return self.rows.counts()
+        return np.bincount(self.rows.codes(), weights, len(self.numbers)).astype(np.int64)
+
+    def hide(self, hidden: Mask) -> "Column":
+        """The same column with these values missing."""
+        written = self.written and [
+            "" if gone else text for text, gone in zip(self.written, hidden, strict=True)
+        ]
+        return replace(self, numbers=np.where(hidden, np.nan, self.numbers), written=written)
+
+    def hide_declared(self, missing_values: Sequence[str], merge_case: bool) -> "Column":
+        if not missing_values:
+            return self
+        declared = [clean(value) for value in missing_values]
+        hidden = np.isin(self.numbers, [parse_number(value) for value in declared])
+        if self.written is not None:
+            keys = {label_key(value, merge_case) for value in declared}
+            hidden |= [label_key(text, merge_case) in keys for text in self.written]
+        return self.hide(hidden)
+
+    def hide_markers(self) -> "Column":
+        """The same column with `NA` and its like missing, as they are among numbers."""
+        if self.written is None or self.labelled:
+            return self
+        return self.hide(np.array([text.lower() in MISSING_MARKERS for text in self.written], np.bool_))
+
+    def with_labels(self, value_labels: Mapping[float | str, str]) -> "Column":
+        """The column under the value labels of an SPSS or Stata file."""
+        texts = self.texts()
+        codes: Sequence[float | str] = self.written or self.numbers.tolist()
+        written = [clean(value_labels.get(code, "")) or text for code, text in zip(codes, texts, strict=True)]
+        return replace(self, written=written, labelled=True)
+
+    def is_label_set(self) -> bool:
+        """Whether the labels make the categories. A measurement may have a few too, for special codes."""
+        pairs = zip(self.texts(), self.numbers.tolist(), strict=True)
+        bare = [text == spell_number(number) for text, number in pairs if text]
+        return self.labelled and not all(bare) and (len(bare) <= FEW_VALUES or 2 * sum(bare) < len(bare))
+
+    def place(self, text: str) -> str:
+        """Where a value first stands, for a message."""
+        wanted = np.array([value == text for value in self.texts()])
+        return f"{text[:60]!r} in row {int(wanted[self.rows.codes()].argmax()) + 1}"

@@ -1,0 +1,100 @@
+"""Categories that are a part of a date."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from guha.data.bits import Codes
+from guha.data.cells import MISSING_MARKERS
+from guha.data.column import Column
+from guha.errors import DataError
+
+_PARTS: dict[str, Callable[[datetime], int]] = {
+    "year": lambda moment: moment.year,
+    "quarter": lambda moment: (moment.month + 2) // 3,
+    "month": lambda moment: moment.month,
+    "weekday": datetime.isoweekday,
+    "hour": lambda moment: moment.hour,
+}
+# Fixed names, because those of `calendar` follow the machine's locale.
+_NAMES = {
+    "quarter": ("Q1", "Q2", "Q3", "Q4"),
+    "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
+    "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
+}
+_CYCLES = {"quarter": range(1, 5), "month": range(1, 13), "weekday": range(1, 8), "hour": range(24)}
+_TIME_OF_DAY = re.compile(r"\d\d:\d\d(:\d\d(\.\d+)?)?")
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
+
+
+@dataclass(frozen=True)
+class DateParts:
+    part: str
+    values: tuple[int, ...]
+    date_format: str | None = None
+    ordered: ClassVar[bool] = True
+
+    @classmethod
+    def of(cls, column: Column, part: str, date_format: str | None) -> "DateParts":
+        """Every step of a cycle is a category, so that neighbours are true neighbours."""
+        if part in _CYCLES:
+            return cls(part, tuple(_CYCLES[part]), date_format)
+        years = {year for year in _read_parts(column, part, date_format) if year is not None}
+        return cls(part, tuple(sorted(years)), date_format)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        names = _NAMES.get(self.part)
+        return tuple(names[value - 1] if names else str(value) for value in self.values)
+
+    def assign(self, column: Column) -> Codes:
+        unknown = len(self.values)
+        categories: dict[int | None, int] = {value: index for index, value in enumerate(self.values)}
+        categories[None] = unknown
+        parts = _read_parts(column, self.part, self.date_format)
+        return np.array([categories.get(part, unknown + 1) for part in parts], np.intp)
+
+    def span(self, first: int, last: int) -> str:
+        return self.labels[first] if first == last else f"{self.labels[first]}..{self.labels[last]}"
+
+
+def _read_parts(column: Column, part: str, date_format: str | None) -> list[int | None]:
+    def read(text: str) -> int | None:
+        if not text or text.lower() in MISSING_MARKERS:
+            return None
+        if part == "hour" and _TIME_OF_DAY.fullmatch(text) and int(text[:2]) < 24:
+            return int(text[:2])
+        if moment := _parse(text, date_format):
+            return _PARTS[part](moment)
+        raise _unreadable(column, text, date_format)
+
+    return [read(text) for text in column.texts()]
+
+
+def _parse(text: str, date_format: str | None) -> datetime | None:
+    if date_format:
+        with suppress(ValueError, re.error):
+            return datetime.strptime(text, date_format)
+    # Cells that a source stores as dates are spelled this way, whatever the format of the typed ones.
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    return None
+
+
+def _unreadable(column: Column, text: str, date_format: str | None) -> DataError:
+    if date_format:
+        cause = f"does not fit `date_format: {date_format!r}`. Mend the cell or the format"
+    else:
+        cause = (
+            "is not a date written as 2024-12-31, and the order of day and month is never guessed. Set "
+            '`date_format`, such as "%d/%m/%Y" for 31/12/2024 or "%m/%d/%Y" for 12/31/2024'
+        )
+    return DataError(
+        f"In column {column.name!r}, {column.place(text)} {cause}, or list it in `missing_values`."
+    )

@@ -1,0 +1,133 @@
+"""Whether a column holds numbers or text, and the refusal of columns that could be misread as either."""
+
+import math
+import re
+from collections import Counter
+
+import numpy as np
+
+from guha.data.cells import MISSING_MARKERS, Notation, is_code, label_key, quoted
+from guha.data.column import FEW_VALUES, Column
+from guha.data.rows import Counts
+from guha.errors import DataError
+
+# In an identifier, at least this share of the known cells are different values.
+IDENTIFIER_SHARE = 0.9
+
+_OTHER_NOTATIONS = (
+    Notation(","),
+    Notation(".", ","),
+    Notation(",", "."),
+    Notation(".", " "),
+    Notation(",", " "),
+    Notation(".", "'"),
+    Notation("."),
+)
+_AMOUNT = re.compile(r"[-+(]?[$€£¥] ?-?[\d.,' ]+\)?|[-+]?[\d.,' ]+ ?[%$€£¥]")
+
+
+def strays(column: Column) -> list[str]:
+    """The values that stand in the way of reading a column as numbers."""
+    return [word for word in column.words() if word.lower() not in MISSING_MARKERS]
+
+
+def is_numeric(column: Column) -> bool:
+    if column.written is None:
+        return True
+    if strays(column):
+        return False
+    known = ~np.isnan(column.numbers)
+    return bool(known.any()) and not _has_clashing_codes(column)
+
+
+def _has_clashing_codes(column: Column) -> bool:
+    """Whether digits that differ, such as 010 and 10, would become one number."""
+    if column.labelled or not any(map(is_code, column.texts())):
+        return False
+    digits = {text for text in column.texts() if text.isdigit() and text.isascii()}
+    return len(set(map(float, digits))) < len(digits)
+
+
+def require_numbers(column: Column, notation: Notation) -> None:
+    if found := strays(column):
+        _refuse_other_notation(column, found, notation)
+        raise _stray_error(column, found, "Bins need numbers")
+
+
+def require_plain_text(column: Column, notation: Notation) -> None:
+    """Refuse text that is really numbers, spoiled by their notation or by a few words."""
+    if column.labelled or not (found := strays(column)):
+        return
+    if notation.decimal != ".":
+        _refuse_other_notation(column, found, notation)
+    numbers = len(set(column.numbers[~np.isnan(column.numbers)].tolist()))
+    words = set(found)
+    if numbers + len(words) <= FEW_VALUES:
+        return
+    if numbers >= len(words):
+        raise _stray_error(column, found, "The other cells are numbers")
+    if all(map(_AMOUNT.fullmatch, words)):
+        raise DataError(
+            f"Column {column.name!r} holds numbers with a unit, such as {column.place(found[0])}. Remove the "
+            "unit in the table, or give the attribute `each_value: true` to keep the cells as labels."
+        )
+
+
+def _stray_error(column: Column, found: list[str], reason: str) -> DataError:
+    words = sorted(set(found))
+    return DataError(
+        f"Column {column.name!r} has the text {column.place(words[0])}. {reason}: mend the cell, declare "
+        f"`missing_values: [{quoted(words)}]`, or give the attribute `each_value: true` to read it as text."
+    )
+
+
+def _fitting_notations(words: list[str]) -> list[Notation]:
+    if not all(word[-1].isdigit() and not word[0].isalpha() for word in words):
+        return []
+    return [other for other in _OTHER_NOTATIONS if not any(math.isnan(other.number(word)) for word in words)]
+
+
+def _refuse_other_notation(column: Column, found: list[str], notation: Notation) -> None:
+    if not (fitting := _fitting_notations(found)):
+        return
+    # A comma before three digits may be either mark; otherwise the plainest notation is the one meant.
+    offered = fitting[:2] if fitting[:2] == list(_OTHER_NOTATIONS[:2]) else fitting[:1]
+    keys = " or ".join(_keys(other, notation) for other in offered)
+    raise DataError(
+        f"Column {column.name!r} seems to hold numbers in another notation, such as {column.place(min(found))}. "
+        f"Set {keys} under `data`, or give the attribute `each_value: true` to keep the cells as labels."
+    )
+
+
+def _keys(wanted: Notation, given: Notation) -> str:
+    keys = [f'`decimal: "{wanted.decimal}"`'] if wanted.decimal != (given.decimal or ".") else []
+    return " and ".join([*keys, f'`thousands: "{wanted.thousands}"`'] if wanted.thousands else keys)
+
+
+def refuse_mixed_case(column: Column) -> None:
+    labels = {label_key(text) for text in column.texts()}
+    folded = Counter(label.casefold() for label in labels)
+    if len(folded) < len(labels):
+        first = min(key for key, count in folded.items() if count > 1)
+        clash = sorted(label for label in labels if label.casefold() == first)
+        raise DataError(
+            f"Column {column.name!r} has labels that differ only in letter case: {quoted(clash)}. Under `data`, "
+            "set `letter_case: merge` to make them one category, or `letter_case: keep` to tell them apart."
+        )
+
+
+def marker_notice(name: str, markers: list[str]) -> str:
+    return f"In the numeric column {name!r}, {quoted(sorted(set(markers)))} is read as missing."
+
+
+def is_identifier(column: Column, weights: Counts | None) -> bool:
+    """Whether a column is text in which nearly every value differs."""
+    if len(column.numbers) <= FEW_VALUES or column.ranked or column.labelled:
+        return False
+    known = ~column.missing()
+    distinct = int(known.sum())
+    if distinct <= FEW_VALUES or distinct < IDENTIFIER_SHARE * column.counts(weights)[known].sum():
+        return False
+    # Measurements differ too, even those with stray words or in a notation that is yet to be declared.
+    words = strays(column)
+    return 2 * len(words) > distinct and not (_fitting_notations(words) or all(map(_AMOUNT.fullmatch, words)))

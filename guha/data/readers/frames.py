@@ -1,0 +1,62 @@
+"""polars, pandas and Arrow tables in memory, and Parquet files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from guha.data.encoding import Cells
+from guha.data.source import Source, is_numeric_type
+from guha.errors import DataError
+
+
+def read_frame(frame: Any) -> Source:
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    if isinstance(frame, pl.DataFrame):
+        return Source.of(frame.columns, frame.get_columns())
+    if hasattr(frame, "iloc") and hasattr(frame, "columns"):
+        return _read_pandas(frame)
+    if hasattr(frame, "column_names") and hasattr(frame, "__arrow_c_stream__"):
+        return Source.of(frame.column_names, [_from_arrow(column) for column in frame.columns])
+    if hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "schema"):
+        return read_frame(pl.DataFrame(frame))
+    raise DataError(f"Expected a path, or a polars, pandas or Arrow table, but got {type(frame).__name__}.")
+
+
+def _read_pandas(frame: Any) -> Source:
+    columns = [series for _, series in frame.items()]
+    header = [
+        " ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns.tolist()
+    ]
+    numeric = [series.dtype.kind in "biuf" for series in columns]
+    return Source(
+        header, len(frame), lambda positions: [columns[position] for position in positions], numeric
+    )
+
+
+def _from_arrow(column: Any) -> pl.Series:
+    series = pl.Series(column)
+    if getattr(column.type, "ordered", False) and len(column):
+        whole = column.combine_chunks() if hasattr(column, "combine_chunks") else column
+        return series.cast(pl.String).cast(pl.Enum(pl.Series(whole.dictionary).cast(pl.String)))
+    return series
+
+
+def read_parquet(path: Path) -> Source:
+    """Columns stay on disk until they are needed, so the whole table is never in memory."""
+
+    def collect(*columns: pl.Expr) -> pl.DataFrame:
+        try:
+            return scan.select(columns).collect()
+        except (pl.exceptions.PolarsError, OSError) as error:
+            raise DataError(f"{path.name} cannot be read as Parquet: {str(error).splitlines()[0]}") from None
+
+    def fetch(positions: Sequence[int]) -> list[Cells]:
+        return collect(pl.nth(positions)).get_columns()
+
+    scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    height = collect(pl.len()).item()
+    schema = scan.collect_schema()
+    return Source(schema.names(), height, fetch, [is_numeric_type(dtype) for dtype in schema.dtypes()])

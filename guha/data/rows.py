@@ -1,0 +1,118 @@
+"""Which rows hold each distinct value of a column, in the form that is quickest for its number of values."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guha.data.bits import Codes, Words, code_type, strings_of, unpack
+
+# Up to this many values, a string for each costs less than one more pass over the rows.
+MAX_PACKED = 32
+# Up to this many thresholds, a comparison with each is quicker than a binary search for each row.
+MAX_COMPARED = 24
+
+Counts = NDArray[np.int64]
+
+
+class Rows(Protocol):
+    def codes(self) -> Codes:
+        """For each row, the position of its value."""
+
+    def counts(self) -> Counts:
+        """For each value, the number of its rows."""
+
+    def strings(self, targets: Codes, size: int) -> Words:
+        """`size` strings, the rows of value v being in string `targets[v]`."""
+
+
+@dataclass(slots=True)
+class PackedRows:
+    by_value: Words
+    height: int
+
+    def codes(self) -> Codes:
+        codes = np.zeros(self.height, np.uint8)
+        for code, string in enumerate(self.by_value):
+            codes += unpack(string, self.height) * np.uint8(code)
+        return codes
+
+    def counts(self) -> Counts:
+        return np.asarray(np.bitwise_count(self.by_value).sum(axis=1, dtype=np.int64))
+
+    def strings(self, targets: Codes, size: int) -> Words:
+        strings = np.zeros((size, self.by_value.shape[1]), np.uint64)
+        listed = targets.tolist()
+        if len(set(listed)) == len(listed):
+            strings[targets] = self.by_value
+        else:
+            for target, string in zip(listed, self.by_value, strict=True):
+                strings[target] |= string
+        return strings
+
+
+@dataclass(slots=True)
+class CodedRows:
+    by_row: Codes
+    size: int
+
+    def codes(self) -> Codes:
+        return self.by_row
+
+    def counts(self) -> Counts:
+        return np.bincount(self.by_row, minlength=self.size)
+
+    def strings(self, targets: Codes, size: int) -> Words:
+        return strings_of(targets.astype(code_type(size)).take(self.by_row), size)
+
+
+@dataclass(slots=True)
+class NumberRows:
+    """Measurements, which may all differ. They go into a few bins without ever getting a code each."""
+
+    by_row: NDArray[Any]
+    distinct: NDArray[Any]  # ascending, with NaN last
+    frequencies: Counts
+
+    def codes(self) -> Codes:
+        codes = np.empty(len(self.by_row), np.uint32)
+        codes[self.by_row.argsort()] = np.arange(len(self.distinct), dtype=np.uint32).repeat(self.frequencies)
+        return codes
+
+    def counts(self) -> Counts:
+        return self.frequencies
+
+    def strings(self, targets: Codes, size: int) -> Words:
+        starts = np.flatnonzero(targets[1:] != targets[:-1]) + 1
+        runs = self._runs(self.distinct[starts])
+        return coded_rows(runs, len(starts) + 1).strings(targets[np.append(0, starts)], size)
+
+    def _runs(self, thresholds: NDArray[Any]) -> Codes:
+        """For each row, how many thresholds it reaches. NaN reaches them all."""
+        if len(thresholds) > MAX_COMPARED:
+            return thresholds.searchsorted(self.by_row, side="right")
+        runs = np.full(len(self.by_row), len(thresholds), np.uint8)
+        for threshold in thresholds:
+            below = self.by_row == self.by_row if np.isnan(threshold) else self.by_row < threshold
+            runs -= below.view(np.uint8)
+        return runs
+
+
+def coded_rows(codes: Codes, size: int) -> PackedRows | CodedRows:
+    codes = codes.astype(code_type(size), copy=False)
+    return PackedRows(strings_of(codes, size), len(codes)) if size <= MAX_PACKED else CodedRows(codes, size)
+
+
+def occurring_rows(codes: Codes, size: int) -> tuple[Rows, Codes]:
+    """The rows of only those codes that occur, and which codes they are."""
+    rows = coded_rows(codes, size)
+    if isinstance(rows, PackedRows):
+        occurring = rows.by_value.any(axis=1).nonzero()[0]
+        return rows if len(occurring) == size else PackedRows(
+            rows.by_value[occurring], rows.height
+        ), occurring
+    occurs = rows.counts() > 0
+    occurring = occurs.nonzero()[0]
+    renumbered = (occurs.cumsum() - 1).astype(code_type(size))
+    return rows if len(occurring) == size else coded_rows(renumbered.take(codes), len(occurring)), occurring

@@ -1,0 +1,28 @@
+"""What a reader hands over: a header, and cells that are fetched only for the columns that a task uses."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from guha.data.encoding import Cells
+
+
+@dataclass(frozen=True)
+class Source:
+    header: Sequence[str]
+    height: int
+    fetch: Callable[[Sequence[int]], list[Cells]]  # the columns at these positions
+    numeric: Sequence[bool]  # for each column, whether it is stored as numbers or Booleans
+    value_labels: Mapping[int, Mapping[float | str, str]] = field(default_factory=dict)
+    notices: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, header: Sequence[str], columns: Sequence[pl.Series]) -> "Source":
+        height = len(columns[0]) if columns else 0
+        numeric = [is_numeric_type(column.dtype) for column in columns]
+        return cls(header, height, lambda positions: [columns[position] for position in positions], numeric)
+
+
+def is_numeric_type(dtype: pl.DataType) -> bool:
+    return dtype.is_numeric() or dtype == pl.Boolean

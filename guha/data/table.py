@@ -1,0 +1,157 @@
+"""A table: named columns of equal height, from any source, and the weight of each row."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from guha.data.cells import EXACT_INTEGERS, Names, Notation, clean
+from guha.data.column import Column
+from guha.data.encoding import Cells, encode, gather
+from guha.data.kinds import strays
+from guha.data.readers.files import read_file
+from guha.data.readers.frames import read_frame
+from guha.data.rows import Counts
+from guha.data.source import Source
+from guha.data.typed import typed_series
+from guha.errors import DataError, KeyPath, TaskError, suggest
+from guha.task.data import DataSpec
+
+# Columns are fetched in batches of about this many cells, which bounds the memory that a file takes.
+BATCH_CELLS = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    source: Source
+    spec: DataSpec
+    positions: Mapping[str, int]  # each column's place in the source
+    weights: Counts | None = None
+
+    @property
+    def height(self) -> int:
+        return self.source.height
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.positions)
+
+    @property
+    def merge_case(self) -> bool:
+        return self.spec.letter_case == "merge"
+
+    @cached_property
+    def notation(self) -> Notation:
+        return Notation(self.spec.decimal, self.spec.thousands)
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self.positions)
+
+    def find(self, name: str) -> str | None:
+        return self._names.find(name)
+
+    def require(self, name: str, at: KeyPath = ()) -> str:
+        """The column that a user means by this name."""
+        if (found := self.find(name)) is None:
+            raise TaskError(
+                f"There is no column {name!r} in {self.name}. {suggest(name, self.positions)}", at=at
+            )
+        return found
+
+    def stores_numbers(self, name: str) -> bool:
+        return self.source.numeric[self.positions[name]]
+
+    def batches(self, names: Sequence[str]) -> Iterator[dict[str, Cells]]:
+        """The cells of these columns, a few columns at a time."""
+        names = list(dict.fromkeys(names))
+        step = max(1, BATCH_CELLS // max(1, self.height))
+        for start in range(0, len(names), step):
+            batch = names[start : start + step]
+            yield dict(zip(batch, self.source.fetch([self.positions[name] for name in batch]), strict=True))
+
+    def encode(self, name: str, cells: Cells) -> Column:
+        column = encode(name, cells, self.notation)
+        if value_labels := self.source.value_labels.get(self.positions[name]):
+            column = column.with_labels(value_labels)
+        return column.hide_declared(self.spec.missing_values, self.merge_case)
+
+    def columns(self, names: Sequence[str]) -> Iterator[Column]:
+        return (self.encode(name, cells) for batch in self.batches(names) for name, cells in batch.items())
+
+    def take(self, row_indices: Sequence[int] | np.ndarray) -> "Table":
+        """The table of these rows, in this order."""
+        rows = np.asarray(row_indices, np.intp)
+
+        def fetch(positions: Sequence[int]) -> list[Cells]:
+            return [gather(cells, rows) for cells in self.source.fetch(positions)]
+
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, source=replace(self.source, height=len(rows), fetch=fetch), weights=weights)
+
+    def typed(
+        self, columns: Sequence[str], missing_values: Mapping[str, Sequence[str]] | None = None
+    ) -> pl.DataFrame:
+        """These columns for statistics, under the names asked for: numbers as numbers, and missing as null."""
+        found = {name: self.require(name) for name in columns}
+        series = {}
+        for column in self.columns(list(found.values())):
+            known = column.hide_declared((missing_values or {}).get(column.name, ()), self.merge_case)
+            series[column.name] = typed_series(known, self.notation, self.spec.letter_case)
+        return pl.DataFrame({name: series[column] for name, column in found.items()})
+
+
+def load_table(source: Any, spec: DataSpec | None = None, folder: Path = Path()) -> Table:
+    """The table in memory or at the path that `source` is; if that is None, the one that `spec` names."""
+    spec = spec or DataSpec()
+    name, read = _read(source, spec, folder)
+    table = Table(name, read, spec, _positions(read.header, name))
+    if not table.height or not table.positions:
+        raise DataError(f"There are no rows in {name}.")
+    if spec.weight is not None:
+        table = _weighted(table, table.require(spec.weight, ("data", "weight")))
+    return table
+
+
+def _read(source: Any, spec: DataSpec, folder: Path) -> tuple[str, Source]:
+    if source is not None and not isinstance(source, str | PathLike):
+        return "the table", read_frame(source)
+    if (path := source or spec.path) is None:
+        raise TaskError("The task names no table. Add a line such as `data: survey.csv`.", at=("data",))
+    file = folder / Path(path).expanduser()
+    return file.name, read_file(file, spec)
+
+
+def _positions(header: Sequence[str], table: str) -> dict[str, int]:
+    positions: dict[str, int] = {}
+    for position, written in enumerate(header):
+        name = clean(written) or f"column {position + 1}"
+        if positions.setdefault(name, position) != position:
+            raise DataError(
+                f"In {table}, columns {positions[name] + 1} and {position + 1} are both named {name!r}. Rename one."
+            )
+    return positions
+
+
+def _weighted(table: Table, name: str) -> Table:
+    [column] = table.columns([name])
+    numbers = column.numbers
+    unfit = ~((numbers >= 0) & (numbers == np.floor(numbers)) & (numbers < EXACT_INTEGERS))
+    if unfit.any():
+        text = (strays(column) or [column.texts()[int(unfit.argmax())]])[0]
+        raise DataError(
+            f"The weight {column.place(text)} of column {name!r} is not a whole number of 0 or more. A weight says "
+            "how many cases a row stands for; with sampling weights, the counts and tests would not hold.",
+            at=("data", "weight"),
+        )
+    weights = numbers.astype(np.int64)[column.rows.codes()]
+    if not 0 < weights.sum(dtype=np.float64) < EXACT_INTEGERS:
+        raise DataError(f"The weights in {name!r} must add up to between 1 and 2^53.", at=("data", "weight"))
+    positions = {other: position for other, position in table.positions.items() if other != name}
+    return replace(table, positions=positions, weights=weights)

@@ -1,0 +1,32 @@
+"""A cleaned column as a typed series, for the statistics."""
+
+import numpy as np
+import polars as pl
+
+from guha.data.cells import BOOLEANS, EXACT_INTEGERS, Notation
+from guha.data.column import Column
+from guha.data.kinds import is_numeric, refuse_mixed_case, require_plain_text
+
+
+def typed_series(column: Column, notation: Notation, letter_case: str | None) -> pl.Series:
+    """Int64 or Float64 for numbers, Boolean, Enum for labels in a declared order, or else String."""
+    is_scale = column.ranked or (column.labelled and column.is_label_set())
+    if is_numeric(column) and not is_scale:
+        return _numbers(column).gather(column.rows.codes())
+    if not is_scale:
+        require_plain_text(column, notation)
+    if letter_case is None:
+        refuse_mixed_case(column)
+    labels = [label or None for label in column.spellings(letter_case == "merge")]
+    known = [label for label in dict.fromkeys(labels) if label]
+    series = pl.Series(labels, dtype=pl.Enum(known) if is_scale else pl.String)
+    if known and not is_scale and set(known) <= set(BOOLEANS):
+        series = series == BOOLEANS[True]
+    return series.gather(column.rows.codes())
+
+
+def _numbers(column: Column) -> pl.Series:
+    series = pl.Series(column.numbers, nan_to_null=True)
+    known = column.numbers[~np.isnan(column.numbers)]
+    is_whole = ((known == np.floor(known)) & (np.abs(known) < EXACT_INTEGERS)).all()
+    return series.cast(pl.Int64) if is_whole else series
