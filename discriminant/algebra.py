@@ -18,6 +18,7 @@ from discriminant.errors import FormulaError
 MAX_INTERACTION = 6
 _MAX_WORK = 300_000
 _TOO_LARGE = f"The formula is too large: it may expand to at most {MAX_COLUMNS:,} terms."
+_SIGNS = ("+", "-", "*", ":", "**")
 _ANY_COLUMN = "rest"
 
 
@@ -57,7 +58,7 @@ class _BoundedResolver(DefaultOperatorResolver):  # type: ignore[misc]
 
 def expand(items: Sequence[int | str], dot: Sequence[int]) -> tuple[list[tuple[int, ...]], bool]:
     """The terms that factors (numbers) and signs stand for, and whether there is an intercept."""
-    if sum(len(dot) if item == "." else isinstance(item, int) for item in items) > 3 * MAX_COLUMNS:
+    if sum(len(dot) if item == "." else item in _SIGNS for item in items) > 2 * MAX_COLUMNS:
         raise FormulaError(_TOO_LARGE)
     every = " + ".join(f"f{index}" for index in dot) or f"{_ANY_COLUMN}1 + {_ANY_COLUMN}2"
     text = " ".join(f"f{item}" if isinstance(item, int) else item for item in items).replace(

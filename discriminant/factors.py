@@ -5,7 +5,8 @@ Python's parser supplies the syntax tree, but nothing is ever compiled or passed
 
 import ast
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ class Factor:
 
     name: str
     columns: tuple[str, ...]
-    expression: ast.expr | None = None
+    expression: ast.expr | None = field(default=None, compare=False)
     categorical: bool = False
     reference: str | None = None
 
@@ -97,9 +98,11 @@ def _check(node: ast.expr, name: str) -> bool:
                 "made of columns, numbers, + - * / ** and other functions."
             )
     are_constant = [_check(operand, name) for operand in operands]
-    if all(are_constant) and not np.isfinite(evaluate(node, {}, {})):
+    if all(are_constant):
+        return True
+    if not all(np.isfinite(evaluate(constant, {}, {})) for constant in compress(operands, are_constant)):
         raise FormulaError(f"A number in {name!r} is too large or undefined.")
-    return all(are_constant)
+    return False
 
 
 @np.errstate(all="ignore")

@@ -82,10 +82,10 @@ def parse(formula: str, available: Sequence[str] | None) -> Formula:
     if available is not None:
         _check_columns([response, *right], available)
     rest = [Factor.of_column(name) for name in available or () if name not in response.columns]
-    candidates: dict[tuple[str, tuple[str, ...]], tuple[int, Factor]] = {}
+    candidates: dict[Factor, int] = {}
 
     def place(factor: Factor) -> int:
-        return candidates.setdefault((factor.name, factor.columns), (len(candidates), factor))[0]
+        return candidates.setdefault(factor, len(candidates))
 
     places = [place(item) if isinstance(item, Factor) else item for item in right]
     terms, intercept = expand(places, dot=[place(factor) for factor in rest] if "." in right else [])
@@ -94,7 +94,7 @@ def parse(formula: str, available: Sequence[str] | None) -> Formula:
         raise FormulaError(f"The response {response.name!r} is also among the terms.")
     if not (terms or intercept or "." in right):
         raise FormulaError("The formula has neither terms nor an intercept.")
-    factors = dict(candidates.values())
+    factors = list(candidates)
     renumbered = [tuple(map(used.index, term)) for term in terms]
     return Formula(response, [factors[index] for index in used], renumbered, intercept)
 
@@ -167,6 +167,8 @@ def _check_signs(items: Sequence[Factor | str]) -> None:
         if _is_operand(item) and (_is_operand(after) or after == "("):
             name = item.name if isinstance(item, Factor) else item
             raise FormulaError(f"A sign is missing after {name!r}. {_BACKTICKS}")
+        if item in ("*", ":") and isinstance(before, Factor) and before == after:
+            raise FormulaError(f"To square {before.name!r}, write it as I(x ** 2).")
         if isinstance(item, Factor) or item in ("+", "-", "*", ":", "(", ")", "."):
             continue
         is_power = item == "**" and before in (")", ".") and after in tuple("123456")

@@ -63,7 +63,7 @@ def _from_pandas(name: str, column: Any) -> pl.Series:
         levels = [label_of(level) for level in column.cat.categories]
         codes = pl.Series(column.cat.codes.to_numpy()).replace(-1, None)
         return pl.Series(name, levels, dtype=pl.Enum(levels)).gather(codes)
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biufmM":
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return pl.Series(name, column.to_numpy())
     try:
         return pl.Series(name, column.to_numpy(dtype=object, na_value=None).tolist())

@@ -187,8 +187,9 @@ def _as_html(title: str, frame: pl.DataFrame) -> str:
         )
 
     header, *body = zip(*map(_cells, frame), strict=True)
+    rows = "".join(row("td", cells) for cells in body)
     return (
         f'<h4>{escape(printable(title))}</h4><div style="overflow-x:auto"><table>'
-        f"<thead>{row('th', header)}</thead><tbody>{''.join(row('td', cells) for cells in body)}</tbody></table></div>"
+        f"<thead>{row('th', header)}</thead><tbody>{rows}</tbody></table></div>"
         + "".join(f"<p>{line}</p>" for line in _rest(frame))
     )

@@ -233,8 +233,9 @@ class DiscriminantFit(Fit):
 
     def _accuracies(self) -> pl.DataFrame:
         if self._history:
+            folds = self._sample.folds
             shares = {
-                f"Cross-validated, selection repeated in {self._sample.folds} folds": self.cross_validated_accuracy,
+                f"Cross-validated, selection repeated in {folds} folds": self.cross_validated_accuracy,
                 "Leave-one-out, selection not repeated (optimistic)": self.leave_one_out_accuracy,
             }
         else:

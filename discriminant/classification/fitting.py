@@ -93,6 +93,7 @@ def lda(
         history = selection.select(model, terms, plan)
     else:
         notes += _enter_all(model, matrix.names(), tolerance)
+    _refuse_perfect_separation(model, matrix.names())
     counts = table.height, table.height - len(complete)
     return DiscriminantFit(sample, groups.levels, terms, model, probabilities, history, counts, notes, alpha)
 
@@ -116,15 +117,24 @@ def _candidates(
     ] if passed_over else []
 
 
-def _refuse_perfect_separation(model: Separation, names: Sequence[str]) -> None:
-    if separating := [
+def _separating(model: Separation, names: Sequence[str]) -> list[str]:
+    """The columns left out that the model fixes within the groups, but not between them."""
+    return [
         name
         for column, name in enumerate(names)
-        if model.space.is_constant(column) and not model.total_space.is_constant(column)
-    ]:
+        if column not in model.space.inside
+        and model.space.spans(column)
+        and not model.total_space.spans(column)
+    ]
+
+
+def _refuse_perfect_separation(model: Separation, names: Sequence[str]) -> None:
+    if model.space.size < model.error_df and (separating := _separating(model, names)):
+        others = listed(names[column] for column in model.space.inside)
+        how = f"together with {others}" if others else "being constant within each"
         raise DiscriminantError(
-            f"No finite coefficient exists for {listed(separating)}: constant within every group but "
-            "different between them, it separates groups perfectly. Leave it out to study the rest."
+            f"No finite coefficient exists for {listed(separating)}: it separates groups perfectly, {how}. "
+            "Leave it out to study the rest."
         )
 
 
@@ -133,16 +143,9 @@ def _enter_all(model: Separation, names: Sequence[str], tolerance: float) -> lis
     rejected = model.admit(range(len(names)), tolerance)
     if not model.space.size:
         raise DiscriminantError(f"Every predictor is constant: {listed(names)}.")
-    # Redundant within the groups but not overall, a column would complete a perfect separation.
-    needed = [names[c] for c in rejected if model.space.spans(c) and not model.total_space.spans(c)]
-    if needed and model.space.size == model.error_df:
+    if model.space.size == model.error_df and (surplus := _separating(model, names)):
         raise DiscriminantError(
             f"{model.n:,} rows in {len(model.groups)} groups support at most {model.error_df:,} predictors, "
-            f"which leaves no room for {listed(needed)}. Name fewer, or select stepwise."
-        )
-    if needed:
-        raise DiscriminantError(
-            f"No finite coefficient exists for {listed(needed)}: together with earlier predictors, "
-            "it separates groups perfectly. Leave it out to study the rest."
+            f"which leaves no room for {listed(surplus)}. Name fewer, or select stepwise."
         )
     return selection.rejection_notes(model.space, rejected, names, tolerance)

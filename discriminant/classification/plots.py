@@ -35,9 +35,9 @@ def _scatter(by_group: Sequence[Floats], centroids: Floats) -> tuple[Figure, lis
         )
         for code, points in enumerate(shown)
     ]
-    handles.append(
-        axes.scatter(centroids[:, 0], centroids[:, 1], s=110, marker="X", color="black", edgecolors="white")
-    )
+    colours = [f"C{code}" for code in range(len(by_group))]
+    axes.scatter(centroids[:, 0], centroids[:, 1], s=140, marker="X", color=colours, edgecolors="black")
+    handles.append(axes.scatter([], [], s=100, marker="X", color="white", edgecolors="black"))
     say_sampled(figure, sum(map(len, shown)), n)
     return figure, handles
 
