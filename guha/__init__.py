@@ -6,25 +6,54 @@ from typing import TYPE_CHECKING
 from guha.errors import DataError, GuhaError, LimitError, OutputError, PluginError, TaskError
 
 if TYPE_CHECKING:
+    from guha.plugins import classes
     from guha.plugins.bounds import Bounds
+    from guha.plugins.parameters import Count, Range
+    from guha.plugins.quantifier import Direction, Measure, Quantifier, quantifier
+    from guha.plugins.tables import CrossTable, Flags, Floats, FourFold, Histogram
 
 __all__ = [
     "Bounds",
+    "Count",
+    "CrossTable",
     "DataError",
+    "Direction",
+    "Flags",
+    "Floats",
+    "FourFold",
     "GuhaError",
+    "Histogram",
     "LimitError",
+    "Measure",
     "OutputError",
     "PluginError",
+    "Quantifier",
+    "Range",
     "TaskError",
+    "classes",
+    "quantifier",
 ]
 
 # These load on first use, so that `guha --help` waits for neither numba nor polars.
 _HOMES = {
     "Bounds": "guha.plugins.bounds",
+    "Count": "guha.plugins.parameters",
+    "CrossTable": "guha.plugins.tables",
+    "Direction": "guha.plugins.quantifier",
+    "Flags": "guha.plugins.tables",
+    "Floats": "guha.plugins.tables",
+    "FourFold": "guha.plugins.tables",
+    "Histogram": "guha.plugins.tables",
+    "Measure": "guha.plugins.quantifier",
+    "Quantifier": "guha.plugins.quantifier",
+    "Range": "guha.plugins.parameters",
+    "classes": "guha.plugins.classes",
+    "quantifier": "guha.plugins.quantifier",
 }
 
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'guha' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    home = import_module(_HOMES[name])
+    return home if name == "classes" else getattr(home, name)

@@ -1,0 +1,118 @@
+"""The four-fold tables that a table with unknown values can turn into.
+
+A completion puts each row in one of five places: the cells a, b, c, d, or out of the table (o), if its
+condition turns out false. Each row has its own choice of places. The resulting tables are the whole points
+of a base polyhedron, so they are fully described by the most rows that each set of places can hold.
+That stays so when a cell is limited, and filling the places greedily in any order gives a completion.
+"""
+
+from functools import cache
+from itertools import product
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from guha.plugins.tables import Flags, Floats, FourFold, Selection, counts_from
+
+CELLS = "abcd"
+PLACES = "abcdo"
+_ALL_SETS = np.arange(2 ** len(PLACES))
+
+
+class NineFold:
+    """Counts `[3, 3, m]` by antecedent and succedent, each in the order true, unknown, false.
+
+    `f` counts the rows where the condition is true, and `x` those where it is unknown (None if nowhere).
+    """
+
+    def __init__(self, f: ArrayLike, x: ArrayLike | None = None) -> None:
+        self.f = np.atleast_3d(counts_from(f))
+        self.x = None if x is None else np.atleast_3d(counts_from(x))
+
+    def __len__(self) -> int:
+        return int(self.f.shape[2])
+
+    def take(self, which: Selection) -> Self:
+        return type(self)(self.f[:, :, which], None if self.x is None else self.x[:, :, which])
+
+    @property
+    def known(self) -> FourFold:
+        """The tables of the rows in which nothing is unknown."""
+        return FourFold(self.f[0, 0], self.f[0, 2], self.f[2, 0], self.f[2, 2])
+
+
+class Completions:
+    """A set of completions for each table of a batch. `capacity[S]` is the most rows in the places S."""
+
+    def __init__(self, capacity: Floats) -> None:
+        self.capacity = capacity
+
+    @classmethod
+    def of(cls, tables: NineFold) -> Self:
+        # A set of places can hold every row that may go to one of them.
+        capacity = _reach("") @ tables.f.reshape(9, -1)
+        if tables.x is not None:
+            capacity += _reach("o") @ tables.x.reshape(9, -1)
+        return cls(capacity)
+
+    def __len__(self) -> int:
+        return int(self.capacity.shape[1])
+
+    def take(self, which: NDArray[np.intp]) -> Self:
+        return type(self)(self.capacity.take(which, axis=1))
+
+    def most(self, places: str) -> Floats:
+        most: Floats = self.capacity[_bits(places)]
+        return most
+
+    def least(self, places: str) -> Floats:
+        least: Floats = self.capacity[-1] - self.capacity[_bits(PLACES) - _bits(places)]
+        return least
+
+    def may_be_empty_or_not(self, places: str) -> Flags:
+        return (self.least(places) == 0) & (self.most(places) > 0)
+
+    def fill(self, order: str) -> FourFold:
+        """The completion that puts as many rows as it can in each of the five places in turn."""
+        return FourFold(*(self.room(cell, after=order[: order.index(cell)]) for cell in CELLS))
+
+    def room(self, places: str, after: str) -> Floats:
+        """The most rows in `places` once the places in `after` are as full as can be."""
+        return self.most(after + places) - self.most(after)
+
+    def at_most(self, cell: str, limit: Floats | float) -> Self:
+        """Only the completions with at most `limit` rows in a cell. There must be some."""
+        capacity = self.capacity.copy()
+        lacking, holding = _by_membership(capacity, cell)
+        np.minimum(holding, lacking + limit, out=holding)
+        return type(self)(capacity)
+
+    def at_least(self, cell: str, limit: Floats | float) -> Self:
+        """Only the completions with at least `limit` rows in a cell. There must be some."""
+        capacity = self.capacity.copy()
+        lacking, holding = _by_membership(capacity, cell)
+        np.minimum(lacking, holding - limit, out=lacking)
+        return type(self)(capacity)
+
+
+@cache
+def _bits(places: str) -> int:
+    return sum(1 << PLACES.index(place) for place in set(places))
+
+
+def _by_membership(capacity: Floats, cell: str) -> tuple[Floats, Floats]:
+    """Views of the sets that lack a cell, and of the same sets with it."""
+    bit = _bits(cell)
+    paired = capacity.reshape(len(_ALL_SETS) // (2 * bit), 2, bit, capacity.shape[1])
+    return paired[:, 0], paired[:, 1]
+
+
+@cache
+def _reach(also: str) -> Floats:
+    """[set of places, cell of the nine-fold table]: 1 if a row of that cell may go to one of the places."""
+    by_antecedent, by_succedent = ("ab", "abcd", "cd"), ("ac", "abcd", "bd")
+    choices = [
+        _bits(row) & _bits(column) | _bits(also) for row, column in product(by_antecedent, by_succedent)
+    ]
+    return ((_ALL_SETS[:, None] & choices) > 0).astype(np.float64)

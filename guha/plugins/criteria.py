@@ -1,0 +1,115 @@
+"""All the quantifiers of a task, judged together."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from operator import and_
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guha.plugins.bounds import Bounds
+from guha.plugins.completions import CELLS, NineFold
+from guha.plugins.criterion import BoundMeasure, Criterion
+from guha.plugins.missing import MODES, Optimistic, Secured
+from guha.plugins.quantifier import Direction
+from guha.plugins.tables import Flags, Floats, FourFold, Tables
+
+# Batches of this size keep a calculation's temporary arrays in the processor's cache.
+_TABLES_AT_ONCE = 16384
+# Columns that a measure must not take over.
+_TAKEN = {*CELLS, "confidence", "lift", "antecedent", "succedent", "condition", "histogram", "table"}
+
+
+class Criteria:
+    """Holds no state that changes, so several threads may use it at once."""
+
+    def __init__(self, members: Sequence[Criterion], missing: str = "delete") -> None:
+        self.members = tuple(members)
+        self.missing = missing
+        self.bounds = reduce(and_, (member.bounds for member in members), Bounds())
+        self._unknowns = MODES[missing](self.members) if missing in MODES else None
+        self.columns = _name_columns(self.members)  # the column of each member that has a measure
+
+    def verdict(self, tables: Tables | NineFold) -> Flags:
+        if isinstance(tables, NineFold):
+            if self._unknowns is None:
+                return self.verdict(tables.known)
+            return np.concatenate([self._unknowns.verdict(tables.take(part)) for part in _parts(len(tables))])
+        accepted = np.ones(len(tables), dtype=np.bool_)
+        for member in self.members:
+            left = np.count_nonzero(accepted)
+            if left >= len(tables) / 4:
+                accepted &= member.verdict(tables)
+            elif left:
+                which = np.flatnonzero(accepted)
+                accepted[which] = member.verdict(tables.take(which))
+        return accepted
+
+    def measures(self, tables: Tables | NineFold) -> dict[str, Floats]:
+        """The result's columns other than the counts, in order."""
+        return _in_parts(len(tables), lambda part: self._measures(tables.take(part)))
+
+    @property
+    def ordered(self) -> tuple[Criterion, ...]:
+        """The members that make sense only for ordered categories."""
+        return tuple(member for member in self.members if member.ordered)
+
+    @property
+    def direction(self) -> Direction:
+        """What the quantifiers look for together: more, if none says; either, if they differ."""
+        declared = {member.direction for member in self.members if member.direction is not None}
+        return Direction.EITHER if len(declared) > 1 else next(iter(declared), Direction.MORE)
+
+    def signs(self, tables: FourFold | NineFold) -> NDArray[np.int8]:
+        """For each table, +1 if its rule claims more of the succedent than usual, and −1 if less."""
+        if self.direction is not Direction.EITHER:
+            return np.full(len(tables), self.direction.value, dtype=np.int8)
+        known = tables.known if isinstance(tables, NineFold) else tables
+        return np.where(known.determinant < 0, -1, 1).astype(np.int8)
+
+    def _measures(self, tables: Tables | NineFold) -> dict[str, Floats]:
+        known = tables.known if isinstance(tables, NineFold) else tables
+        columns = {"confidence": known.confidence, "lift": known.lift} if isinstance(known, FourFold) else {}
+        for member, name in self.columns.items():
+            if member.measure and name not in columns and name not in tuple(CELLS):
+                columns[name] = member.measure(known)
+        if isinstance(tables, NineFold) and self._unknowns:
+            columns |= self._judged_by(self._unknowns, tables)
+        return columns
+
+    def _judged_by(self, mode: Secured | Optimistic, tables: NineFold) -> dict[str, Floats]:
+        columns: dict[str, Floats] = {}
+        for source, values in mode.judged_by(tables):
+            name = f"{self.missing}_{source if isinstance(source, str) else self.columns[source]}"
+            # A measure that two quantifiers limit from opposite sides has two worst values.
+            if name in columns and isinstance(mode, Secured) and isinstance(source, Criterion):
+                name = f"{name}_for_{source.name}"
+            columns[name] = values
+        return columns
+
+
+def _name_columns(members: Sequence[Criterion]) -> dict[Criterion, str]:
+    """Members with the same measure share a column; different measures with one name are told apart."""
+    owners: dict[str, BoundMeasure] = {}
+    columns = {}
+    for member in members:
+        if measure := member.measure:
+            owner = owners.setdefault(measure.name, measure)
+            same = (owner.function, owner.arguments) == (measure.function, measure.arguments)
+            plain = measure.function is None or (same and measure.name not in _TAKEN)
+            columns[member] = measure.name if plain else f"{member.name}_{measure.name}"
+    return columns
+
+
+def _parts(count: int) -> Iterator[slice]:
+    return (slice(start, start + _TABLES_AT_ONCE) for start in range(0, max(count, 1), _TABLES_AT_ONCE))
+
+
+def _in_parts(count: int, compute: Callable[[slice], dict[str, Floats]]) -> dict[str, Floats]:
+    columns: dict[str, Floats] = {}
+    for part in _parts(count):
+        for name, values in compute(part).items():
+            if name not in columns:
+                columns[name] = np.empty(count)
+            columns[name][part] = values
+    return columns

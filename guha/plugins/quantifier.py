@@ -1,0 +1,176 @@
+"""`@guha.quantifier`: a function over a batch of tables, and what it declares about itself."""
+
+import inspect
+import typing
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from functools import update_wrapper
+from typing import Any, TypedDict, Unpack, overload
+
+import numpy as np
+
+from guha.errors import PluginError
+from guha.plugins.bounds import Bounds
+from guha.plugins.classes import QuantifierClass
+from guha.plugins.parameters import read_parameter
+from guha.plugins.tables import TABLE_KINDS, FourFold, Tables
+
+Function = Callable[..., Any]
+
+
+class Direction(Enum):
+    """Whether a quantifier looks for more of the succedent than usual, less, or either."""
+
+    MORE = 1
+    LESS = -1
+    EITHER = 0
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A result column. Its function takes the tables, and any of the quantifier's parameters by name.
+
+    Without a function, `name` is a property of the tables, such as `confidence`.
+    """
+
+    name: str
+    function: Function | None = None
+    higher_is_better: bool = True
+
+
+class Declarations(TypedDict, total=False):
+    """What a quantifier may declare. The functions take any of its parameters by name."""
+
+    name: str
+    formula: str
+    measure: Measure | Function | str
+    classes: Iterable[QuantifierClass] | Callable[..., Iterable[QuantifierClass]]
+    direction: Direction
+    bounds: Bounds | Callable[..., Bounds]
+    ordered: bool  # it makes sense only for ordered categories
+    check: Callable[..., None]  # raises ValueError if the parameters do not go together
+
+
+class Quantifier:
+    """A decorated function. Calling it calls the function."""
+
+    def __init__(self, function: Function, **declared: Unpack[Declarations]) -> None:
+        if not callable(function):
+            raise PluginError(
+                f"guha.quantifier decorates a function, and takes keywords only; got {function!r}."
+            )
+        update_wrapper(self, function, updated=())
+        self.function = function
+        self.name = declared.get("name") or getattr(function, "__name__", "")
+        if not self.name.isidentifier():
+            raise PluginError(f"A quantifier needs a name like a variable's, not {self.name!r}; pass name=.")
+        if unknown := declared.keys() - Declarations.__optional_keys__:
+            raise PluginError(
+                f"Quantifier {self.name!r} declares {min(unknown)!r}; "
+                f"choose from {', '.join(Declarations.__annotations__)}."
+            )
+        self.summary = (inspect.getdoc(function) or "").partition("\n")[0]
+        self.formula = declared.get("formula", "")
+        self.measure = self._as_measure(declared.get("measure"))
+        self.direction = declared.get("direction")
+        self.ordered = declared.get("ordered", False)
+        self.bounds = declared.get("bounds", Bounds())
+        self.check = declared.get("check")
+        classes = declared.get("classes", ())
+        self.classes = classes if callable(classes) else self.as_classes(classes)
+        self._read_signature()
+        self._check_declarations()
+
+    def __call__(self, tables: Tables, *arguments: Any, **named: Any) -> Any:
+        with np.errstate(all="ignore"):
+            return self.function(tables, *arguments, **named)
+
+    def __repr__(self) -> str:
+        return f"<quantifier {self.name}>"
+
+    @property
+    def measure_parameters(self) -> tuple[str, ...]:
+        return self._wanted.get("measure", ())
+
+    def arguments_for(self, declaration: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of the arguments that the function declared as `bounds`, `measure` and so on asks for."""
+        return {name: arguments[name] for name in self._wanted.get(declaration, ())}
+
+    def as_classes(self, declared: object) -> tuple[QuantifierClass, ...]:
+        classes = tuple(declared) if isinstance(declared, Iterable) else (declared,)
+        if not all(isinstance(each, QuantifierClass) for each in classes):
+            raise PluginError(
+                f"Quantifier {self.name!r} declares classes={declared!r}; "
+                "list classes such as guha.classes.IMPLICATIONAL."
+            )
+        return classes
+
+    def _as_measure(self, declared: Measure | Function | str | None) -> Measure | None:
+        if isinstance(declared, str):
+            return Measure(declared)
+        return Measure(self.name, declared) if callable(declared) else declared
+
+    def _read_signature(self) -> None:
+        signature = list(inspect.signature(self.function).parameters.values())
+        if not signature:
+            raise PluginError(f"Quantifier {self.name!r} needs a first parameter, for the tables.")
+        try:
+            hints = typing.get_type_hints(self.function, include_extras=True)
+        except (NameError, TypeError) as error:
+            raise PluginError(
+                f"The annotations of quantifier {self.name!r} cannot be read: {error}."
+            ) from error
+        self.table: type[Tables] = hints.get(signature[0].name, FourFold)
+        if self.table not in TABLE_KINDS:
+            raise PluginError(
+                f"The first parameter of quantifier {self.name!r} gets the tables; "
+                "annotate it as guha.FourFold, guha.Histogram or guha.CrossTable."
+            )
+        self.parameters = tuple(read_parameter(declared, hints, self.name) for declared in signature[1:])
+
+    def _check_declarations(self) -> None:
+        if not isinstance(self.direction, Direction | None):
+            raise PluginError(f"The direction of quantifier {self.name!r} should be a guha.Direction.")
+        measure = self.measure
+        if measure and not measure.function and not _is_column(self.table, measure.name):
+            raise PluginError(
+                f"Quantifier {self.name!r} declares the measure {measure.name!r}, which its tables lack; "
+                "give a function."
+            )
+        functions = {"bounds": self.bounds, "classes": self.classes, "check": self.check}
+        self._wanted = {
+            declaration: tuple(inspect.signature(function).parameters)
+            for declaration, function in functions.items()
+            if callable(function)
+        }
+        if measure and measure.function:
+            self._wanted["measure"] = tuple(inspect.signature(measure.function).parameters)[1:]
+        offered = {parameter.name for parameter in self.parameters}
+        for declaration, names in self._wanted.items():
+            if strangers := set(names) - offered:
+                raise PluginError(
+                    f"The {declaration} function of quantifier {self.name!r} asks for {min(strangers)!r}, "
+                    "which is not one of the quantifier's parameters."
+                )
+
+
+def _is_column(table: type[Tables], name: str) -> bool:
+    return hasattr(table, name) or (table is FourFold and name in ("a", "b", "c", "d"))
+
+
+@overload
+def quantifier(function: Function, /, **declared: Unpack[Declarations]) -> Quantifier: ...
+@overload
+def quantifier(**declared: Unpack[Declarations]) -> Callable[[Function], Quantifier]: ...
+def quantifier(
+    function: Function | None = None, /, **declared: Unpack[Declarations]
+) -> Quantifier | Callable[[Function], Quantifier]:
+    """Make a quantifier of a function that takes a batch of tables and returns a Boolean for each.
+
+    Its other parameters are set by the task, and checked against their annotations. See `Declarations`
+    for the keywords, all optional.
+    """
+    if function is None:
+        return lambda function: Quantifier(function, **declared)
+    return Quantifier(function, **declared)

@@ -1,0 +1,86 @@
+"""Where quantifiers come from: installed packages' entry points, and Python files."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.machinery import SourceFileLoader
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+from zlib import crc32
+
+from guha.errors import PluginError
+from guha.plugins.criterion import describe_failure
+from guha.plugins.quantifier import Quantifier
+from guha.plugins.tables import TABLE_KINDS
+
+GROUP = "guha.quantifiers"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A quantifier that can be loaded. `kind` is None if only loading will tell."""
+
+    name: str
+    kind: str | None
+    source: Callable[[], str]  # a function, since reading a package's name takes time
+    load: Callable[[], Quantifier]
+
+    @classmethod
+    def of(cls, quantifier: Quantifier, source: str) -> "Offer":
+        return cls(quantifier.name, quantifier.table.kind, lambda: source, lambda: quantifier)
+
+
+def installed_offers() -> tuple[Offer, ...]:
+    """An entry point is named after its quantifier, with `.4ft`, `.cf` or `.kl` added where need be."""
+    return _scan(tuple(sys.path))
+
+
+def file_offers(path: Path) -> list[Offer]:
+    """Run a Python file, and offer the quantifiers that it defines or imports."""
+    if not path.is_file():
+        raise PluginError(f"There is no plugin file {path}.")
+    name = f"_guha_plugin_{crc32(bytes(path.resolve())):08x}"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    try:
+        # From source every time: cached bytecode can miss an edit made within the same second.
+        exec(SourceFileLoader(name, str(path)).source_to_code(path.read_bytes(), str(path)), vars(module))
+    except (Exception, SystemExit) as error:
+        raise PluginError(f"Plugin {path} failed to load: {describe_failure(error, str(path))}") from error
+    quantifiers = [value for value in vars(module).values() if isinstance(value, Quantifier)]
+    if not quantifiers:
+        raise PluginError(f"Plugin {path} holds no quantifier; decorate a function with @guha.quantifier.")
+    return [Offer.of(quantifier, str(path)) for quantifier in quantifiers]
+
+
+@cache
+def _scan(search_path: tuple[str, ...]) -> tuple[Offer, ...]:
+    """Reads every installed package's metadata, so it is done once for each module search path."""
+    kinds = {table.kind for table in TABLE_KINDS}
+    offers = []
+    for entry in entry_points(group=GROUP):
+        name, _, suffix = entry.name.partition(".")
+        kind = suffix if suffix in kinds else None
+        offers.append(Offer(name, kind, partial(_package, entry), partial(_load, entry, name)))
+    return tuple(offers)
+
+
+@cache
+def _package(entry: EntryPoint) -> str:
+    return entry.dist.name if entry.dist else entry.module
+
+
+def _load(entry: EntryPoint, name: str) -> Quantifier:
+    try:
+        loaded = entry.load()
+    except (Exception, SystemExit) as error:
+        problem = f"failed to load: {type(error).__name__}: {error}"
+        raise PluginError(f"Quantifier {name!r} of package {_package(entry)} {problem}") from error
+    if not isinstance(loaded, Quantifier) or loaded.name != name:
+        raise PluginError(
+            f"The entry point {entry.name!r} of package {_package(entry)} should lead to a function named "
+            f"{name} and decorated with @guha.quantifier, but {entry.value} is {loaded!r}."
+        )
+    return loaded

@@ -1,0 +1,171 @@
+"""The tables that quantifiers judge. Each object is a batch: its arrays have an entry for each table."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from guha.errors import TaskError, suggest
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Selection = NDArray[Any] | slice
+
+
+def counts_from(values: ArrayLike) -> Floats:
+    """Floats, so that products cannot overflow; read-only, so that no quantifier alters another's input."""
+    counts = np.atleast_1d(np.asarray(values, dtype=np.float64)).view()
+    counts.flags.writeable = False
+    return counts
+
+
+class FourFold:
+    """Rows where both sides hold (a), the antecedent alone (b), the succedent alone (c), and neither (d)."""
+
+    kind: ClassVar[str] = "4ft"
+
+    def __init__(self, a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> None:
+        self.a, self.b, self.c, self.d = map(counts_from, (a, b, c, d))
+
+    def __len__(self) -> int:
+        return len(self.a)
+
+    def __repr__(self) -> str:
+        return f"FourFold(a={self.a}, b={self.b}, c={self.c}, d={self.d})"
+
+    def take(self, which: Selection) -> Self:
+        return type(self)(self.a[which], self.b[which], self.c[which], self.d[which])
+
+    def total(self, cells: str) -> Floats:
+        """The sum of the named cells: `total("bc")` is b + c."""
+        return sum((getattr(self, cell) for cell in cells), np.zeros(len(self)))
+
+    @property
+    def r(self) -> Floats:
+        return self.a + self.b
+
+    @property
+    def s(self) -> Floats:
+        return self.c + self.d
+
+    @property
+    def k(self) -> Floats:
+        return self.a + self.c
+
+    @property
+    def l(self) -> Floats:  # noqa: E743 - GUHA's name for this margin
+        return self.b + self.d
+
+    @property
+    def n(self) -> Floats:
+        return self.a + self.b + self.c + self.d
+
+    @property
+    def determinant(self) -> Floats:
+        """ad − bc: positive where the two sides go together."""
+        return self.a * self.d - self.b * self.c
+
+    @property
+    def confidence(self) -> Floats:
+        with np.errstate(invalid="ignore"):
+            return self.a / self.r
+
+    @property
+    def lift(self) -> Floats:
+        with np.errstate(invalid="ignore"):
+            return self.a * self.n / (self.r * self.k)
+
+
+class Histogram:
+    """`counts[m, K]` of a target's categories, and `whole`, their counts in the whole table.
+
+    `whole` is `[K]`, or `[m, K]` where each histogram has its own reference.
+    """
+
+    kind: ClassVar[str] = "cf"
+
+    def __init__(self, counts: ArrayLike, whole: ArrayLike, labels: Sequence[str]) -> None:
+        self.counts = np.atleast_2d(counts_from(counts))
+        self.whole = counts_from(whole)
+        self.labels = tuple(labels)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __repr__(self) -> str:
+        return f"Histogram(counts={self.counts}, whole={self.whole}, labels={self.labels})"
+
+    def take(self, which: Selection) -> Self:
+        whole = self.whole if self.whole.ndim == 1 else self.whole[which]
+        return type(self)(self.counts[which], whole, self.labels)
+
+    def position(self, label: str) -> int:
+        """The column of `counts` that holds a category. 1 and 1.0 name the same one."""
+        if label in self.labels:
+            return self.labels.index(label)
+        for position, known in enumerate(self.labels):
+            if _number(known) == _number(label):
+                return position
+        raise TaskError(f"The target has no category {label!r}. {suggest(label, self.labels)}")
+
+    @property
+    def values(self) -> Floats:
+        """A number for each category: its label if all labels are numbers, and otherwise 1 to K."""
+        numbers = np.array([_number(label) for label in self.labels])
+        return numbers if np.isfinite(numbers).all() else np.arange(1.0, len(numbers) + 1)
+
+    @property
+    def n(self) -> Floats:
+        totals: Floats = np.einsum("mk->m", self.counts)  # several times faster than sum on short rows
+        return totals
+
+    @property
+    def shares(self) -> Floats:
+        with np.errstate(invalid="ignore"):
+            return self.counts / self.n[:, None]
+
+
+class CrossTable:
+    """`counts[m, K, L]` of the K categories of one attribute against the L of another."""
+
+    kind: ClassVar[str] = "kl"
+
+    def __init__(self, counts: ArrayLike) -> None:
+        array = counts_from(counts)
+        self.counts = array[None] if array.ndim == 2 else array
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __repr__(self) -> str:
+        return f"CrossTable(counts={self.counts})"
+
+    def take(self, which: Selection) -> Self:
+        return type(self)(self.counts[which])
+
+    @property
+    def row_totals(self) -> Floats:
+        totals: Floats = np.einsum("mkl->mk", self.counts)
+        return totals
+
+    @property
+    def column_totals(self) -> Floats:
+        totals: Floats = np.einsum("mkl->ml", self.counts)
+        return totals
+
+    @property
+    def n(self) -> Floats:
+        totals: Floats = np.einsum("mkl->m", self.counts)
+        return totals
+
+
+Tables = FourFold | Histogram | CrossTable
+TABLE_KINDS: tuple[type[Tables], ...] = (FourFold, Histogram, CrossTable)
+
+
+def _number(label: str) -> float:
+    try:
+        return float(label)
+    except ValueError:
+        return np.nan

@@ -1,0 +1,49 @@
+"""The succedent is more or less common with the antecedent than in general."""
+
+from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, classes, quantifier
+from quantifiers.ranges import Fraction, NonNegative
+
+
+def _excess(t: FourFold) -> Floats:
+    """lift − 1 by a single division, so that it meets a threshold exactly at a tie."""
+    return t.determinant / (t.r * t.k)
+
+
+@quantifier(
+    formula="lift ≥ 1 + p",
+    measure="lift",
+    classes=[classes.HIGH_LIFT, classes.SYMMETRIC],
+    direction=Direction.MORE,
+    bounds=lambda p: Bounds(least_a=1, least_lift=1 + p),
+)
+def above_average(t: FourFold, p: NonNegative) -> Flags:
+    """The succedent is more common than usual, by a share p."""
+    return _excess(t) >= p
+
+
+@quantifier(
+    formula="lift ≤ 1 − p",
+    measure=Measure("lift", higher_is_better=False),
+    classes=[classes.LOW_LIFT, classes.SYMMETRIC],
+    direction=Direction.LESS,
+    # 1 − p loses digits when p is near 1; the addition makes up for them.
+    bounds=lambda p: Bounds(most_lift=1 - p + 1e-15),
+)
+def below_average(t: FourFold, p: Fraction) -> Flags:
+    """The succedent is less common than usual, by a share p."""
+    return _excess(t) <= -p
+
+
+def _distance(t: FourFold) -> Floats:
+    return abs(_excess(t))
+
+
+@quantifier(
+    formula="abs(lift − 1) ≥ p",
+    measure=Measure("lift_distance", _distance),
+    classes=[classes.OUTSIDE_LIFT, classes.SYMMETRIC],
+    direction=Direction.EITHER,
+)
+def outside_average(t: FourFold, p: Fraction) -> Flags:
+    """The succedent is more or less common than usual, by a share p."""
+    return _distance(t) >= p
