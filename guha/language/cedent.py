@@ -5,15 +5,12 @@ One cedent is held as a row of literal ids in any order: id i is `space.literals
 and all zeros is the empty cedent.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-if TYPE_CHECKING:
-    from guha.data.attribute import Attribute
+from guha.data.attribute import Attribute
 
 
 class Literal(NamedTuple):
@@ -68,7 +65,7 @@ class CedentSpace:
         }
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any], attributes: Mapping[str, Attribute]) -> CedentSpace:
+    def from_json(cls, stored: Mapping[str, Any], attributes: Mapping[str, Attribute]) -> Self:
         """The inverse of `to_json`, given the attributes by name."""
         literals = tuple(
             Literal(**entry)._replace(

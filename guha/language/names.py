@@ -1,18 +1,14 @@
 """The attributes that a name or a pattern in a task stands for."""
 
-from __future__ import annotations
-
 import re
-import unicodedata
 from collections.abc import Iterable
 from fnmatch import translate
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from guha.data.catalog import Catalog
+from guha.data.cells import clean
 from guha.errors import KeyPath, TaskError, suggest
-
-if TYPE_CHECKING:
-    from guha.data.catalog import Catalog
 
 
 class Match(NamedTuple):
@@ -55,4 +51,4 @@ class Names:
 
 
 def _fold(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+    return clean(name).casefold()

@@ -1,21 +1,16 @@
 """From a cedent as a task describes it to the space of cedents on one table."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from guha.data.catalog import Catalog
 from guha.errors import LimitError, TaskError
 from guha.language.cedent import EMPTY, CedentSpace, Literal, Part
 from guha.language.coefficients import TYPES, Coefficient, coefficients, lengths
 from guha.language.settings import Setting, parts_of, settings_of
 from guha.language.size import count_rules
 from guha.task.cedents import CedentSpec
-
-if TYPE_CHECKING:
-    from guha.data.catalog import Catalog
 
 # Limits for one cedent space.
 MAX_LITERALS = 1_000_000

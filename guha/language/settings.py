@@ -1,19 +1,18 @@
 """Which attributes a cedent's entries stand for, and with which settings."""
 
-from __future__ import annotations
-
 import json
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from guha.data.attribute import Attribute
+from guha.data.catalog import Catalog
+from guha.data.cells import quoted
 from guha.errors import KeyPath, TaskError
 from guha.language.coefficients import TYPES, lengths
 from guha.language.names import Names
 from guha.task.cedents import CedentSpec, LiteralSpec, PartSpec
 
-if TYPE_CHECKING:
-    from guha.data.attribute import Attribute
-    from guha.data.catalog import Catalog
+_SHOWN_LABELS = 30
 
 
 class Setting(NamedTuple):
@@ -49,7 +48,7 @@ def settings_of(spec: CedentSpec, catalog: Catalog, key: str) -> list[Setting]:
     by_pattern = [name for entry in entries if not entry.exact for name in entry.names]
     identifiers = catalog.identifiers(by_pattern) if by_pattern else set()
     if passed := [name for name in by_pattern if name in identifiers]:
-        _notify(catalog, f"Patterns pass over {_listing(passed)}: nearly every value differs.")
+        _notify(catalog, f"Patterns pass over {quoted(passed)}: nearly every value differs.")
     wanted = [name for entry in entries for name in entry.names if name not in identifiers]
     attributes = dict(zip(wanted, catalog.attributes(wanted), strict=True))
     return [
@@ -121,7 +120,7 @@ def _fitting(entry: _Entry, attributes: list[Attribute], catalog: Catalog) -> li
         raise TaskError(_needs_order(unordered, kind), at=entry.at)
     if misfits:
         lack = "no such category" if entry.spec.category else "too few categories"
-        passed = _listing([attribute.name for attribute in misfits])
+        passed = quoted([attribute.name for attribute in misfits])
         _notify(catalog, f"The pattern {entry.at[-1]!r} passes over {passed}: {lack}.")
     return fitting
 
@@ -129,37 +128,33 @@ def _fitting(entry: _Entry, attributes: list[Attribute], catalog: Catalog) -> li
 def _misfit(attribute: Attribute, spec: LiteralSpec) -> str | None:
     """Why a setting makes no literal of an attribute, if it does not."""
     name, labels = attribute.name, attribute.labels
-    if not labels:
-        return f"{name!r} has no known value; leave it out"
     for label in spec.category or ():
         if attribute.category(label) is None:
-            return f"{name!r} has no category {label!r}; its categories are {_listing(labels)}"
+            return f"{name!r} has no category {label!r}; its categories are {quoted(labels, _SHOWN_LABELS)}"
     kind, (least, most) = spec.generator
     if not lengths(len(labels), least, most):
         return (
             f"a {kind} of {least} needs at least {least + 1} categories, but {name!r} has only "
-            f"{_listing(labels)}; shorten it"
+            f"{quoted(labels, _SHOWN_LABELS)}; shorten it"
         )
     return None
 
 
 def _needs_order(attribute: Attribute, kind: str) -> str:
     name, *labels = (
-        json.dumps(text, ensure_ascii=False) for text in (attribute.name, *attribute.labels[:30])
+        json.dumps(text, ensure_ascii=False) for text in (attribute.name, *attribute.labels[:_SHOWN_LABELS])
     )
-    column = "" if attribute.column == attribute.name else f"column: {json.dumps(attribute.column)}, "
+    column = (
+        ""
+        if attribute.column == attribute.name
+        else f"column: {json.dumps(attribute.column, ensure_ascii=False)}, "
+    )
     rest = ", ..." if len(attribute.labels) > len(labels) else ""
     return (
         f"`{kind}` needs ordered categories, but {attribute.name!r} is text with no declared order. "
-        f"Under `attributes:` add this line, with the labels in their right order: "
-        f"{name}: {{{column}order: [{', '.join(labels)}{rest}]}}"
+        f"Under `attributes:` add this line, with the labels in their right order:\n"
+        f"  {name}: {{{column}order: [{', '.join(labels)}{rest}]}}"
     )
-
-
-def _listing(names: Iterable[str], shown: int = 12) -> str:
-    quoted = [repr(name) for name in names]
-    rest = f" and {len(quoted) - shown:,} more" if len(quoted) > shown else ""
-    return ", ".join(quoted[:shown]) + rest
 
 
 def _notify(catalog: Catalog, notice: str) -> None:

@@ -5,19 +5,15 @@ still matters for the attributes to come, which is little: the lengths so far, a
 is used". What no later attribute depends on is forgotten, so that states merge.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from math import comb
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from guha.data.attribute import Attribute
 from guha.errors import LimitError
 from guha.language.cedent import CedentSpace, clash
-
-if TYPE_CHECKING:
-    from guha.data.attribute import Attribute
 
 MAX_STATES = 100_000
 

@@ -1,7 +1,6 @@
 """Cedents in GUHA's notation and in plain English."""
 
-from __future__ import annotations
-
+import re
 from collections.abc import Iterable
 from itertools import groupby
 
@@ -9,11 +8,25 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from guha.data.attribute import Attribute
 from guha.language.cedent import CedentSpace, Literal
 
 # Indexed by whether a literal opens a bracket, plus 2 if it follows "and" or 4 if it follows "or".
 _BEFORE = ["", "(", " & ", " & (", " | "]
 _AFTER = ["", ")"]
+
+# Intervals as bins spell them, and in words.
+_NUMBER = r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)"
+_INTERVALS = {
+    "<N": "below {}",
+    "<=N": "at most {}",
+    ">N": "above {}",
+    ">=N": "at least {}",
+    "N..N": "{} to {}",
+    "N..<N": "{} to under {}",
+    "N<..N": "above {} up to {}",
+    "N<..<N": "above {} and under {}",
+}
 
 
 def spell(space: CedentSpace, ids: NDArray[np.int32]) -> pl.Series:
@@ -34,10 +47,7 @@ def spell(space: CedentSpace, ids: NDArray[np.int32]) -> pl.Series:
 
 def spell_literal(literal: Literal) -> str:
     attribute = literal.attribute
-    items = [
-        attribute.labels[first] if first == last else attribute.span(first, last)
-        for first, last in _runs(literal)
-    ]
+    items = [attribute.span(first, last) for first, last in _runs(literal)]
     return f"{'¬' if literal.negated else ''}{attribute.name}({', '.join(items)})"
 
 
@@ -112,9 +122,20 @@ def describe(space: CedentSpace, ids_row: Iterable[int]) -> str:
 
 def _describe_literal(literal: Literal) -> str:
     attribute = literal.attribute
-    *items, last = (attribute.span(first, last).replace("..", " to ") for first, last in _runs(literal))
+    *items, last = (item for run in _runs(literal) for item in _describe_run(attribute, *run))
     if not items:
         return f"{attribute.name} is {'not ' if literal.negated else ''}{last}"
     if literal.negated:
         return f"{attribute.name} is neither {', '.join(items)} nor {last}"
     return f"{attribute.name} is {', '.join(items)} or {last}"
+
+
+def _describe_run(attribute: Attribute, first: int, last: int) -> list[str]:
+    """Neighbouring categories as one alternative, or as two."""
+    span, ends = attribute.span(first, last), [attribute.labels[first], attribute.labels[last]]
+    if first < last and span == "..".join(ends):
+        return ends if last == first + 1 else [" to ".join(ends)]
+    for form, words in _INTERVALS.items():
+        if interval := re.fullmatch(re.escape(form).replace("N", _NUMBER), span):
+            return [words.format(*interval.groups())]
+    return [span]

@@ -1,35 +1,34 @@
 """The sections of a task that describe cedents, and their shorthands."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from numbers import Real
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from guha.task.data import Labels
-from guha.task.fields import Count, KeyFault, Label, Section
+from guha.task.fields import SCALAR, KeyFault, Label, Section
 
 GENERATORS = ("subset", "sequence", "cyclic", "left_cut", "right_cut", "cuts")
 COEFFICIENTS = (*GENERATORS, "category")
 
 
-def _as_range(value: object) -> object:
-    if isinstance(value, Mapping) or (isinstance(value, list | tuple) and len(value) != 2):
-        raise ValueError("write a length as [min, max], or as one number n for [1, n]")
-    return value if isinstance(value, list | tuple) else (1, value)
-
-
-def _in_order(lengths: tuple[int, int]) -> tuple[int, int]:
-    least, most = lengths
+def _as_range(value: object) -> tuple[int, int]:
+    bounds = value if isinstance(value, list | tuple) else (1, value)
+    try:
+        least, most = (int(str(bound)) for bound in bounds)
+    except ValueError:
+        raise ValueError("write a length as [min, max], or as one whole number n for [1, n]") from None
     if not 0 <= least <= most:
         raise ValueError(
             f"the lengths run from {least} to {most}; write [min, max] with 0 ≤ min ≤ max, "
             "or one number n for [1, n]"
         )
-    return lengths
+    return least, most
 
 
-Lengths = Annotated[tuple[Count, Count], BeforeValidator(_as_range), AfterValidator(_in_order)]
+Lengths = Annotated[tuple[int, int], BeforeValidator(_as_range)]
 
 
 class LiteralSpec(Section):
@@ -85,11 +84,11 @@ class LiteralSpec(Section):
 def _as_settings(value: Any) -> Any:
     if isinstance(value, str | int | float):
         return {value: None}
-    if not isinstance(value, list | tuple):
+    if isinstance(value, Mapping) or not isinstance(value, Iterable):
         return value
     settings: dict[object, None] = {}
     for position, name in enumerate(value):
-        if not isinstance(name, str | int | float):
+        if not isinstance(name, str | Real):
             raise KeyFault(
                 position,
                 "a list holds only names and patterns. To give settings, "
@@ -108,6 +107,11 @@ def _as_classes(value: Any) -> Any:
 
 
 Settings = Annotated[dict[Label, LiteralSpec], BeforeValidator(_as_settings)]
+Classes = Annotated[
+    tuple[tuple[Label, ...], ...],
+    BeforeValidator(_as_classes),
+    WithJsonSchema({"type": "array", "items": {"type": "array", "items": SCALAR}}),
+]
 
 
 class PartSpec(Section):
@@ -117,7 +121,7 @@ class PartSpec(Section):
     connective: Literal["and", "or"] = Field("and", description="What joins the literals.")
     literals: Settings = Field({}, description="Attributes or patterns, each with its coefficients.")
     excepted: Labels = Field((), alias="except", description="Attributes or patterns to leave out.")
-    exclusive: Annotated[tuple[tuple[Label, ...], ...], BeforeValidator(_as_classes)] = Field(
+    exclusive: Classes = Field(
         (), description="Classes of equivalence: a cedent takes at most one attribute of each."
     )
 
@@ -125,6 +129,8 @@ class PartSpec(Section):
     def explain_unknown(cls, key: str) -> str:
         if key in LiteralSpec.known_keys():
             return f"`{key}` belongs to an attribute, as in `literals: {{age: {{{key}: ...}}}}`"
+        if key == "parts":
+            return "a part cannot have parts; list them all under the cedent's `parts`"
         advice = super().explain_unknown(key)
         if get_close_matches(key, cls.known_keys(), cutoff=0.8):
             return advice
@@ -133,7 +139,7 @@ class PartSpec(Section):
     @model_validator(mode="before")
     @classmethod
     def _from_names(cls, value: Any) -> Any:
-        return {"literals": value} if isinstance(value, str | int | float | list | tuple) else value
+        return value if value is None or isinstance(value, Mapping | Section) else {"literals": value}
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

@@ -16,6 +16,7 @@ MAX_DEPTH = 32
 
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 _MERGE = "<<"
+_TOO_DEEP = f"the task is nested more than {MAX_DEPTH} levels deep; check its brackets and indentation"
 _QUOTE_PATTERN = 'Put a pattern that starts with * in quotes, as in "*"'
 
 # Remedies, by a phrase in the parser's complaint.
@@ -62,6 +63,8 @@ def place(error: GuhaError, name: str, line: int | None = None) -> GuhaError:
 
 def _syntax_error(error: yaml.MarkedYAMLError, name: str) -> GuhaError:
     complaint = ", ".join(filter(None, (error.context, error.problem)))
+    if "nesting depth" in complaint:  # the scanner reads ahead, and may meet its own limit before ours
+        return place(LimitError(_TOO_DEEP), name)
     remedy = next(
         (remedy for phrase, remedy in _REMEDIES.items() if phrase in complaint),
         "Check the indentation, and put text that holds symbols in quotes",
@@ -79,9 +82,9 @@ def _line(event: Any) -> int:
 def _holds_label(at: KeyPath) -> bool:
     """Whether a category is expected here, so that `null` is a word like any other."""
     parent, key = (None, None, *at)[-2:]
-    if parent in ("literals", "attributes"):
-        return False
-    return isinstance(key, int) or key in ("category", "other") or parent == "groups"
+    if isinstance(key, int) or parent == "groups":
+        return True
+    return key in ("category", "other") and parent not in ("literals", "attributes")
 
 
 class _Builder:
@@ -119,8 +122,7 @@ class _Builder:
 
     def _check_depth(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
-            cause = f"the task is nested more than {MAX_DEPTH} levels deep"
-            raise self._at(event, LimitError(f"{cause}; check its brackets and indentation"))
+            raise self._at(event, LimitError(_TOO_DEEP))
 
     def _alias(self, event: Any, at: KeyPath) -> _Value:
         if event.anchor not in self._anchors:

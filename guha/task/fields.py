@@ -2,11 +2,17 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import date
+from numbers import Real
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, WithJsonSchema, model_validator
 
 from guha.errors import suggest
+
+# What an editor's YAML parser makes of a name or a label.
+SCALAR = {"type": ["string", "number", "boolean"]}
 
 
 class KeyFault(ValueError):
@@ -43,9 +49,9 @@ class Section(BaseModel):
 
 
 def _as_label(value: object) -> object:
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return str(value).lower()
-    return str(value) if isinstance(value, int | float) else value
+    return str(value) if isinstance(value, Real | date) else value
 
 
 def _as_count(value: object) -> object:
@@ -57,8 +63,8 @@ def _as_count(value: object) -> object:
     return value
 
 
-# A name or a category as the user typed it. From Python it may also be a number or a Boolean.
-Label = Annotated[str, BeforeValidator(_as_label)]
+# A name or a category as the user typed it. From Python it may also be a number, a date or a Boolean.
+Label = Annotated[str, BeforeValidator(_as_label), WithJsonSchema(SCALAR)]
 
 # A whole number, which may be written like 2e7.
 Count = Annotated[int, BeforeValidator(_as_count)]

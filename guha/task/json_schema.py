@@ -1,0 +1,104 @@
+"""The JSON Schema that gives editors completion and checks for task files.
+
+After a change to the models, rewrite the published copy:
+
+    python -m guha.task.json_schema docs/task.schema.json
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
+from pydantic_core import core_schema
+
+from guha.task.cedents import CedentSpec, LiteralSpec, PartSpec
+from guha.task.data import AttributeSpec, DataSpec
+from guha.task.fields import SCALAR
+from guha.task.schema import DEFAULT_PROCEDURE, TASKS, Limits
+
+_NOTHING = {"type": "null"}
+_NAMES = [SCALAR, {"type": "array", "items": SCALAR}]
+
+# What may stand in place of a section's mapping.
+_SHORTHANDS: dict[type, list[Any]] = {
+    DataSpec: [{"type": "string"}],
+    AttributeSpec: [_NOTHING],
+    LiteralSpec: [_NOTHING],
+    Limits: [_NOTHING],
+    PartSpec: _NAMES,
+    CedentSpec: _NAMES,
+}
+
+
+class _AsWritten(GenerateJsonSchema):
+    """Describes a task as people write it, before its shorthands are expanded."""
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        mapping = super().model_schema(schema)
+        if schema["cls"] not in _SHORTHANDS:
+            return mapping
+        return {"anyOf": [mapping, *_SHORTHANDS[schema["cls"]]]}
+
+    def tuple_schema(self, schema: core_schema.TupleSchema) -> JsonSchemaValue:
+        """One label or number stands for a list of one, and a length n for [1, n]."""
+        array = super().tuple_schema(schema)
+        if "prefixItems" in array:
+            array["items"] = array.pop("prefixItems")[0]
+        item = array["items"]
+        return {"anyOf": [array, item]} if item.get("type") not in (None, "array") else array
+
+    def dict_schema(self, schema: core_schema.DictSchema) -> JsonSchemaValue:
+        mapping = super().dict_schema(schema)
+        mapping.pop("propertyNames", None)  # any scalar is read as a name
+        values = mapping.get("additionalProperties")
+        section = values.get("$ref", "") if isinstance(values, dict) else ""
+        if LiteralSpec.__name__ in section:
+            return {"anyOf": [mapping, *_NAMES]}
+        return {"anyOf": [mapping, _NOTHING]} if AttributeSpec.__name__ in section else mapping
+
+    def bool_schema(self, schema: core_schema.BoolSchema) -> JsonSchemaValue:
+        # Editors read YAML 1.2, in which these are text.
+        return {"enum": [True, False, "yes", "no", "on", "off"]}
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        """Editors insert a key's default as they complete it, so an empty one is left out."""
+        described = super().default_schema(schema)
+        if described.get("default") in (None, [], {}):
+            described.pop("default", None)
+        return described
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def task_json_schema() -> dict[str, Any]:
+    """A schema (draft 7, which editors know best) for the tasks of every procedure."""
+    references, definitions = models_json_schema(
+        [(model, "validation") for model in TASKS.values()],
+        ref_template="#/definitions/{model}",
+        schema_generator=_AsWritten,
+    )
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "guha task",
+        "type": "object",
+        "properties": {"procedure": {"enum": list(TASKS), "default": DEFAULT_PROCEDURE}},
+        "allOf": [
+            {
+                "if": {
+                    "properties": {"procedure": {"const": name}},
+                    "required": [] if name == DEFAULT_PROCEDURE else ["procedure"],
+                },
+                "then": references[model, "validation"],
+            }
+            for name, model in TASKS.items()
+        ],
+        "definitions": definitions["$defs"],
+    }
+
+
+if __name__ == "__main__":
+    text = json.dumps(task_json_schema(), indent=2, ensure_ascii=False)
+    Path(sys.argv[1]).write_text(f"{text}\n", encoding="utf-8")
