@@ -67,7 +67,7 @@ class Attribute:
 
     def strings(self, table: Table) -> Words:
         """A bit string for each category over the rows of any table, and a last one for unknown values."""
-        [column] = table.columns([table.require(self.column)])
+        column = table.column(self.column)
         merge_case = isinstance(self.categories, Values) and self.categories.merge_case
         column = column.hide_declared(self.missing_values, merge_case)
         return self.strings_of(column, self.categories.assign(column))

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,7 +12,8 @@ from guha.data.attribute import Attribute, Categories
 from guha.data.bits import Codes, Words, unpack, word_count
 from guha.data.cells import Names
 from guha.data.column import FEW_VALUES, Column
-from guha.data.kinds import is_identifier
+from guha.data.encoding import Cells, sample_if_unique
+from guha.data.kinds import IDENTIFIER_SHARE, is_identifier
 from guha.data.making import Maker
 from guha.data.rows import Counts
 from guha.data.table import Table
@@ -23,8 +23,6 @@ from guha.task.data import AttributeSpec
 MAX_STRING_BYTES = 2 << 30
 # Shorter columns spend their time in Python, where threads only wait for each other.
 MIN_THREADED_ROWS = 30_000
-
-Result = TypeVar("Result")
 
 
 class Catalog:
@@ -51,14 +49,8 @@ class Catalog:
 
     def identifiers(self, names: Iterable[str]) -> set[str]:
         """Those of these attributes that are undeclared text columns in which nearly every value differs."""
-        table = self.table
-        texts = [name for name in names if name not in self._specs and not table.stores_numbers(name)]
-        for batch in table.batches([name for name in texts if name not in self._is_identifier]):
-            columns = self._map(lambda name: table.encode(name, batch[name]), list(batch))  # noqa: B023
-            for column in columns:
-                self._is_identifier[column.name] = is_identifier(column, table.weights)
-                if not self._is_identifier[column.name]:
-                    self._encoded[column.name] = column
+        texts = [name for name in names if name not in self._specs and not self.table.stores_numbers(name)]
+        self._for_columns([name for name in texts if name not in self._is_identifier], self._look_at)
         return {name for name in texts if self._is_identifier[name]}
 
     def attributes(self, names: Iterable[str]) -> list[Attribute]:
@@ -67,18 +59,18 @@ class Catalog:
         for name in dict.fromkeys(names):
             if name not in self._attributes:
                 wanted.setdefault(self._column_of[name], []).append(name)
-        encoded = {column: self._encoded.pop(column) for column in wanted if column in self._encoded}
-        unread = [column for column in wanted if column not in encoded]
         notices: dict[str, list[str]] = {}
-        for column in list(encoded):
-            notices[column] = self._make_all(encoded.pop(column), wanted[column])
-        for batch in self.table.batches(unread):
-            made = self._map(
-                lambda name: self._make_all(self.table.encode(name, batch.pop(name)), wanted[name]),
-                keys := list(batch),
-            )  # noqa: B023
-            notices.update(zip(keys, made, strict=True))
-        self.notices += [text for column in wanted for text in notices[column] if text not in self.notices]
+        for column in filter(self._encoded.__contains__, wanted):
+            notices[column] = self._make_all(self._encoded.pop(column), wanted[column])
+
+        def make(column: str, cells: Cells) -> None:
+            notices[column] = self._make_all(self.table.encode(column, cells), wanted[column])
+
+        self._for_columns([column for column in wanted if column not in notices], make)
+        said = set(self.notices)
+        self.notices += [
+            text for column in wanted for text in dict.fromkeys(notices[column]) if text not in said
+        ]
         return [self._attributes[name] for name in names]
 
     def strings(self, attribute: Attribute) -> Words:
@@ -102,11 +94,24 @@ class Catalog:
             missing.setdefault(self._column_of[name], []).extend(spec.missing_values)
         return self.table.typed(columns, missing)
 
-    def _map(self, work: Callable[[str], Result], names: list[str]) -> list[Result]:
-        if self._threads == 1 or len(names) == 1:
-            return list(map(work, names))
-        with ThreadPoolExecutor(self._threads) as pool:
-            return list(pool.map(work, names))
+    def _for_columns(self, columns: list[str], work: Callable[[str, Cells], None]) -> None:
+        for batch in self.table.batches(columns):
+            if self._threads == 1 or len(batch) == 1:
+                list(map(work, batch, batch.values()))
+            else:
+                with ThreadPoolExecutor(self._threads) as pool:
+                    list(pool.map(work, batch, batch.values()))
+            batch.clear()  # before the next one is fetched
+
+    def _look_at(self, name: str, cells: Cells) -> None:
+        table = self.table
+        sample = sample_if_unique(cells, IDENTIFIER_SHARE) if table.weights is None else None
+        if sample is not None and is_identifier(table.encode(name, sample), None):
+            self._is_identifier[name] = True
+            return
+        column = table.encode(name, cells)
+        self._is_identifier[name] = is_identifier(column, table.weights)
+        self._encoded[name] = column
 
     def _make_all(self, column: Column, names: list[str]) -> list[str]:
         """Make the attributes of one column, and return their notices."""
@@ -151,9 +156,10 @@ class Catalog:
             reserved = self._reserved + (len(attribute.labels) + 1) * word_count(self.table.height) * 8
             if reserved > MAX_STRING_BYTES:
                 raise LimitError(
-                    f"With the {len(attribute.labels):,} categories of {attribute.name!r} on {self.table.height:,} "
-                    f"rows, the bit strings would pass the limit of {MAX_STRING_BYTES >> 30} GB. Bin or group the "
-                    "columns that have many values, or use fewer columns or rows."
+                    f"With the {len(attribute.labels):,} categories of {attribute.name!r} on "
+                    f"{self.table.height:,} rows, the bit strings would pass the limit of "
+                    f"{MAX_STRING_BYTES >> 30} GB. Bin or group the columns that have many values, or use "
+                    "fewer columns or rows."
                 )
             self._reserved = reserved
 

@@ -1,11 +1,15 @@
 """What the text of one cell, label or column name means."""
 
+import datetime
 import math
 import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
+
+import numpy as np
 
 # Missing among numbers, but ordinary labels among text. Compared in lower case.
 MISSING_MARKERS = frozenset(
@@ -15,7 +19,7 @@ BOOLEANS = ("false", "true")
 # Beyond this, floats no longer tell neighbouring whole numbers apart.
 EXACT_INTEGERS = 2**53
 
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u00ad"))
+_INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u00ad"))
 _NUMBER = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 _WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+")
 _DIGITS = re.compile(r"([0-9]{1,18})")
@@ -23,7 +27,7 @@ _DIGITS = re.compile(r"([0-9]{1,18})")
 
 def clean(text: str) -> str:
     """Text without stray spaces, and with its accents composed."""
-    if not text.isascii():
+    if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split())
 
@@ -52,6 +56,22 @@ def spell_number(number: float) -> str:
     return str(int(number)) if number.is_integer() and abs(number) <= EXACT_INTEGERS else repr(number)
 
 
+def spell(value: object, decimal: str | None = None) -> str:
+    """A Python value as a text file would show it."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return BOOLEANS[bool(value)]
+    if isinstance(value, float | np.floating | Decimal):
+        text = str(value) if isinstance(value, Decimal) else spell_number(float(str(value)))
+        return "" if math.isnan(value) else text.replace(".", decimal or ".")
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value)
+
+
 def is_code(text: str) -> bool:
     """Whether these are digits that a float would not give back: padded with zeros, or too many."""
     return text.isdigit() and (len(text) > 15 or (len(text) > 1 and text[0] == "0"))
@@ -66,10 +86,11 @@ def quoted(texts: Iterable[str], shown: int = 5) -> str:
 
 @dataclass(frozen=True)
 class Notation:
-    """How a table writes its numbers."""
+    """How a table writes its numbers, and what it writes for an unknown value."""
 
     decimal: str | None = None
     thousands: str | None = None
+    missing_values: tuple[str, ...] = ()
 
     @cached_property
     def _grouped(self) -> re.Pattern[str]:

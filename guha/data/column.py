@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from guha.data.cells import MISSING_MARKERS, clean, label_key, parse_number, spell_number
+from guha.data.cells import clean, label_key, parse_number, quoted, spell_number
 from guha.data.rows import Counts, Rows
 
 Numbers = NDArray[np.float64]
@@ -27,6 +27,7 @@ class Column:
     written: list[str] | None = None  # "" where missing; None if the source holds numbers, not text
     ranked: bool = False  # the source declares an order, in which the values stand
     labelled: bool = False  # `numbers` are codes, and `written` their labels
+    markers: Sequence[str] = ()  # words such as NA that were taken out of a column of `numbers` alone
 
     def texts(self) -> list[str]:
         if self.written is not None:
@@ -50,7 +51,7 @@ class Column:
     def words(self) -> list[str]:
         """The values that are neither numbers nor missing."""
         if self.written is None:
-            return []
+            return list(self.markers)
         pairs = zip(self.written, self.numbers.tolist(), strict=True)
         return [text for text, number in pairs if text and number != number]
 
@@ -75,13 +76,7 @@ class Column:
         if self.written is not None:
             keys = {label_key(value, merge_case) for value in declared}
             hidden |= [label_key(text, merge_case) in keys for text in self.written]
-        return self.hide(hidden)
-
-    def hide_markers(self) -> "Column":
-        """The same column with `NA` and its like missing, as they are among numbers."""
-        if self.written is None or self.labelled:
-            return self
-        return self.hide(np.array([text.lower() in MISSING_MARKERS for text in self.written], np.bool_))
+        return replace(self.hide(hidden), markers=[word for word in self.markers if word not in declared])
 
     def with_labels(self, value_labels: Mapping[float | str, str]) -> "Column":
         """The column under the value labels of an SPSS or Stata file."""
@@ -90,13 +85,20 @@ class Column:
         written = [clean(value_labels.get(code, "")) or text for code, text in zip(codes, texts, strict=True)]
         return replace(self, written=written, labelled=True)
 
+    def value_labels(self) -> list[str]:
+        """The texts that stand for a code."""
+        pairs = zip(self.texts(), self.numbers.tolist(), strict=True) if self.labelled else ()
+        return [text for text, number in pairs if text and text != spell_number(number)]
+
     def is_label_set(self) -> bool:
         """Whether the labels make the categories. A measurement may have a few too, for special codes."""
-        pairs = zip(self.texts(), self.numbers.tolist(), strict=True)
-        bare = [text == spell_number(number) for text, number in pairs if text]
-        return self.labelled and not all(bare) and (len(bare) <= FEW_VALUES or 2 * sum(bare) < len(bare))
+        if not (labels := len(self.value_labels())):
+            return False
+        known = int((~self.missing()).sum())
+        return known <= FEW_VALUES or 2 * labels > known
 
     def place(self, text: str) -> str:
         """Where a value first stands, for a message."""
         wanted = np.array([value == text for value in self.texts()])
-        return f"{text[:60]!r} in row {int(wanted[self.rows.codes()].argmax()) + 1}"
+        row = int(wanted[self.rows.codes()].argmax()) + 1
+        return f"{quoted([text]) if text else 'an empty cell'} in data row {row}"

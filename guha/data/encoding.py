@@ -1,8 +1,8 @@
 """The cells of a polars, pandas or NumPy column, reduced to distinct values and their rows."""
 
-import datetime
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from guha.data.bits import Codes, code_type
-from guha.data.cells import BOOLEANS, EXACT_INTEGERS, Notation, clean, parse_number, spell_number
+from guha.data.cells import BOOLEANS, EXACT_INTEGERS, MISSING_MARKERS, Notation, clean, parse_number, spell
 from guha.data.column import Column
 from guha.data.rows import NumberRows, occurring_rows
 from guha.errors import DataError
@@ -21,6 +21,9 @@ Cells = Any
 # Whole numbers within this range serve as their own codes.
 MAX_RANGE = 1 << 16
 _PROBED_ROWS = 64
+# From this many rows, a column whose values may all differ is worth a look before Python sees each.
+LONG_COLUMN = 5_000
+_CODE = r"^(0\d+|\d{16,})$"
 
 
 def encode(name: str, cells: Cells, notation: Notation) -> Column:
@@ -33,6 +36,17 @@ def encode(name: str, cells: Cells, notation: Notation) -> Column:
 
 def gather(cells: Cells, rows: Codes) -> Cells:
     return cells.gather(rows) if isinstance(cells, pl.Series) else cells.take(rows)
+
+
+def sample_if_unique(cells: Cells, share: float) -> Cells | None:
+    """A few cells of a long column, if at least this share of its known cells are different values."""
+    if len(cells) < LONG_COLUMN:
+        return None
+    sample = gather(cells, np.arange(0, len(cells), len(cells) // _PROBED_ROWS))
+    if len(set(map(str, sample.to_list()))) < share * len(sample):
+        return None
+    distinct = cells.drop_nulls().n_unique() if isinstance(cells, pl.Series) else cells.astype(str).nunique()
+    return sample if distinct >= share * cells.count() else None
 
 
 def _from_polars(name: str, series: pl.Series, notation: Notation) -> Column:
@@ -49,14 +63,37 @@ def _from_polars(name: str, series: pl.Series, notation: Notation) -> Column:
     if dtype.is_nested() or dtype == pl.Binary:
         raise _not_plain(name, f"values of type {dtype}")
     if dtype == pl.Object:
-        series = pl.Series([_spell(value) for value in series], dtype=pl.String)
+        series = pl.Series([spell(value) for value in series], dtype=pl.String)
     elif dtype != pl.String:
         distinct = series.drop_nulls().unique()
         codes = series.to_physical().replace_strict(
             distinct.to_physical(), range(len(distinct)), default=None
         )
         return _from_codes(name, _filled(codes, len(distinct)), [*distinct, None], notation)
-    return _from_polars_text(name, series, notation)
+    return _from_written_numbers(name, series, notation) or _from_polars_text(name, series, notation)
+
+
+def _from_written_numbers(name: str, series: pl.Series, notation: Notation) -> Column | None:
+    """Measurements held as text have too many values to parse in Python. None unless all are plain."""
+    if len(series) < LONG_COLUMN or notation.thousands:
+        return None
+    probe = set(series.gather_every(len(series) // _PROBED_ROWS).drop_nulls())
+    if sum(not math.isnan(notation.number(text.strip())) for text in probe) < _PROBED_ROWS // 4:
+        return None
+    texts = series.str.strip_chars()
+    if texts.str.contains(_CODE).any() or (
+        notation.decimal == "," and texts.str.contains(r"\d\.|\.\d").any()
+    ):
+        return None
+    pointed = texts.str.replace(",", ".", literal=True) if notation.decimal == "," else texts
+    numbers = pointed.cast(pl.Float64, strict=False)
+    words = set(texts.filter(numbers.fill_nan(None).is_null()).drop_nulls().unique()) - {
+        "",
+        *notation.missing_values,
+    }
+    if any(word.lower() not in MISSING_MARKERS for word in words):
+        return None
+    return replace(_from_array(name, numbers.to_numpy()), markers=sorted(words))
 
 
 def _from_polars_text(name: str, series: pl.Series, notation: Notation) -> Column:
@@ -123,7 +160,7 @@ def _from_array(name: str, cells: NDArray[Any]) -> Column:
     # A difference that overflows its signed type is still right once it is unsigned.
     codes = (cells - least).view(f"u{cells.itemsize}") if least else cells
     rows, occurring = occurring_rows(codes, size)
-    return Column(name, rows, occurring + float(least))
+    return Column(name, rows, np.add(occurring, least, dtype=np.float64))
 
 
 def _from_whole_floats(name: str, cells: NDArray[Any]) -> Column | None:
@@ -155,22 +192,9 @@ def _from_codes(
 ) -> Column:
     rows, occurring = occurring_rows(codes, len(values))
     values = [values[code] for code in occurring.tolist()]
-    written = [clean(value) if isinstance(value, str) else _spell(value) for value in values]
+    written = [clean(spell(value)) for value in values]
     numbers = [
         notation.number(text) if isinstance(value, str) else parse_number(text)
         for value, text in zip(values, written, strict=True)
     ]
     return Column(name, rows, np.array(numbers, np.float64), written, ranked)
-
-
-def _spell(value: object) -> str:
-    """A Python value as a file would show it."""
-    if value is None:
-        return ""
-    if isinstance(value, bool | np.bool_):
-        return BOOLEANS[bool(value)]
-    if isinstance(value, float | np.floating):
-        return "" if math.isnan(value) else spell_number(float(str(value)))
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return clean(str(value))

@@ -94,7 +94,7 @@ def _refuse_other_notation(column: Column, found: list[str], notation: Notation)
     offered = fitting[:2] if fitting[:2] == list(_OTHER_NOTATIONS[:2]) else fitting[:1]
     keys = " or ".join(_keys(other, notation) for other in offered)
     raise DataError(
-        f"Column {column.name!r} seems to hold numbers in another notation, such as {column.place(min(found))}. "
+        f"Column {column.name!r} has numbers in another notation, such as {column.place(min(found))}. "
         f"Set {keys} under `data`, or give the attribute `each_value: true` to keep the cells as labels."
     )
 
@@ -111,8 +111,17 @@ def refuse_mixed_case(column: Column) -> None:
         first = min(key for key, count in folded.items() if count > 1)
         clash = sorted(label for label in labels if label.casefold() == first)
         raise DataError(
-            f"Column {column.name!r} has labels that differ only in letter case: {quoted(clash)}. Under `data`, "
-            "set `letter_case: merge` to make them one category, or `letter_case: keep` to tell them apart."
+            f"Column {column.name!r} has labels that differ only in letter case: {quoted(clash)}. Under "
+            "`data`, set `letter_case: merge` to make them one, or `letter_case: keep` to tell them apart."
+        )
+
+
+def refuse_special_codes(column: Column) -> None:
+    """A labelled value among measurements may be a code such as 999 for 'refused', or an end of a scale."""
+    if labels := column.value_labels():
+        raise DataError(
+            f"The numeric column {column.name!r} has labelled codes. Declare `missing_values: "
+            f"[{quoted(labels)}]`, or ask for bins, such as `equifrequent: 5`, to read them as numbers."
         )
 
 

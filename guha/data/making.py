@@ -10,7 +10,14 @@ from guha.data.bins import Bins, Cut, equidistant, equifrequent
 from guha.data.cells import clean, is_code, label_key, natural_order, parse_number, quoted, spell_number
 from guha.data.column import FEW_VALUES, Column, Numbers
 from guha.data.dates import ISO_DATE, DateParts
-from guha.data.kinds import is_numeric, marker_notice, refuse_mixed_case, require_numbers, require_plain_text
+from guha.data.kinds import (
+    is_numeric,
+    marker_notice,
+    refuse_mixed_case,
+    refuse_special_codes,
+    require_numbers,
+    require_plain_text,
+)
 from guha.data.rows import Counts
 from guha.data.table import Table
 from guha.data.values import Values
@@ -21,6 +28,8 @@ AUTOMATIC_BINS = 5
 MAX_CATEGORIES = 100_000
 # An attribute has at least one category, even if its column is empty.
 NO_VALUES = Values(("(none)",), ((),), ordered=True, numeric=True)
+# The absence of an item is no category, or rules about what nobody buys would swamp the others.
+PRESENT = Values(("1",), (("1",),), ordered=True, numeric=True)
 
 
 @dataclass
@@ -49,6 +58,8 @@ class Maker:
     def _automatic(self) -> Categories:
         column = self.column
         numeric = is_numeric(column)
+        if self.table.source.baskets and not self.spec.each_value:
+            return PRESENT
         if column.ranked or (column.labelled and (self.spec.each_value or column.is_label_set())):
             return self._each_text(ordered=True)
         if not numeric:
@@ -57,6 +68,7 @@ class Maker:
             return self._each_text(ordered=False)
         values = self._distinct_numbers()
         if len(values) > FEW_VALUES and not self.spec.each_value:
+            refuse_special_codes(column)
             return self._bins(AUTOMATIC_BINS)
         self._note_markers()
         self._check_size(len(values))
@@ -67,7 +79,7 @@ class Maker:
 
     def _each_text(self, *, ordered: bool) -> Values:
         column = self.column
-        self._check_size(len(column.numbers))
+        self._check_size(len(column.numbers) - int(column.missing().sum()))
         if self.table.spec.letter_case is None:
             refuse_mixed_case(column)
         labels = [label for label in dict.fromkeys(column.spellings(self.table.merge_case)) if label]
@@ -91,12 +103,15 @@ class Maker:
         pairs = list(zip(self.column.texts(), assigned, strict=True))
         if unlisted := sorted({text for text, to in pairs if to > len(groups)}, key=natural_order):
             raise DataError(
-                f"Column {self.column.name!r} has values that `{spec.way}` does not list: {quoted(unlisted)}. "
-                "List them, collect them with `other: LABEL`, or declare them in `missing_values`."
+                f"`{spec.way}` does not list {quoted(unlisted)} of column {self.column.name!r}. "
+                "List such values, collect them with `other: LABEL`, or declare them in `missing_values`."
             )
         if numeric:
-            self._note_markers([text for text, to in pairs if text and to == len(groups)])
-        if empty := [label for index, label in enumerate(groups) if index not in {*assigned, other}]:
+            self._note_markers(
+                [*self.column.markers, *(text for text, to in pairs if text and to == len(groups))]
+            )
+        used = {*assigned, other}
+        if empty := [label for index, label in enumerate(groups) if index not in used]:
             self.notices.append(f"No row of column {self.column.name!r} falls in {quoted(empty)}.")
         return values
 

@@ -108,7 +108,7 @@ def occurring_rows(codes: Codes, size: int) -> tuple[Rows, Codes]:
     """The rows of only those codes that occur, and which codes they are."""
     rows = coded_rows(codes, size)
     if isinstance(rows, PackedRows):
-        occurring = rows.by_value.any(axis=1).nonzero()[0]
+        occurring = np.asarray(rows.by_value.any(axis=1)).nonzero()[0]
         return rows if len(occurring) == size else PackedRows(
             rows.by_value[occurring], rows.height
         ), occurring

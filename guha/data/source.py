@@ -1,6 +1,6 @@
 """What a reader hands over: a header, and cells that are fetched only for the columns that a task uses."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -16,6 +16,8 @@ class Source:
     numeric: Sequence[bool]  # for each column, whether it is stored as numbers or Booleans
     value_labels: Mapping[int, Mapping[float | str, str]] = field(default_factory=dict)
     notices: Sequence[str] = ()
+    left_out: Collection[int] = ()  # columns that are no part of the table
+    baskets: bool = False  # each column flags an item, and an item without a column is in no basket
 
     @classmethod
     def of(cls, header: Sequence[str], columns: Sequence[pl.Series]) -> "Source":

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from guha.data.cells import EXACT_INTEGERS, Names, Notation, clean
+from guha.data.baskets import basket_source
+from guha.data.cells import EXACT_INTEGERS, Names, Notation, clean, quoted
 from guha.data.column import Column
 from guha.data.encoding import Cells, encode, gather
-from guha.data.kinds import strays
 from guha.data.readers.files import read_file
 from guha.data.readers.frames import read_frame
 from guha.data.rows import Counts
@@ -48,7 +48,7 @@ class Table:
 
     @cached_property
     def notation(self) -> Notation:
-        return Notation(self.spec.decimal, self.spec.thousands)
+        return Notation(self.spec.decimal, self.spec.thousands, self.spec.missing_values)
 
     @cached_property
     def _names(self) -> Names:
@@ -85,6 +85,11 @@ class Table:
     def columns(self, names: Sequence[str]) -> Iterator[Column]:
         return (self.encode(name, cells) for batch in self.batches(names) for name, cells in batch.items())
 
+    def column(self, name: str, at: KeyPath = ()) -> Column:
+        if self.source.baskets and self.find(name) is None:
+            return encode(name, np.zeros(self.height, np.uint8), self.notation)
+        return next(self.columns([self.require(name, at)]))
+
     def take(self, row_indices: Sequence[int] | np.ndarray) -> "Table":
         """The table of these rows, in this order."""
         rows = np.asarray(row_indices, np.intp)
@@ -98,7 +103,7 @@ class Table:
     def typed(
         self, columns: Sequence[str], missing_values: Mapping[str, Sequence[str]] | None = None
     ) -> pl.DataFrame:
-        """These columns for statistics, under the names asked for: numbers as numbers, and missing as null."""
+        """These columns, under the names asked for: numbers as numbers, and missing as null."""
         found = {name: self.require(name) for name in columns}
         series = {}
         for column in self.columns(list(found.values())):
@@ -111,43 +116,63 @@ def load_table(source: Any, spec: DataSpec | None = None, folder: Path = Path())
     """The table in memory or at the path that `source` is; if that is None, the one that `spec` names."""
     spec = spec or DataSpec()
     name, read = _read(source, spec, folder)
-    table = Table(name, read, spec, _positions(read.header, name))
+    table = Table(name, read, spec, _positions(read, name))
     if not table.height or not table.positions:
         raise DataError(f"There are no rows in {name}.")
     if spec.weight is not None:
-        table = _weighted(table, table.require(spec.weight, ("data", "weight")))
+        return _weighted(table, table.column(spec.weight, ("data", "weight")))
+    if spec.basket is not None and spec.item is not None:
+        return _in_baskets(
+            table, table.column(spec.basket, ("data", "basket")), table.column(spec.item, ("data", "item"))
+        )
     return table
 
 
 def _read(source: Any, spec: DataSpec, folder: Path) -> tuple[str, Source]:
     if source is not None and not isinstance(source, str | PathLike):
         return "the table", read_frame(source)
+    if source is None and spec.database is not None and spec.query is not None:
+        from guha.data.readers.databases import read_database  # sqlite3 takes time to import
+
+        return "the query's result", read_database(spec.database, spec.query, folder, spec.decimal)
     if (path := source or spec.path) is None:
         raise TaskError("The task names no table. Add a line such as `data: survey.csv`.", at=("data",))
     file = folder / Path(path).expanduser()
     return file.name, read_file(file, spec)
 
 
-def _positions(header: Sequence[str], table: str) -> dict[str, int]:
+def _positions(source: Source, table: str) -> dict[str, int]:
     positions: dict[str, int] = {}
-    for position, written in enumerate(header):
+    for position, written in enumerate(source.header):
         name = clean(written) or f"column {position + 1}"
-        if positions.setdefault(name, position) != position:
+        if position not in source.left_out and (first := positions.setdefault(name, position)) != position:
             raise DataError(
-                f"In {table}, columns {positions[name] + 1} and {position + 1} are both named {name!r}. Rename one."
+                f"In {table}, columns {first + 1} and {position + 1} are both named {name!r}. Rename one."
             )
     return positions
 
 
-def _weighted(table: Table, name: str) -> Table:
-    [column] = table.columns([name])
+def _in_baskets(lines: Table, baskets: Column, items: Column) -> Table:
+    if baskets.name == items.name:
+        raise TaskError("`basket` and `item` must name different columns.", at=("data", "item"))
+    notices = list(lines.source.notices)
+    if unused := [name for name in lines.names if name not in (baskets.name, items.name)]:
+        notices.append(f"Baskets are made of their items alone; left out: {quoted(unused)}.")
+    source = replace(basket_source(baskets, items, lines.spec.letter_case), notices=notices)
+    # The missing values of the lines say nothing about the flags made from them.
+    spec = lines.spec.model_copy(update={"missing_values": ()})
+    return Table(lines.name, source, spec, _positions(source, lines.name))
+
+
+def _weighted(table: Table, column: Column) -> Table:
+    name = column.name
     numbers = column.numbers
     unfit = ~((numbers >= 0) & (numbers == np.floor(numbers)) & (numbers < EXACT_INTEGERS))
     if unfit.any():
-        text = (strays(column) or [column.texts()[int(unfit.argmax())]])[0]
+        text = column.texts()[int(unfit.argmax())]
         raise DataError(
-            f"The weight {column.place(text)} of column {name!r} is not a whole number of 0 or more. A weight says "
-            "how many cases a row stands for; with sampling weights, the counts and tests would not hold.",
+            f"Column {name!r} has {column.place(text)}. A weight is a whole number, 0 or more: how many "
+            "cases the row stands for. With sampling weights, the counts and tests would not hold.",
             at=("data", "weight"),
         )
     weights = numbers.astype(np.int64)[column.rows.codes()]

@@ -10,8 +10,8 @@ from guha.data.kinds import is_numeric, refuse_mixed_case, require_plain_text
 
 def typed_series(column: Column, notation: Notation, letter_case: str | None) -> pl.Series:
     """Int64 or Float64 for numbers, Boolean, Enum for labels in a declared order, or else String."""
-    is_scale = column.ranked or (column.labelled and column.is_label_set())
-    if is_numeric(column) and not is_scale:
+    is_scale = column.ranked or column.is_label_set()
+    if not is_scale and (is_numeric(column) or column.missing().all()):
         return _numbers(column).gather(column.rows.codes())
     if not is_scale:
         require_plain_text(column, notation)

@@ -1,15 +1,18 @@
 """The `data` and `attributes` sections of a task: where the table is, and how columns become categories."""
 
 import codecs
+import re
 from itertools import pairwise
 from os import PathLike, fspath
 from typing import Annotated, Literal, Self
+from urllib.parse import unquote
 
 from pydantic import BeforeValidator, Field, FiniteFloat, NonNegativeInt, field_validator, model_validator
 
 from guha.task.fields import Label, Section
 
 MAX_BINS = 10_000
+SQLITE_PREFIX = "sqlite:///"
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 WAYS = ("each_value", "order", "groups", "breaks", "equidistant", "equifrequent", "date_part")
 
@@ -32,36 +35,66 @@ class DataSpec(Section):
     """Where the table is and how its cells are written. A bare path stands for `{path: ...}`."""
 
     path: Annotated[str | None, BeforeValidator(_as_path)] = Field(
-        None, description="A CSV, Parquet, Excel, SPSS or Stata file, relative to the task file."
+        default=None, description="A CSV, Parquet, Excel, SPSS or Stata file, relative to the task file."
     )
     database: str | None = Field(
-        None, description="A sqlite:/// or postgresql:// address, without a password."
+        default=None, description="A sqlite:/// or postgresql:// address, without a password."
     )
-    query: str | None = Field(None, description="The SQL query that gives the table. It runs read-only.")
-    separator: str | None = Field(None, description="The character between cells, if not , ; | or a tab.")
-    encoding: str | None = Field(None, description="The text encoding, such as cp1250, if not UTF-8.")
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, if not a point.")
-    thousands: Literal[",", ".", " ", "'"] | None = Field(None, description="The mark between thousands.")
-    date_format: str | None = Field(None, description="How dates are written, such as %d/%m/%Y, if not ISO.")
-    skip_rows: NonNegativeInt | None = Field(None, description="Lines above the header, such as a title.")
+    query: str | None = Field(
+        default=None, description="The SQL query that gives the table. It runs read-only."
+    )
+    separator: str | None = Field(
+        default=None, description="The character between cells, if not , ; | or a tab."
+    )
+    encoding: str | None = Field(default=None, description="The text encoding, such as cp1250, if not UTF-8.")
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark, if not a point.")
+    thousands: Literal[",", ".", " ", "'"] | None = Field(
+        default=None, description="The mark between thousands."
+    )
+    date_format: str | None = Field(
+        default=None, description="How dates are written, such as %d/%m/%Y, if not ISO."
+    )
+    skip_rows: NonNegativeInt | None = Field(
+        default=None, description="Lines above the header, such as a title."
+    )
     skip_after_header: NonNegativeInt | None = Field(
-        None, description="Rows under the header, such as units."
+        default=None, description="Rows under the header, such as units."
     )
-    sheet: Label | None = Field(None, description="The Excel sheet, by name or by number from 1.")
-    missing_values: Labels = Field((), description="Cells that mean 'unknown' in every column.")
+    skip_footer: NonNegativeInt | None = Field(default=None, description="Rows at the end, such as totals.")
+    sheet: Label | None = Field(default=None, description="The Excel sheet, by name or by number from 1.")
+    missing_values: Labels = Field(default=(), description="Cells that mean 'unknown' in every column.")
     letter_case: Literal["merge", "keep"] | None = Field(
-        None, description="Whether labels that differ only in letter case are one category or several."
+        default=None,
+        description="Whether labels that differ only in letter case are one category or several.",
     )
-    weight: Label | None = Field(None, description="The column that says how many cases each row stands for.")
+    weight: Label | None = Field(
+        default=None, description="The column that says how many cases each row stands for."
+    )
     basket: Label | None = Field(
-        None, description="For baskets in long form: the column that names the basket."
+        default=None, description="For baskets in long form: the column that names the basket."
     )
-    item: Label | None = Field(None, description="For baskets in long form: the column that names the item.")
+    item: Label | None = Field(
+        default=None, description="For baskets in long form: the column that names the item."
+    )
 
     @model_validator(mode="before")
     @classmethod
     def _from_path(cls, value: object) -> object:
         return {"path": value} if isinstance(value, str | PathLike) else value
+
+    @field_validator("database")
+    @classmethod
+    def _address_without_password(cls, value: str | None) -> str | None:
+        # No message repeats the address, for it may hold a password.
+        if value is None or value.startswith(SQLITE_PREFIX):
+            return value
+        if re.search(r"//.*:.*@|password\s*=", unquote(value), re.IGNORECASE):
+            raise ValueError(
+                "take the password out of the address, and set the environment variable PGPASSWORD"
+            )
+        if not value.startswith(("postgresql://", "postgres://")):
+            raise ValueError("write sqlite:///FILE or postgresql://USER@HOST:PORT/DATABASE")
+        return value
 
     @field_validator("separator")
     @classmethod
@@ -93,6 +126,8 @@ class DataSpec(Section):
         for first, second in (("database", "query"), ("basket", "item")):
             if (getattr(self, first) is None) != (getattr(self, second) is None):
                 raise ValueError(f"`{first}` and `{second}` go together; add the missing one")
+        if self.basket is not None and self.weight is not None:
+            raise ValueError("baskets in long form take no `weight`")
         if self.thousands == (self.decimal or "."):
             raise ValueError("`thousands` and `decimal` must be different marks")
         return self
@@ -101,26 +136,30 @@ class DataSpec(Section):
 class AttributeSpec(Section):
     """How one column becomes categories. With no way given, they are automatic."""
 
-    column: Label | None = Field(None, description="The column, if the attribute has another name.")
-    each_value: bool = Field(False, description="A category for each value, however many.")
-    order: Labels | None = Field(None, min_length=1, description="These values, in this order.")
+    column: Label | None = Field(default=None, description="The column, if the attribute has another name.")
+    each_value: bool = Field(default=False, description="A category for each value, however many.")
+    order: Labels | None = Field(default=None, min_length=1, description="These values, in this order.")
     groups: dict[Label, Labels] | None = Field(
-        None, min_length=1, description="Named groups of values, in order."
+        default=None, min_length=1, description="Named groups of values, in order."
     )
-    breaks: Breaks | None = Field(None, min_length=1, description="The numbers at which bins meet.")
-    equidistant: int | None = Field(None, ge=2, le=MAX_BINS, description="This many bins of equal width.")
+    breaks: Breaks | None = Field(default=None, min_length=1, description="The numbers at which bins meet.")
+    equidistant: int | None = Field(
+        default=None, ge=2, le=MAX_BINS, description="This many bins of equal width."
+    )
     equifrequent: int | None = Field(
-        None, ge=2, le=MAX_BINS, description="This many bins of about equal size."
+        default=None, ge=2, le=MAX_BINS, description="This many bins of about equal size."
     )
-    date_part: DatePart | None = Field(None, description="The part of a date to use.")
-    closed: Literal["left", "right"] = Field("left", description="`right` puts each break in the lower bin.")
-    labels: Labels | None = Field(None, description="Names for the bins, lowest first.")
+    date_part: DatePart | None = Field(default=None, description="The part of a date to use.")
+    closed: Literal["left", "right"] = Field(
+        default="left", description="`right` puts each break in the lower bin."
+    )
+    labels: Labels | None = Field(default=None, description="Names for the bins, lowest first.")
     other: Label | None = Field(
-        None, description="The category for values that `order` or `groups` leave out."
+        default=None, description="The category for values that `order` or `groups` leave out."
     )
-    missing_values: Labels = Field((), description="Values that mean 'unknown' in this column.")
+    missing_values: Labels = Field(default=(), description="Values that mean 'unknown' in this column.")
     date_format: str | None = Field(
-        None, description="How this column's dates are written, such as %d/%m/%Y."
+        default=None, description="How this column's dates are written, such as %d/%m/%Y."
     )
 
     @property

@@ -2,21 +2,42 @@
 
 from pathlib import Path
 
-import polars as pl
-
+from guha.data.readers.excel import read_excel
 from guha.data.readers.frames import read_parquet
+from guha.data.readers.labelled import read_labelled
+from guha.data.readers.text import read_text
 from guha.data.source import Source
+from guha.errors import DataError, TaskError
 from guha.task.data import DataSpec
+
+_SKIPPING = ("skip_rows", "skip_after_header", "skip_footer")
+_FORMAT_KEYS = ("separator", "encoding", "sheet", *_SKIPPING)
+_TEXT = (read_text, ("separator", "encoding", *_SKIPPING))
+# For each extension, its reader and those of the format keys that the reader obeys.
+_READERS = {
+    **dict.fromkeys((".parquet", ".pq"), (read_parquet, ())),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (read_excel, ("sheet", *_SKIPPING))),
+    **dict.fromkeys((".sav", ".zsav", ".dta"), (read_labelled, ("encoding",))),
+}
+_UNREAD = {".zip", ".bz2", ".xz", ".7z", ".json", ".rds", ".rdata", ".sas7bdat", ".db", ".sqlite", ".sqlite3"}
 
 
 def read_file(path: Path, spec: DataSpec) -> Source:
-    if path.suffix == ".parquet":
-        return read_parquet(path)
-    import gzip
-
-    data = path.read_bytes()
-    data = gzip.decompress(data) if path.suffix == ".gz" else data
-    data = data.decode(spec.encoding).encode() if spec.encoding else data
-    separator = spec.separator or max(",;\t", key=lambda mark: data.partition(b"\n")[0].count(mark.encode()))
-    frame = pl.read_csv(data, separator=separator, infer_schema=False)
-    return Source.of(frame.columns, frame.get_columns())
+    try:
+        if not path.is_file():
+            raise DataError(f"There is no file {path}.", at=("data", "path"))
+        if path.suffix.lower() in _UNREAD:
+            raise DataError(
+                f"{path.name} is not CSV, Parquet, Excel, SPSS or Stata. Save it as one of these or, if it "
+                "is a database, give `database` and `query`.",
+                at=("data", "path"),
+            )
+        reader, obeyed = _READERS.get(path.suffix.lower(), _TEXT)
+        for key in _FORMAT_KEYS:
+            if getattr(spec, key) is not None and key not in obeyed:
+                raise TaskError(
+                    f"`{key}` does not apply to a file like {path.name}. Remove it.", at=("data", key)
+                )
+        return reader(path, spec)
+    except OSError as error:
+        raise DataError(f"{path} cannot be read: {error.strerror or error}.", at=("data", "path")) from None

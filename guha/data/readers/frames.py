@@ -9,6 +9,7 @@ import polars as pl
 from guha.data.encoding import Cells
 from guha.data.source import Source, is_numeric_type
 from guha.errors import DataError
+from guha.task.data import DataSpec
 
 
 def read_frame(frame: Any) -> Source:
@@ -44,7 +45,7 @@ def _from_arrow(column: Any) -> pl.Series:
     return series
 
 
-def read_parquet(path: Path) -> Source:
+def read_parquet(path: Path, _spec: DataSpec) -> Source:
     """Columns stay on disk until they are needed, so the whole table is never in memory."""
 
     def collect(*columns: pl.Expr) -> pl.DataFrame:
@@ -59,4 +60,6 @@ def read_parquet(path: Path) -> Source:
     scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
     height = collect(pl.len()).item()
     schema = scan.collect_schema()
-    return Source(schema.names(), height, fetch, [is_numeric_type(dtype) for dtype in schema.dtypes()])
+    numeric = [is_numeric_type(dtype) for dtype in schema.dtypes()]
+    pandas_index = {position for position, name in enumerate(schema) if name.startswith("__index_level_")}
+    return Source(schema.names(), height, fetch, numeric, left_out=pandas_index)

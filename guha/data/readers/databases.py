@@ -1,0 +1,85 @@
+"""The result of a SQL query, which runs so that it cannot change the database."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from guha.data.readers.extras import import_extra
+from guha.data.readers.records import text_columns
+from guha.data.source import Source
+from guha.errors import DataError
+from guha.task.data import SQLITE_PREFIX
+
+CONNECT_SECONDS = 10
+_FETCHED_ROWS = 10_000
+_SQLITE_STEPS = 100_000
+# Opening a file read-only is not enough: ATTACH and VACUUM INTO would still write other files.
+_SQLITE_READING = {
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_READ,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+}
+_ONLY_READING = "A query is one SELECT statement, and may only read."
+
+
+def read_database(address: str, query: str, folder: Path, decimal: str | None) -> Source:
+    if address.startswith(SQLITE_PREFIX):
+        return _read_sqlite(folder / address.removeprefix(SQLITE_PREFIX), query, decimal)
+    return _read_postgresql(address, query, decimal)
+
+
+def _read_sqlite(path: Path, query: str, decimal: str | None) -> Source:
+    if not path.is_file():
+        raise DataError(f"There is no database file {path}.", at=("data", "database"))
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            connection.set_authorizer(
+                lambda action, *_: sqlite3.SQLITE_OK if action in _SQLITE_READING else sqlite3.SQLITE_DENY
+            )
+            # Coming back to Python now and then lets Ctrl-C through.
+            connection.set_progress_handler(lambda: 0, _SQLITE_STEPS)
+            return _collect(connection.execute(query), decimal)
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
+            raise KeyboardInterrupt from None
+        raise _query_error(error) from None
+
+
+def _read_postgresql(address: str, query: str, decimal: str | None) -> Source:
+    psycopg = import_extra("psycopg", "postgresql", "from PostgreSQL")
+    try:
+        is_set = "connect_timeout" in address or "PGCONNECT_TIMEOUT" in os.environ
+        connection = psycopg.connect(address, **({} if is_set else {"connect_timeout": CONNECT_SECONDS}))
+    except psycopg.Error as error:
+        raise DataError(
+            f"Cannot connect: {_first_line(error)}. Check the address; the password comes from the "
+            "environment variable PGPASSWORD.",
+            at=("data", "database"),
+        ) from None
+    # A named cursor takes a single SELECT, so the query cannot end the read-only transaction.
+    with closing(connection):
+        connection.read_only = True
+        try:
+            with connection.cursor("guha") as cursor:
+                cursor.itersize = _FETCHED_ROWS
+                return _collect(cursor.execute(query), decimal)
+        except psycopg.Error as error:
+            raise _query_error(error) from None
+
+
+def _collect(cursor: Any, decimal: str | None) -> Source:
+    if not cursor.description:
+        raise DataError(f"The query gives no table. {_ONLY_READING}", at=("data", "query"))
+    header = [column[0] for column in cursor.description]
+    return Source.of(header, text_columns(cursor, len(header), decimal))
+
+
+def _query_error(error: Exception) -> DataError:
+    return DataError(f"The query failed: {_first_line(error)}. {_ONLY_READING}", at=("data", "query"))
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0].rstrip(".")

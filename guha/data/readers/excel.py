@@ -1,0 +1,58 @@
+"""Excel and OpenDocument workbooks."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from guha.data.cells import Names, quoted, spell
+from guha.data.readers.extras import import_extra
+from guha.data.readers.grid import Grid
+from guha.data.source import Source
+from guha.errors import DataError, suggest
+from guha.task.data import DataSpec
+
+
+def read_excel(path: Path, spec: DataSpec) -> Source:
+    calamine = import_extra("python_calamine", "excel", "Excel files")
+    try:
+        with calamine.CalamineWorkbook.from_path(path) as workbook:
+            sheets = [
+                sheet for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+            ]
+            if spec.sheet is None:
+                shown = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
+                sheet, notices = _main_sheet(path.name, [workbook.get_sheet_by_name(name) for name in shown])
+            else:
+                name = _named_sheet(path.name, spec.sheet, [sheet.name for sheet in sheets])
+                sheet, notices = workbook.get_sheet_by_name(name), []
+            cells = sheet.to_python()
+    except calamine.CalamineError as error:
+        raise DataError(f"{path.name} cannot be read as a workbook: {error}") from None
+    rows = (
+        (number, [spell(cell, spec.decimal) for cell in row])
+        for number, row in enumerate(cells, sheet.start[0] + 1 if cells else 1)
+        if number > (spec.skip_rows or 0)
+    )
+    source = Grid.of(path.name, rows, spec).read()
+    return replace(source, notices=[*notices, *source.notices])
+
+
+def _main_sheet(file: str, sheets: list[Any]) -> tuple[Any, list[str]]:
+    """The first sheet, unless a later one is larger: then the first may hold only notes."""
+    filled = [sheet for sheet in sheets if sheet.height]
+    if not filled:
+        raise DataError(f"{file} is empty.")
+    first, *others = filled
+    if any(sheet.height * sheet.width > first.height * first.width for sheet in others):
+        names = quoted((sheet.name for sheet in filled), 12)
+        raise DataError(f"{file} has the sheets {names}. Set `sheet` under `data` to the one with the table.")
+    notice = f"Of the sheets in {file}, the first, {first.name!r}, is read. `sheet` chooses another."
+    return first, [notice] if others else []
+
+
+def _named_sheet(file: str, wanted: str, names: list[str]) -> str:
+    if name := Names(names).find(wanted):
+        return name
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise DataError(f"{file} has no sheet {wanted!r}. {suggest(wanted, names)}", at=("data", "sheet"))
