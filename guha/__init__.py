@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from guha.errors import DataError, GuhaError, LimitError, OutputError, PluginError, TaskError
 
 if TYPE_CHECKING:
+    from guha.api import mine, run
     from guha.plugins import classes
     from guha.plugins.bounds import Bounds
     from guha.plugins.parameters import Count, Range
@@ -31,7 +32,9 @@ __all__ = [
     "Range",
     "TaskError",
     "classes",
+    "mine",
     "quantifier",
+    "run",
 ]
 
 # These load on first use, so that `guha --help` waits for neither numba nor polars.
@@ -48,7 +51,9 @@ _HOMES = {
     "Quantifier": "guha.plugins.quantifier",
     "Range": "guha.plugins.parameters",
     "classes": "guha.plugins.classes",
+    "mine": "guha.api",
     "quantifier": "guha.plugins.quantifier",
+    "run": "guha.api",
 }
 
 

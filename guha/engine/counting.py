@@ -1,0 +1,123 @@
+"""Counting a literal against the lanes of a frame. Only categories are counted; literals are added up.
+
+Counts come in pairs of vectors in the arena: among the rows in which the cedent is surely true, and among
+those in which it possibly is. Where nothing is unknown the two are one.
+"""
+
+from guha.engine.compiling import kernel
+from guha.engine.lanes import LANES, load, peek, popcounts, repeat, store
+from guha.engine.layout import NOTHING, SURE, TRUE, Grammar, Ints, Record, Stack
+
+# A frame of more words than this is read once from start to end, not once for each eight lanes.
+_CACHED_WORDS = 8192
+
+
+@kernel
+def _count_by_lanes(arena: Ints, frame: Record, lane: int, out: int) -> None:
+    at, stride, words = frame.at, frame.stride, frame.words
+    for first in range(0, frame.width, LANES):
+        total, row = repeat(0), at
+        for _ in range(words):
+            total = total + popcounts(load(arena, row + first) & peek(arena, row + lane))
+            row += stride
+        store(arena, out + first, total)
+
+
+@kernel
+def _count_by_words(arena: Ints, frame: Record, shifts: Ints, lane: int, gate: int, out: int) -> None:
+    at, stride, width = frame.at, frame.stride, frame.width
+    for first in range(0, width, LANES):
+        store(arena, out + first, repeat(0))
+    for word in range(frame.words):
+        row = at + word * stride
+        mask, shift = peek(arena, row + lane) & peek(arena, row + gate), peek(shifts, word)
+        if mask != 0:
+            for first in range(0, width, LANES):
+                counts = popcounts(load(arena, row + first) & mask) << shift
+                store(arena, out + first, load(arena, out + first) + counts)
+
+
+@kernel
+def _lane_counts(stack: Stack, level: int, lane: int, weighted: bool) -> tuple[int, int]:
+    """Where the sure and the possible counts of one lane are. They last until the next call."""
+    frame = stack.frames[level]
+    slot = lane & frame.cache_mask
+    possible = frame.cache_at + slot * (frame.width << frame.doubtful)
+    sure = possible + frame.width * frame.doubtful
+    tag = frame.serial << 24 | lane
+    if stack.cache_tags[level, slot] != tag:
+        stack.cache_tags[level, slot] = tag
+        streamed = frame.stride > 4 * LANES and frame.words * frame.stride > _CACHED_WORDS
+        for gate in range(frame.doubtful + 1):
+            out = sure if gate == SURE else possible
+            if weighted or streamed or gate == SURE:
+                _count_by_words(stack.arena, frame, stack.shifts[level], lane, gate, out)
+            else:
+                _count_by_lanes(stack.arena, frame, lane, out)
+    return sure, possible
+
+
+@kernel
+def _add(arena: Ints, out: int, counts: int, sign: int, width: int) -> None:
+    if sign != 0:
+        for first in range(0, width, LANES):
+            total, more = load(arena, out + first), load(arena, counts + first)
+            store(arena, out + first, total + more if sign > 0 else total - more)
+
+
+@kernel
+def conjunct_counts(
+    grammar: Grammar, stack: Stack, cursor: Record, level: int, literal: Record
+) -> tuple[int, int]:
+    """The counts of `the cedent so far and literal`, in the cache or else in the arena's first vectors."""
+    arena, width = stack.arena, stack.frames[level].width
+    kleene = cursor.first_lane > SURE
+    sure, possible = 0, width * kleene
+    first_lane = stack.lane_of[level, grammar.terms[literal.first_term].string]
+    alone = literal.end_term - literal.first_term == 1 and first_lane != NOTHING
+    if not alone:
+        for first in range(0, width << kleene, LANES):
+            store(arena, first, repeat(0))
+    for position in range(literal.first_term, literal.end_term):
+        term = grammar.terms[position]
+        lane = stack.lane_of[level, term.string]
+        if lane != NOTHING:
+            counts = _lane_counts(stack, level, lane, cursor.weighted)
+            if alone:
+                return counts
+            _add(arena, sure, counts[0], term.surely, width)
+            _add(arena, possible, counts[1], term.possibly * kleene, width)
+    return sure, possible
+
+
+@kernel
+def _add_from_origin(stack: Stack, level: int, out: int, counts: int) -> None:
+    frame = stack.frames[level]
+    for lane in range(min(frame.width, frame.lanes)):
+        origin_lane = stack.lane_of[frame.origin, stack.string_of[level, lane]]
+        if origin_lane != NOTHING:
+            stack.arena[out + lane] += peek(stack.arena, counts + origin_lane)
+
+
+@kernel
+def disjunct_counts(
+    grammar: Grammar, stack: Stack, cursor: Record, level: int, position: int
+) -> tuple[int, int]:
+    """The counts of `D or L`, where D is the disjunction so far and L the literal at `position`.
+
+    They are those of D, less those of `D and L`, plus those of L in the frame where D began.
+    """
+    frame = stack.frames[level]
+    kleene = cursor.first_lane > SURE
+    out = 2 * stack.string_of.shape[1]
+    for first in range(0, frame.width << kleene, LANES):
+        store(stack.arena, out + first, repeat(0))
+    for step in range(3):
+        literal = grammar.literals[TRUE if step == 0 else position]
+        counts = conjunct_counts(grammar, stack, cursor, frame.origin if step == 2 else level, literal)
+        for side in range(kleene + 1):
+            if step == 2:
+                _add_from_origin(stack, level, out + side * frame.width, counts[side])
+            else:
+                _add(stack.arena, out + side * frame.width, counts[side], 1 - 2 * step, frame.width)
+    return out, out + frame.width * kleene

@@ -1,0 +1,132 @@
+"""Making the next frame: from the pool for a context, and from a frame for each literal."""
+
+from guha.engine.compiling import kernel
+from guha.engine.lanes import LANES, peek, popcount
+from guha.engine.layout import (
+    ALL,
+    NOTHING,
+    SPARE,
+    SURE,
+    Contexts,
+    Grammar,
+    Ints,
+    Projection,
+    Record,
+    Stack,
+    Targets,
+)
+from guha.engine.liveness import clash, target_clashes
+
+# The room for a frame's cache of counts, in words. Past it, lanes share slots and may be counted again.
+CACHE_WORDS = 1 << 18
+
+
+@kernel
+def _padded(lanes: int) -> int:
+    return (lanes + LANES - 1) & -LANES
+
+
+@kernel
+def count_pool(pool: Ints, contexts: Contexts, stack: Stack, plan: Projection, context: int) -> None:
+    """Take the context as the mask, and count each string of the pool in it: the margins."""
+    words, masks, shifts = stack.frames[0].words, plan.masks, stack.shifts[0]
+    for word in range(words):
+        masks[word] = contexts.masks[context, word]
+    for string in range(len(stack.margins)):
+        total = 0
+        for word in range(words):
+            total += popcount(peek(pool, string * words + word) & peek(masks, word)) << peek(shifts, word)
+        stack.margins[string] = stack.arena[string] = total
+
+
+@kernel
+def list_for_context(
+    grammar: Grammar, targets: Targets, contexts: Contexts, stack: Stack, cursor: Record, context: int
+) -> None:
+    """Put at level 0 the targets and literals that share no attribute with the context."""
+    root, footprints = stack.frames[0], contexts.footprints[context]
+    root.targets = root.literals = root.next = 0
+    unknown_in_target = unknown_in_literal = 0
+    for target in range(len(targets.true)):
+        clashes = False
+        for which in range(len(footprints)):
+            clashes |= target_clashes(targets, target, footprints[which])
+        stack.live_targets[0, root.targets] = target
+        root.targets += not clashes
+        if targets.unknown[target] != NOTHING:
+            unknown_in_target = max(unknown_in_target, stack.margins[targets.unknown[target]])
+    for position in range(int(cursor.least_length > 0), len(grammar.literals)):
+        literal, clashes = grammar.literals[position], False
+        for which in range(len(footprints)):
+            clashes |= clash(literal.footprint, footprints[which])
+        stack.live_literals[0, root.literals] = position
+        root.literals += not clashes
+        if literal.unknown != NOTHING:
+            unknown_in_literal = max(unknown_in_literal, stack.margins[literal.unknown])
+    # No table in this context has fewer rows, so a least support gives a least `a`.
+    cursor.known_rows = stack.margins[ALL] - unknown_in_target - cursor.most_length * unknown_in_literal
+
+
+@kernel
+def _literal_word(grammar: Grammar, stack: Stack, level: int, literal: Record, row: int) -> tuple[int, int]:
+    """One word of the rows in which a literal is surely true, and of those in which it possibly is."""
+    sure = possible = 0
+    for position in range(literal.first_term, literal.end_term):
+        term = grammar.terms[position]
+        lane = stack.lane_of[level, term.string]
+        if lane != NOTHING:
+            word = peek(stack.arena, row + lane)
+            sure ^= word & -(term.surely & 1)
+            possible ^= word & -(term.possibly & 1)
+    return sure, possible
+
+
+@kernel
+def mask_part(
+    grammar: Grammar, stack: Stack, cursor: Record, plan: Projection, origin: int, level: int
+) -> None:
+    """Mask the rows of frame `origin` in which one of the literals visited from there to `level` may hold."""
+    source, arena, masks = stack.frames[origin], stack.arena, plan.masks
+    literal = grammar.literals[source.literal]
+    lane = stack.lane_of[origin, grammar.terms[literal.first_term].string]
+    is_category = origin == level and literal.end_term - literal.first_term == 1 and lane != NOTHING
+    for word in range(source.words):
+        row = source.at + word * source.stride
+        if is_category:
+            sure = possible = peek(arena, row + lane)
+        else:
+            sure = possible = 0
+            for step in range(origin, level + 1):
+                words = _literal_word(
+                    grammar, stack, origin, grammar.literals[stack.frames[step].literal], row
+                )
+                sure, possible = sure | words[0], possible | words[1]
+        masks[word] = possible
+        if cursor.first_lane > SURE:
+            arena[row + SPARE] = sure & peek(arena, row + SURE)
+
+
+@kernel
+def locate_lanes(stack: Stack, cursor: Record, plan: Projection, origin: int, level: int) -> None:
+    """Say where each lane of the frame at `level` is read from. Padding repeats ALL."""
+    source, frame = stack.frames[origin], stack.frames[level]
+    frame.stride = _padded(frame.lanes)
+    spacing = source.words if origin == 0 else 1  # the pool is stored string by string
+    for lane in range(frame.stride):
+        string = stack.string_of[level, lane] if lane < frame.lanes else ALL
+        plan.offsets[lane] = source.at + stack.lane_of[origin, string] * spacing
+    if origin > 0 and cursor.first_lane > SURE:
+        plan.offsets[SURE] = source.at + SPARE
+
+
+@kernel
+def lay_out_cache(stack: Stack, cursor: Record, level: int) -> None:
+    frame = stack.frames[level]
+    # The last literal of a cedent starts no frame, so only its targets need counts.
+    frame.width = _padded(frame.unknowns_end) if level == cursor.most_length else frame.stride
+    slot_words, slots = frame.width << frame.doubtful, 1
+    while slots < frame.lanes and 2 * slots * slot_words <= CACHE_WORDS:
+        slots *= 2
+    frame.cache_mask = slots - 1
+    frame.cache_at = frame.at + frame.words * frame.stride
+    frame.end = frame.cache_at + slots * slot_words

@@ -1,0 +1,137 @@
+"""From a cedent's counts to candidates: its four-fold tables that are within the bounds."""
+
+from guha.engine.compiling import kernel
+from guha.engine.lanes import LANES, at_least, load, lowest_bit, peek, repeat
+from guha.engine.layout import (
+    ALL,
+    DELETE,
+    NOTHING,
+    OPTIMISTIC,
+    SECURED,
+    Floats,
+    Found,
+    Grammar,
+    Record,
+    Stack,
+    Targets,
+)
+from guha.engine.liveness import count_of, least_a, target_clashes
+
+Table = tuple[float, float, float, float]
+Unknowns = tuple[float, float, float, float, float]
+
+
+@kernel
+def _nine_fold(
+    stack: Stack, level: int, counts: tuple[int, int], lane: int, true: int, unknown: int
+) -> tuple[Table, Unknowns]:
+    """The cells a, b, c, d, and those with an unknown side: 1X, X1, X0, 0X, XX."""
+    arena, (sure, possible) = stack.arena, counts
+    a, sure_unknown = peek(arena, sure + lane), count_of(stack, level, sure, unknown)
+    b = peek(arena, sure + ALL) - a - sure_unknown
+    possible_true, possible_unknown = peek(arena, possible + lane), count_of(stack, level, possible, unknown)
+    possible_false = peek(arena, possible + ALL) - possible_true - possible_unknown
+    all_true, all_unknown = (
+        peek(stack.margins, true),
+        peek(stack.margins, unknown) if unknown != NOTHING else 0,
+    )
+    all_false = peek(stack.margins, ALL) - all_true - all_unknown
+    return (float(a), float(b), float(all_true - possible_true), float(all_false - possible_false)), (
+        float(sure_unknown),
+        float(possible_true - a),
+        float(possible_false - b),
+        float(all_unknown - possible_unknown),
+        float(possible_unknown - sure_unknown),
+    )
+
+
+@kernel
+def _completed(table: Table, unknowns: Unknowns, missing: int) -> Table:
+    """The table that the bounds see. A secured rule holds in any completion, so a bad one will do."""
+    a, b, c, d = table
+    f1x, fx1, fx0, f0x, fxx = unknowns
+    if missing == SECURED:
+        return a, b + f1x + fx0 + fxx, c + fx1 + f0x, d
+    if missing == OPTIMISTIC:
+        return a + f1x + fx1 + fxx, b, c, d + fx0 + f0x
+    return table
+
+
+@kernel
+def _within_bounds(table: Table, cursor: Record, linear: Floats) -> bool:
+    a, b, c, d = table
+    r, k, n = a + b, a + c, a + b + c + d
+    within = (a >= cursor.least_a) & (a >= cursor.least_confidence * r) & (a >= cursor.least_support * n)
+    within &= (a * n >= cursor.least_lift * r * k) & (a * n <= cursor.most_lift * r * k)
+    if cursor.least_chi_square > 0:
+        within &= n * (a * d - b * c) ** 2 >= cursor.least_chi_square * r * k * (n - r) * (n - k)
+    for row in range(len(linear)):
+        within &= (
+            linear[row, 0] * a + linear[row, 1] * b + linear[row, 2] * c + linear[row, 3] * d
+            >= linear[row, 4]
+        )
+    return bool(within)
+
+
+@kernel
+def _first_sieve(stack: Stack, cursor: Record, level: int, counts: tuple[int, int]) -> tuple[int, int]:
+    """A vector of counts, and the floor below which a target in it cannot be within the bounds."""
+    frame = stack.frames[level]
+    vector = counts[1] if cursor.missing == OPTIMISTIC else counts[0]
+    most_unknown = 0
+    for lane in range(cursor.first_lane + frame.targets, frame.unknowns_end):
+        most_unknown = max(most_unknown, peek(stack.arena, vector + lane))
+    if cursor.missing == OPTIMISTIC:
+        return vector, least_a(cursor) - most_unknown
+    confident = cursor.least_confidence * (peek(stack.arena, vector + ALL) - most_unknown)
+    return vector, max(least_a(cursor), int(confident))
+
+
+@kernel
+def _record_node(grammar: Grammar, stack: Stack, cursor: Record, level: int, found: Found) -> None:
+    found.paths[cursor.nodes, 0] = cursor.context
+    for step in range(1, found.paths.shape[1]):
+        found.paths[cursor.nodes, step] = (
+            grammar.literals[stack.frames[step].literal].id if step <= level else 0
+        )
+    cursor.nodes += 1
+
+
+@kernel
+def emit(
+    grammar: Grammar,
+    targets: Targets,
+    linear: Floats,
+    stack: Stack,
+    cursor: Record,
+    level: int,
+    counts: tuple[int, int],
+    found: Found,
+) -> None:
+    """Add the candidates of the cedent being visited to `found`, which has room for every target."""
+    vector, floor = _first_sieve(stack, cursor, level, counts)
+    first, count, size = cursor.first_lane, stack.frames[level].targets, cursor.found
+    footprint = grammar.literals[stack.frames[level].literal].footprint
+    for chunk in range(0, count, 64):
+        passed, left = 0, min(64, count - chunk)
+        for index in range(0, left, LANES):
+            passed |= at_least(load(stack.arena, vector + first + chunk + index), repeat(floor)) << index
+        passed &= (2 << (left - 1)) - 1
+        while passed:
+            index = chunk + lowest_bit(passed)
+            passed &= passed - 1
+            target = stack.live_targets[level, index]
+            true, unknown = peek(targets.true, target), peek(targets.unknown, target)
+            table, unknowns = _nine_fold(stack, level, counts, first + index, true, unknown)
+            found.nodes[size], found.targets[size] = cursor.nodes, target
+            for cell in range(len(table)):
+                found.cells[cell, size] = table[cell]
+            if cursor.missing != DELETE:
+                for cell in range(len(unknowns)):
+                    found.cells[len(table) + cell, size] = unknowns[cell]
+            within = _within_bounds(_completed(table, unknowns, cursor.missing), cursor, linear)
+            size += within & (not target_clashes(targets, target, footprint))
+    if size > cursor.found:
+        _record_node(grammar, stack, cursor, level, found)
+    cursor.found = size
+    cursor.verified += count

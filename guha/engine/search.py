@@ -1,0 +1,185 @@
+"""One search: a space of cedents, walked in each context and counted against each target."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from guha.engine import layout, walk
+from guha.engine.lanes import LANES
+from guha.engine.layout import ALL, NOTHING, Contexts, Floats, Found, Grammar, Ids, Ints, Targets
+from guha.engine.matrix import BitMatrix
+from guha.engine.processor import use_pext
+from guha.engine.projection import STEPS
+from guha.engine.units import Cutter, Unit
+from guha.language.cedent import CedentSpace
+from guha.plugins.bounds import Bounds
+
+_CANDIDATES_AT_ONCE = 1 << 15
+_CONTEXT_WORDS_AT_ONCE = 1 << 20
+_ROUNDING = 1e-9  # bounds are loosened by this much, so that they never decide a tie
+
+
+class Scope(NamedTuple):
+    """The contexts of a search. Their masks are made a few at a time."""
+
+    rows: Ints
+    footprints: Ints
+    masks: Callable[[slice], Ints]
+
+    @classmethod
+    def whole(cls, matrix: BitMatrix) -> "Scope":
+        return cls(matrix.margins[[ALL]], np.empty((1, 0), np.int64), lambda _: matrix.strings[[ALL]])
+
+
+class Candidates(NamedTuple):
+    """A batch of tables within the bounds. The arrays are reused for the next batch: copy what you keep."""
+
+    contexts: Ids  # [node]
+    cedents: Ids  # [node, length]
+    nodes: Ids  # [candidate], ascending
+    targets: Ids  # [candidate]
+    cells: Floats  # [cell, candidate], as in `layout.Found`
+
+
+@dataclass
+class Search:
+    """`bounds` may be tightened while the search runs. A node's candidates always come in one batch."""
+
+    matrix: BitMatrix
+    space: CedentSpace
+    pool: Ints  # the matrix's strings, and after them any that only targets use
+    targets: Targets
+    scope: Scope
+    bounds: Bounds
+    missing: int = layout.DELETE
+
+    def __post_init__(self) -> None:
+        self.length = max(self.space.most, 1)
+        self.grammar, self._supports = _rare_first(self.matrix, self.space)
+        self.use_pext = use_pext()
+
+    def cutter(self) -> Cutter:
+        supports = np.where(
+            self._supports >= max(self.bounds.least_a, self.bounds.least_rows), self._supports, 0
+        )
+        most_contexts = max(1, _CONTEXT_WORDS_AT_ONCE // max(1, self.pool.shape[1]))
+        return Cutter(self.scope.rows, supports, self.length, most_contexts)
+
+
+class Walker:
+    """The memory with which one thread works through units."""
+
+    def __init__(self, search: Search) -> None:
+        self._search = search
+        self._cursors = np.zeros(1, layout.CURSOR)
+        self._cursor = cursor = self._cursors[0]
+        can_be_unknown = (search.grammar.literals["unknown"] != NOTHING).any()
+        cursor["first_lane"] = layout.SPARE + 1 if can_be_unknown else ALL + 1
+        cursor["least_length"], cursor["most_length"] = search.space.least, search.length
+        cursor["missing"], cursor["entered"] = search.missing, NOTHING
+        cursor["weighted"], cursor["pext"] = search.matrix.is_weighted, search.use_pext
+        lanes = _padded(int(cursor["first_lane"]) + len(search.targets.true) + len(search.pool))
+        self._stack = _new_stack(search, lanes)
+        words = _padded(search.pool.shape[1])
+        self._plan = layout.Projection(*(np.zeros(size, np.int64) for size in (lanes, words, STEPS * LANES)))
+        room = _CANDIDATES_AT_ONCE + len(search.targets.true)
+        self._found = Found(
+            np.empty((room, 1 + search.length), np.int32),
+            np.empty(room, np.int32),
+            np.empty(room, np.int32),
+            np.empty((4 if search.missing == layout.DELETE else 9, room)),
+        )
+        self._bounds: Bounds | None = None
+        self._linear = np.empty((0, 5))
+
+    @property
+    def verified(self) -> int:
+        return int(self._cursor["verified"])
+
+    def walk(self, unit: Unit, checkpoint: Callable[[], None]) -> Iterator[Candidates]:
+        """The unit's candidates. `checkpoint` is called several times a second, and may raise."""
+        search, cursor = self._search, self._cursor
+        for end, position in (("start", unit.start), ("stop", unit.stop)):
+            for name, value in zip(position._fields, position, strict=True):
+                cursor[f"{end}_{name}"] = value
+        cursor["level"], cursor["context"] = 0, unit.start.context
+        covered = slice(unit.start.context, unit.stop.context + 1)
+        contexts = Contexts(search.scope.masks(covered), search.scope.footprints[covered])
+        status = walk.PAUSED
+        while status != walk.DONE:
+            checkpoint()
+            if self._bounds is not search.bounds:
+                self._set_bounds(search.bounds)
+            problem = search.grammar, search.targets, search.pool.reshape(-1), contexts, self._linear
+            status = walk.walk(*problem, self._stack, self._plan, self._cursors, self._found)
+            if status == walk.CRAMPED:
+                self._grow_arena()
+            elif status != walk.PAUSED and cursor["found"]:
+                yield self._candidates()
+                cursor["found"] = cursor["nodes"] = 0
+
+    def _candidates(self) -> Candidates:
+        found, size = self._found, self._cursor["found"]
+        paths = found.paths[: self._cursor["nodes"]]
+        return Candidates(
+            paths[:, 0], paths[:, 1:], found.nodes[:size], found.targets[:size], found.cells[:, :size]
+        )
+
+    def _set_bounds(self, bounds: Bounds) -> None:
+        self._bounds, cursor = bounds, self._cursor
+        rows = float(self._search.matrix.margins[ALL])
+        for name in ("least_a", "least_rows"):
+            cursor[name] = np.ceil(np.clip(getattr(bounds, name) * (1 - _ROUNDING), 0, rows + 1))
+        for name in ("least_support", "least_confidence", "least_lift", "least_chi_square"):
+            cursor[name] = np.clip(getattr(bounds, name) * (1 - _ROUNDING), 0, rows + 1)
+        cursor["most_lift"] = min(bounds.most_lift * (1 + _ROUNDING), rows + 1)  # no lift is larger than n
+        self._linear = np.array(bounds.linear, np.float64).reshape(-1, 5)
+        self._linear[:, 4] -= _ROUNDING * rows * np.abs(self._linear[:, :4]).sum(axis=1)
+
+    def _grow_arena(self) -> None:
+        used, arena = self._stack.frames["end"].max(), _aligned(2 * len(self._stack.arena))
+        arena[:used] = self._stack.arena[:used]
+        self._stack = self._stack._replace(arena=arena)
+
+
+def _rare_first(matrix: BitMatrix, space: CedentSpace) -> tuple[Grammar, Ints]:
+    """Order each part's literals by their support: the largest branches then get the smallest frames."""
+    grammar, supports = matrix.grammar(space), matrix.supports(space, possibly=True)
+    order = np.lexsort((supports, grammar.literals["part"]))
+    return grammar._replace(literals=grammar.literals[order]), supports[order]
+
+
+def _new_stack(search: Search, lanes: int) -> layout.Stack:
+    levels, (strings, words) = search.length + 2, search.pool.shape
+
+    def by_level(size: int) -> Ints:
+        return np.zeros((levels, size), np.int64)
+
+    stack = layout.Stack(
+        frames=np.zeros(levels, layout.FRAME),
+        arena=_aligned(2 * (words + 8) * lanes + 4 * walk.CACHE_WORDS),
+        shifts=by_level(words + 1),
+        lane_of=by_level(strings),
+        string_of=by_level(lanes),
+        live_literals=by_level(len(search.grammar.literals)),
+        live_targets=by_level(len(search.targets.true)),
+        cache_tags=by_level(2 * lanes),
+        seen=np.zeros(strings, np.int64),
+        margins=np.zeros(strings, np.int64),
+    )
+    root = stack.frames[0]
+    root["words"], root["stride"], root["end"] = words, lanes, 4 * lanes
+    stack.shifts[0, :words], stack.lane_of[0] = search.matrix.shifts, np.arange(strings)
+    return stack
+
+
+def _padded(size: int) -> int:
+    return -(-size // LANES) * LANES
+
+
+def _aligned(words: int) -> Ints:
+    """Uninitialised words that begin on a cache line, so that no vector straddles two."""
+    spacious = np.empty(words + LANES, np.int64)
+    return spacious[-spacious.ctypes.data // 8 % LANES :][:words]
