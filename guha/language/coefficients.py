@@ -1,6 +1,7 @@
 """The sets of categories that each type of coefficient generates."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import combinations
 from math import comb
 from typing import NamedTuple
@@ -9,7 +10,7 @@ Coefficient = tuple[int, ...]
 
 
 class CoefficientType(NamedTuple):
-    """Both functions take the number of categories and one length from `lengths`."""
+    """Both functions take the number of categories and one length."""
 
     how_many: Callable[[int, int], int]
     generate: Callable[[int, int], Iterable[Iterable[int]]]
@@ -30,16 +31,35 @@ TYPES = {
 }
 
 
-def lengths(categories: int, least: int, most: int) -> range:
-    """The lengths to generate. The set of all categories says nothing, and is made only if no other is."""
-    return range(least, min(most, max(1, categories - 1), categories) + 1)
+class Generated:
+    """The coefficients of one type over a number of categories. They are listed only when asked for."""
+
+    def __init__(self, kind: str, categories: int, least: int, most: int) -> None:
+        self._type = TYPES[kind]
+        self._categories = categories
+        # The set of all categories says nothing, and is made only where there is no other.
+        longest = categories - 1 if categories > 1 else categories
+        self.lengths = range(least, min(most, longest) + 1)
+
+    def sizes(self) -> Iterator[tuple[int, int]]:
+        """Each length, and how many coefficients have it."""
+        return ((length, self._type.how_many(self._categories, length)) for length in self.lengths)
+
+    @cached_property
+    def members(self) -> list[Coefficient]:
+        """In dictionary order: 1, 12, 13, 2, 23, 3."""
+        generate = self._type.generate
+        return sorted(tuple(one) for length in self.lengths for one in generate(self._categories, length))
 
 
-def coefficients(kind: str, categories: int, least: int, most: int) -> list[Coefficient]:
-    """All coefficients of a type, in dictionary order: 1, 12, 13, 2, 23, 3."""
-    generate = TYPES[kind].generate
-    return sorted(
-        tuple(chosen)
-        for length in lengths(categories, least, most)
-        for chosen in generate(categories, length)
-    )
+class Fixed:
+    """One coefficient that the task names."""
+
+    def __init__(self, categories: set[int]) -> None:
+        self.members: list[Coefficient] = [tuple(sorted(categories))]
+
+    def sizes(self) -> Iterator[tuple[int, int]]:
+        yield len(self.members[0]), 1
+
+
+Coefficients = Generated | Fixed

@@ -7,7 +7,6 @@ from dataclasses import replace
 from guha.data.catalog import Catalog
 from guha.errors import LimitError, TaskError
 from guha.language.cedent import EMPTY, CedentSpace, Literal, Part
-from guha.language.coefficients import TYPES, Coefficient, coefficients, lengths
 from guha.language.settings import Setting, parts_of, settings_of
 from guha.language.size import count_rules
 from guha.task.cedents import CedentSpec
@@ -16,6 +15,7 @@ from guha.task.cedents import CedentSpec
 MAX_LITERALS = 1_000_000
 MAX_LISTED_CATEGORIES = 20_000_000  # in the coefficients of all literals together
 MAX_LENGTH = 100
+MAX_PARTS = 200
 
 _NEGATIONS = {"positive": (False,), "negative": (True,), "both": (False, True)}
 
@@ -26,6 +26,11 @@ def resolve_cedent(
     """The cedents that the task's section `key` allows."""
     if spec is None:
         return EMPTY
+    if len(spec.parts) > MAX_PARTS:
+        raise LimitError(
+            f"a cedent may have {MAX_PARTS} parts at most; `exclusive` can replace parts of one literal",
+            at=(key, "parts"),
+        )
     least, most = spec.length or default_length
     settings = settings_of(spec, catalog, key)
     _check_size(settings)
@@ -82,11 +87,11 @@ def _check_size(settings: list[Setting]) -> None:
     """Refuse too many literals by arithmetic, before any is made."""
     literals = listed = 0
     for setting in settings:
-        categories = len(setting.attribute.labels)
-        for length, count in _sizes(setting):
+        for length, count in setting.coefficients.sizes():
             made = count * len(_NEGATIONS[setting.spec.sign])
             literals, listed = literals + made, listed + made * length
             if literals > MAX_LITERALS or listed > MAX_LISTED_CATEGORIES:
+                categories = len(setting.attribute.labels)
                 excess = (
                     f"has more than {MAX_LITERALS:,} literals"
                     if literals > MAX_LITERALS
@@ -99,31 +104,11 @@ def _check_size(settings: list[Setting]) -> None:
                 )
 
 
-def _sizes(setting: Setting) -> Iterator[tuple[int, int]]:
-    """Each length of a setting's coefficients, and how many have it."""
-    if setting.spec.category:
-        yield len(setting.spec.category), 1
-        return
-    categories = len(setting.attribute.labels)
-    kind, bounds = setting.spec.generator
-    for length in lengths(categories, *bounds):
-        yield length, TYPES[kind].how_many(categories, length)
-
-
-def _coefficients(setting: Setting) -> list[Coefficient]:
-    attribute, spec = setting.attribute, setting.spec
-    if spec.category:
-        named = {attribute.category(label) for label in spec.category}
-        return [tuple(sorted(category for category in named if category is not None))]
-    kind, bounds = spec.generator
-    return coefficients(kind, len(attribute.labels), *bounds)
-
-
 def _literals(settings: list[Setting], part_numbers: dict[int, int]) -> Iterator[Literal]:
     with_basic = {setting.part for setting in settings if setting.spec.basic}
     for setting in settings:
         basic = setting.spec.basic or setting.part not in with_basic
-        part, chosen = part_numbers[setting.part], _coefficients(setting)
+        part = part_numbers[setting.part]
         for negated in _NEGATIONS[setting.spec.sign]:
-            for categories in chosen:
+            for categories in setting.coefficients.members:
                 yield Literal(setting.attribute, categories, negated, part, basic, setting.exclusive)

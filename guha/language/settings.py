@@ -8,7 +8,7 @@ from guha.data.attribute import Attribute
 from guha.data.catalog import Catalog
 from guha.data.cells import quoted
 from guha.errors import KeyPath, TaskError
-from guha.language.coefficients import TYPES, lengths
+from guha.language.coefficients import TYPES, Coefficients, Fixed, Generated
 from guha.language.names import Names
 from guha.task.cedents import CedentSpec, LiteralSpec, PartSpec
 
@@ -19,6 +19,7 @@ class Setting(NamedTuple):
     """One attribute's place in a cedent."""
 
     attribute: Attribute
+    coefficients: Coefficients
     spec: LiteralSpec
     part: int
     exclusive: int
@@ -51,11 +52,16 @@ def settings_of(spec: CedentSpec, catalog: Catalog, key: str) -> list[Setting]:
         _notify(catalog, f"Patterns pass over {quoted(passed)}: nearly every value differs.")
     wanted = [name for entry in entries for name in entry.names if name not in identifiers]
     attributes = dict(zip(wanted, catalog.attributes(wanted), strict=True))
-    return [
-        Setting(attribute, entry.spec, entry.part, classes.get(attribute.name, -1), entry.at)
-        for entry in entries
-        for attribute in _fitting(entry, [attributes[n] for n in entry.names if n in attributes], catalog)
-    ]
+    settings = []
+    for entry in entries:
+        fitting = _fitting(entry, [attributes[name] for name in entry.names if name in attributes], catalog)
+        settings += [
+            Setting(
+                attribute, coefficients, entry.spec, entry.part, classes.get(attribute.name, -1), entry.at
+            )
+            for attribute, coefficients in fitting.items()
+        ]
+    return settings
 
 
 def _entries(spec: CedentSpec, names: Names, key: str) -> Iterator[_Entry]:
@@ -107,37 +113,50 @@ def _classes(spec: CedentSpec, names: Names, key: str, entries: list[_Entry]) ->
     return classes
 
 
-def _fitting(entry: _Entry, attributes: list[Attribute], catalog: Catalog) -> list[Attribute]:
+def _fitting(entry: _Entry, attributes: list[Attribute], catalog: Catalog) -> dict[Attribute, Coefficients]:
     """Those of an entry's attributes that can take its coefficients."""
-    misfits = {attribute: why for attribute in attributes if (why := _misfit(attribute, entry.spec))}
-    fitting = [attribute for attribute in attributes if attribute not in misfits]
+    # Wide tables repeat a few scales, such as no and yes, each of which is looked at once.
+    by_scale: dict[object, Coefficients | None] = {}
+    fitting, misfits = {}, []
+    for attribute in attributes:
+        scale = attribute.labels, attribute.date_part
+        if scale not in by_scale:
+            by_scale[scale] = _coefficients(attribute, entry.spec)
+        if coefficients := by_scale[scale]:
+            fitting[attribute] = coefficients
+        else:
+            misfits.append(attribute)
     if misfits and not fitting:
-        example = next(iter(misfits.values()))
-        cause = example if entry.exact else f"no attribute that matches fits. For one, {example}"
-        raise TaskError(cause, at=entry.at)
+        why = _why_none(misfits[0], entry.spec)
+        raise TaskError(
+            why if entry.exact else f"no attribute that matches fits. For one, {why}", at=entry.at
+        )
     kind, _ = entry.spec.generator
     if TYPES[kind].needs_order and (unordered := next((a for a in fitting if not a.ordered), None)):
         raise TaskError(_needs_order(unordered, kind), at=entry.at)
     if misfits:
         lack = "no such category" if entry.spec.category else "too few categories"
-        passed = quoted([attribute.name for attribute in misfits])
+        passed = quoted(attribute.name for attribute in misfits)
         _notify(catalog, f"The pattern {entry.at[-1]!r} passes over {passed}: {lack}.")
     return fitting
 
 
-def _misfit(attribute: Attribute, spec: LiteralSpec) -> str | None:
-    """Why a setting makes no literal of an attribute, if it does not."""
-    name, labels = attribute.name, attribute.labels
-    for label in spec.category or ():
-        if attribute.category(label) is None:
-            return f"{name!r} has no category {label!r}; its categories are {quoted(labels, _SHOWN_LABELS)}"
-    kind, (least, most) = spec.generator
-    if not lengths(len(labels), least, most):
-        return (
-            f"a {kind} of {least} needs at least {least + 1} categories, but {name!r} has only "
-            f"{quoted(labels, _SHOWN_LABELS)}; shorten it"
-        )
-    return None
+def _coefficients(attribute: Attribute, spec: LiteralSpec) -> Coefficients | None:
+    if spec.category:
+        named = {attribute.category(label) for label in spec.category}
+        return None if None in named else Fixed({category for category in named if category is not None})
+    kind, lengths = spec.generator
+    generated = Generated(kind, len(attribute.labels), *lengths)
+    return generated if generated.lengths else None
+
+
+def _why_none(attribute: Attribute, spec: LiteralSpec) -> str:
+    name, labels = attribute.name, quoted(attribute.labels, _SHOWN_LABELS)
+    if spec.category:
+        absent = next(label for label in spec.category if attribute.category(label) is None)
+        return f"{name!r} has no category {absent!r}; its categories are {labels}"
+    kind, (least, _) = spec.generator
+    return f"`{kind}` of length {least} needs at least {least + 1} categories, but {name!r} has only {labels}"
 
 
 def _needs_order(attribute: Attribute, kind: str) -> str:

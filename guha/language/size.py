@@ -22,6 +22,8 @@ Marks = frozenset[Hashable]
 State = tuple[tuple[int, ...], Marks]
 States = dict[State, int]
 
+_NO_MARKS: Marks = frozenset()
+
 
 class _Tally(NamedTuple):
     """A length that is bounded: a cedent's, or a part's."""
@@ -61,7 +63,7 @@ def count_rules(spaces: Sequence[CedentSpace]) -> list[int]:
     if any(tally.least and index not in last_step for index, tally in enumerate(tallies)):
         return [0] * (spaces[0].most + 1)
 
-    states: States = {((0,) * len(tallies), frozenset()): 1}
+    states: States = {((0,) * len(tallies), _NO_MARKS): 1}
     for position, step in enumerate(steps):
         states = _take(states, step, tallies)
         ended = {
@@ -93,8 +95,7 @@ def _choices(spaces: Sequence[CedentSpace]) -> tuple[list[_Tally], list[tuple[_C
                 watched[part] = len(tallies)
                 tallies.append(_Tally(least, most, ("basic", side, part) if part in with_remaining else None))
         for (attribute, part, basic, exclusive), literals in settings.items():
-            classes: Marks = frozenset([("class", side, exclusive)] if exclusive >= 0 else [])
-            marks, barred_by = classes, classes
+            marks = barred_by = frozenset([("class", side, exclusive)]) if exclusive >= 0 else _NO_MARKS
             if basic and part in with_remaining:
                 marks |= {("basic", side, part)}
             if attribute in rivals:

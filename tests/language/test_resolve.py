@@ -7,7 +7,7 @@ import yaml
 
 from guha.errors import LimitError, TaskError
 from guha.language.cedent import EMPTY, CedentSpace, Part
-from guha.language.resolve import MAX_LENGTH, resolve_cedent
+from guha.language.resolve import MAX_LENGTH, MAX_PARTS, resolve_cedent
 
 
 def names(space):
@@ -191,3 +191,11 @@ def test_limit_on_length(language):
     assert wide.space({"literals": "*", "length": MAX_LENGTH}).most == MAX_LENGTH
     with pytest.raises(LimitError, match="shorten"):
         wide.space({"literals": "*", "length": MAX_LENGTH + 1})
+
+
+def test_limit_on_parts(language):
+    columns = {f"x{number}": [1] for number in range(MAX_PARTS + 1)}
+    wide = language(columns)
+    assert len(wide.space({"parts": list(columns)[1:]}).parts) == MAX_PARTS
+    with pytest.raises(LimitError, match="parts at most"):
+        wide.space({"parts": list(columns)})
