@@ -12,7 +12,7 @@ from guha.engine.threads import Runner, available_threads
 from guha.errors import GuhaError, TaskError
 from guha.plugins.quantifier import Quantifier
 from guha.plugins.registry import Registry
-from guha.procedures.four_fold import FourFoldProcedure
+from guha.procedures.catalogue import PROCEDURES
 from guha.procedures.procedure import Procedure
 from guha.result import Result
 from guha.task.files import read_task_file
@@ -20,8 +20,6 @@ from guha.task.schema import Task, parse_task
 
 Plugins = Iterable[Quantifier | Path]
 Progress = Callable[[float], None]
-
-PROCEDURES: dict[str, Callable[..., Procedure]] = {"4ft": FourFoldProcedure}
 
 
 def mine(

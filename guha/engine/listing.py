@@ -95,20 +95,23 @@ def _walked(
 ) -> tuple[Ids, Ints]:
     sizes: list[int] = []
 
-    def keep(batch: Candidates) -> tuple[Ids, Ints]:
-        sizes.append(len(batch.nodes))
+    def judge(batch: Candidates) -> tuple[Ids, Ints]:
+        # Against all rows, the cells a and X1 are the true and the unknown rows.
+        rows = batch.cells[0] + batch.cells[5] if hopeful else batch.cells[0]
+        return batch.cedents.copy(), rows.astype(np.int64)
+
+    def keep(listed: tuple[Ids, Ints]) -> tuple[Ids, Ints]:
+        sizes.append(len(listed[0]))
         if sum(sizes) > MOST_LISTED:
-            raise LimitError(
-                f"more than {MOST_LISTED:,} of these cedents hold in enough rows. Shorten them, or raise `base`.",
-                at=(key,),
-            )
-        # Against all rows, the cells that are not zero are a and X1: the true and the unknown rows.
-        return batch.cedents.copy(), (batch.cells[0] + batch.cells[5] if hopeful else batch.cells[0]).astype(
-            np.int64
-        )
+            advice = "Shorten them, or raise `base`."
+            raise LimitError(f"more than {MOST_LISTED:,} of these cedents are frequent. {advice}", at=(key,))
+        return listed
 
     everything = Targets(np.array([ALL]), np.array([NOTHING]), np.empty((1, 0), np.int64))
     bounds, missing = Bounds(least_a=least_rows), OPTIMISTIC if hopeful else DELETE
     search = Search(matrix, space, matrix.strings, everything, Scope.whole(matrix), bounds, missing)
-    pieces = [(np.empty((0, space.most), np.int32), np.empty(0, np.int64)), *runner.aside().run(search, keep)]
+    pieces = [
+        (np.empty((0, space.most), np.int32), np.empty(0, np.int64)),
+        *runner.aside().run(search, judge, keep=keep),
+    ]
     return np.concatenate([ids for ids, _ in pieces]), np.concatenate([rows for _, rows in pieces])

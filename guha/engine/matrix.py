@@ -94,7 +94,7 @@ class BitMatrix:
 
 
 def _parts(space: CedentSpace, literals: Records) -> Records:
-    # The first part is never full, so that a context, which counts as one literal of it, keeps the empty cedent.
+    # A context counts as one literal of the first part, which must keep room for the empty cedent.
     shapes = [(0, 2, False), *space.parts]
     ends = np.searchsorted(literals["part"], range(len(shapes)), side="right")
     parts, reach, owed = np.zeros(len(shapes), PART), len(literals), 0

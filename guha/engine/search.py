@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from guha.engine import layout, walk
+from guha.engine.descent import CACHE_WORDS
 from guha.engine.lanes import LANES
 from guha.engine.layout import ALL, NOTHING, Contexts, Floats, Found, Grammar, Ids, Ints, Targets
 from guha.engine.matrix import BitMatrix
@@ -159,7 +160,7 @@ def _new_stack(search: Search, lanes: int) -> layout.Stack:
 
     stack = layout.Stack(
         frames=np.zeros(levels, layout.FRAME),
-        arena=_aligned(2 * (words + 8) * lanes + 4 * walk.CACHE_WORDS),
+        arena=_aligned(2 * (words + 8) * lanes + 4 * CACHE_WORDS),
         shifts=by_level(words + 1),
         lane_of=by_level(strings),
         string_of=by_level(lanes),

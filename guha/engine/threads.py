@@ -34,15 +34,20 @@ class Runner:
     _began: float = field(default_factory=time.monotonic)
 
     def run(
-        self, search: Search, keep: Callable[[Candidates], Kept], stage: tuple[float, float] = (0.0, 1.0)
+        self,
+        search: Search,
+        judge: Callable[[Candidates], Kept],
+        stage: tuple[float, float] = (0.0, 1.0),
+        keep: Callable[[Kept], Kept] = lambda judged: judged,
     ) -> list[Kept]:
-        """What `keep` makes of each batch, in the order of the walk. It is called from several threads.
+        """What `keep` keeps of what `judge` makes of each batch, in the order of the walk.
 
-        `stage` is the stretch of the task's progress that this search takes up.
+        Both are called from several threads. `judge` runs beside the walk, which may be in another process, so
+        whatever has to see every batch belongs in `keep`. `stage` is this search's stretch of the progress.
         """
         if len(search.targets.true) == 0 or len(search.scope.rows) == 0:
             return []
-        job = _Job(search, keep, self.threads, self.check_time)
+        job = _Job(search, lambda batch: keep(judge(batch)), self.threads, self.check_time)
         with ThreadPoolExecutor(self.threads) as pool:
             try:
                 pending = {pool.submit(job.work) for _ in range(self.threads)}
@@ -62,8 +67,8 @@ class Runner:
     def check_time(self) -> None:
         if self.seconds is not None and time.monotonic() - self._began > self.seconds:
             raise LimitError(
-                f"the search was not finished after {self.seconds:g} seconds, so no rules are given. Raise this "
-                "limit or `base`, or shorten the cedents.",
+                f"the search was not finished after {self.seconds:g} seconds, so no rules are given. "
+                "Raise this limit or `base`, or shorten the cedents.",
                 at=("limits", "seconds"),
             )
 

@@ -30,7 +30,7 @@ class Cutter:
 
     def __init__(self, context_rows: Ints, supports: Ints, length: int, most_contexts: int) -> None:
         later = np.arange(len(supports), 0, -1, dtype=np.float64)
-        self._contexts = _cumulative(context_rows + 1.0)
+        self._contexts = _cumulative(context_rows.astype(np.float64) + 1)
         self._literals = _cumulative((supports + 1.0) * later ** min(length - 1, 2))
         self._length = length
         self._most_contexts = most_contexts

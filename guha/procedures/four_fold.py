@@ -1,6 +1,6 @@
 """The 4ft procedure: rules between an antecedent and a succedent, under a condition."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from guha.plugins.bounds import Bounds
 from guha.plugins.completions import NineFold
 from guha.plugins.registry import Registry
 from guha.plugins.tables import Floats, FourFold
-from guha.procedures.procedure import Allowance, Procedure
+from guha.procedures.procedure import Procedure, Turn
 from guha.rules.findings import Ranking
 from guha.rules.table import Cedents, Rules
 from guha.task.schema import ANTECEDENT_LENGTH, CONDITION_LENGTH, SUCCEDENT_LENGTH, FourFoldTask
@@ -59,22 +59,7 @@ class FourFoldProcedure(Procedure):
         table, ignore = self.catalog.table, self.task.missing == "ignore"
         return BitMatrix(attributes, self.catalog.strings, table.height, table.weights, ignore_unknown=ignore)
 
-    def search(self, runner: Runner) -> Rules:
-        allowance, pieces = Allowance(self.task.limits.rules), [self.no_rules()]
-        for search, judge, stage in self.searches(runner):
-
-            def keep(batch: Candidates, judge: Callable[[Candidates], Rules] = judge) -> Rules:
-                rules = judge(batch)
-                allowance.spend(len(rules))
-                return rules
-
-            pieces += runner.run(search, keep, stage)
-        return Rules.join(pieces)
-
-    def searches(
-        self, runner: Runner
-    ) -> Iterator[tuple[Search, Callable[[Candidates], Rules], tuple[float, float]]]:
-        """For each turn of succedents: its search, what makes true rules of its candidates, and its stage."""
+    def turns(self, runner: Runner) -> Iterator[Turn]:
         bounds, hopeful = self._bounds(), self._mode == layout.OPTIMISTIC
         conditions, succedents = (
             list_cedents(self.matrix, self.spaces[role], bounds.least_a, runner, role, hopeful=hopeful)
@@ -84,7 +69,7 @@ class FourFoldProcedure(Procedure):
         for turn, pool, targets in succedents.as_targets():
             search = Search(self.matrix, self.spaces["antecedent"], pool, targets, scope, bounds, self._mode)
             judge = _Judge(self, conditions, succedents, turn.start)
-            yield search, judge, (turn.start / total, min(turn.stop / total, 1))
+            yield Turn(search, judge, (turn.start / total, min(turn.stop / total, 1)))
 
     def no_rules(self) -> Rules:
         nothing = np.empty(0, np.int32)

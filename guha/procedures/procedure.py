@@ -1,20 +1,28 @@
 """What all procedures have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 
 from guha.data.catalog import Catalog
+from guha.engine.search import Candidates, Search
 from guha.engine.threads import Runner
-from guha.errors import LimitError, TaskError
+from guha.errors import TaskError
 from guha.language.cedent import CedentSpace
 from guha.language.size import count_rules
+from guha.procedures.keeper import Keeper
 from guha.rules.findings import Findings, Ranking
 from guha.rules.table import Rules
 from guha.task.schema import Task
+
+
+class Turn(NamedTuple):
+    search: Search
+    judge: Callable[[Candidates], Rules]  # makes the true rules of a batch
+    stage: tuple[float, float]  # its stretch of the task's progress
 
 
 class Procedure(ABC):
@@ -44,8 +52,18 @@ class Procedure(ABC):
     def ranking(self) -> Ranking: ...
 
     @abstractmethod
+    def turns(self, runner: Runner) -> Iterator[Turn]:
+        """The searches that together find every true rule."""
+
+    @abstractmethod
+    def no_rules(self) -> Rules:
+        """An empty table with the usual columns."""
+
     def search(self, runner: Runner) -> Rules:
-        """Every true rule."""
+        keeper, pieces = Keeper(self.task.limits.rules), [self.no_rules()]
+        for turn in self.turns(runner):
+            pieces += runner.run(turn.search, turn.judge, turn.stage, keeper.keep)
+        return Rules.join(pieces)
 
     def check(self) -> None:
         if not any(self.sizes):
@@ -69,22 +87,3 @@ class Procedure(ABC):
             verified=runner.verified,
             notices=tuple(self.catalog.notices),
         )
-
-
-class Allowance:
-    """Counts the rules that all threads keep, and ends the run at the task's limit."""
-
-    def __init__(self, limit: int) -> None:
-        self._limit = limit
-        self._spent = 0
-        self._lock = Lock()
-
-    def spend(self, rules: int) -> None:
-        with self._lock:
-            self._spent += rules
-        if self._spent > self._limit:
-            raise LimitError(
-                f"more than {self._limit:,} rules are true, so none are given. Tighten the quantifiers, shorten "
-                "the cedents, keep the best with `select: {top: 100}`, or raise this limit.",
-                at=("limits", "rules"),
-            )

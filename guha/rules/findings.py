@@ -1,9 +1,11 @@
 """Everything that a run found, in the form that files and reports are made from."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from guha.rules.table import Rules
@@ -31,8 +33,31 @@ class Ranking(NamedTuple):
             return close
         rivals = rules.take(close)
         rows = next(iter(rivals.counts.values())).reshape(len(close), -1).sum(axis=1)
-        literals = sum(np.count_nonzero(cedents.ids, axis=1) for cedents in rivals.cedents.values())
+        literals = np.count_nonzero(np.hstack([side.ids for side in rivals.cedents.values()]), axis=1)
         return close[np.lexsort((literals, -rows, -scores[close]))[:count]]
+
+
+class Analysis(Protocol):
+    """A statistical model's output. Its text is raw: whoever shows it escapes it."""
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def notes(self) -> Sequence[str]: ...
+
+    @property
+    def tables(self) -> Mapping[str, pl.DataFrame]: ...
+
+    @property
+    def figures(self) -> Mapping[str, Any]: ...  # matplotlib figures, drawn when first asked for
+
+
+class Lead(NamedTuple):
+    """The few rules to show first."""
+
+    rules: NDArray[np.intp]
+    chosen: str  # how, in words that follow "the 10 rules"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,4 +70,14 @@ class Findings:
     ranking: Ranking
     searched: int  # the rules that the task allows
     verified: int  # tables that the engine counted, a measure of its work
-    notices: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()  # about how the table and the task were read
+    remarks: tuple[str, ...] = ()  # about what the rules mean: how they were selected and tested
+    analyses: Mapping[str, Analysis] = field(default_factory=dict)  # "discriminant", "regression"
+    # These need the table, and take time that only a reader should have to spend.
+    choose_lead: Callable[[Rules, int], Lead] | None = None
+    explain_nothing: Callable[[], Sequence[str]] | None = None  # why there are no rules
+
+    def lead(self, count: int) -> Lead:
+        if self.choose_lead:
+            return self.choose_lead(self.rules, count)
+        return Lead(self.ranking.best(self.rules, count), f"with the best {self.ranking.column}")
