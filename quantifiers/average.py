@@ -1,7 +1,11 @@
 """The succedent is more or less common with the antecedent than in general."""
 
-from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, classes, quantifier
-from quantifiers.ranges import Fraction, NonNegative
+from typing import Annotated
+
+import numpy as np
+
+from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, Range, classes, quantifier
+from quantifiers.ranges import COMPARISONS, Comparison, Fraction, NonNegative
 
 
 def _excess(t: FourFold) -> Floats:
@@ -47,3 +51,27 @@ def _distance(t: FourFold) -> Floats:
 def outside_average(t: FourFold, p: Fraction) -> Flags:
     """The succedent is more or less common than usual, by a share p."""
     return _distance(t) >= p
+
+
+def _difference_bounds(p: float, compare: str) -> Bounds:
+    lower, upper = Bounds(least_lift=max(1 + p - 1e-15, 0)), Bounds(most_lift=1 + p + 1e-15)
+    return {">": lower, "<": upper, "=": lower & upper, "!": Bounds()}[compare[0]]
+
+
+@quantifier(
+    formula="lift − 1 compared with p",
+    measure=Measure("lift", higher_is_better=lambda compare: compare[0] != "<"),
+    classes=lambda compare: [
+        *{">": [classes.HIGH_LIFT], "<": [classes.LOW_LIFT]}.get(compare[0], []),
+        classes.SYMMETRIC,
+    ],
+    direction=lambda compare: {">": Direction.MORE, "<": Direction.LESS}.get(compare[0], Direction.EITHER),
+    bounds=_difference_bounds,
+)
+def average_difference(
+    t: FourFold, p: Annotated[float, Range(at_least=-1)], compare: Comparison = ">="
+) -> Flags:
+    """The relative difference from the succedent's usual share, under any comparison."""
+    excess = _excess(t)
+    holds: Flags = COMPARISONS[compare](excess, p) & ~np.isnan(excess)
+    return holds

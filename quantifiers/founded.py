@@ -1,7 +1,9 @@
-"""Implication, double implication and equivalence: a share of agreeing rows reaches p."""
+"""Implication, equivalence and separation: the rows that agree, against those that do not."""
+
+import numpy as np
 
 from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, classes, quantifier
-from quantifiers.ranges import Share
+from quantifiers.ranges import NonNegative, Probability, Share
 
 
 @quantifier(
@@ -16,12 +18,8 @@ def founded_implication(t: FourFold, p: Share) -> Flags:
     return t.a / t.r >= p
 
 
-def double_implication_bounds(p: float, least_a: float = 1) -> Bounds:
-    return Bounds(least_a=least_a, least_confidence=p, linear=((1 - p, -p, -p, 0, 0),))
-
-
-def equivalence_bounds(p: float) -> Bounds:
-    return Bounds(linear=((1 - p, -p, -p, 1 - p, 0),))
+# Half a row of slack in a linear bound keeps the rounding of its weights from mattering.
+_SLACK = -0.5
 
 
 def _double_confidence(t: FourFold) -> Floats:
@@ -37,7 +35,7 @@ def _agreement(t: FourFold) -> Floats:
     measure=Measure("double_confidence", _double_confidence),
     classes=[classes.DOUBLE_IMPLICATIONAL, classes.SYMMETRIC],
     direction=Direction.MORE,
-    bounds=lambda p: double_implication_bounds(p),
+    bounds=lambda p: Bounds(least_a=1, least_confidence=p, linear=((1 - p, -p, -p, 0, _SLACK),)),
 )
 def double_founded_implication(t: FourFold, p: Share) -> Flags:
     """Most rows with either side have both (the Jaccard index)."""
@@ -49,8 +47,43 @@ def double_founded_implication(t: FourFold, p: Share) -> Flags:
     measure=Measure("agreement", _agreement),
     classes=[classes.SUM_EQUIVALENCY, classes.SYMMETRIC],
     direction=Direction.MORE,
-    bounds=equivalence_bounds,
+    bounds=lambda p: Bounds(linear=((1 - p, -p, -p, 1 - p, _SLACK),)),
 )
 def founded_equivalence(t: FourFold, p: Share) -> Flags:
     """The two sides agree in most rows."""
     return _agreement(t) >= p
+
+
+def _worse_error(t: FourFold) -> Floats:
+    return np.maximum(t.b / t.r, t.c / t.s)
+
+
+@quantifier(
+    formula="b / r ≤ delta and c / s ≤ delta",
+    measure=Measure("worse_error", _worse_error, higher_is_better=False),
+    classes=[classes.EQUIVALENCY],
+    direction=Direction.MORE,
+    bounds=lambda delta: Bounds(
+        least_a=1, linear=((delta, delta - 1, 0, 0, _SLACK), (0, 0, delta - 1, delta, _SLACK))
+    ),
+)
+def e_quantifier(t: FourFold, delta: Probability) -> Flags:
+    """The antecedent seldom predicts the succedent wrongly, whether it holds or not."""
+    return _worse_error(t) <= delta
+
+
+def _separation(t: FourFold) -> Floats:
+    return (t.b + t.c - t.a) / t.a
+
+
+@quantifier(
+    formula="(1 + p) a ≤ b + c",
+    measure=Measure("separation", _separation),
+    classes=[classes.BySums(rises="bc", falls="a"), classes.SYMMETRIC],
+    direction=Direction.LESS,
+    bounds=lambda p: Bounds(linear=((-1 - p, 1, 1, 0, _SLACK),)),
+)
+def paraconsistent_separation(t: FourFold, p: NonNegative) -> Flags:
+    """The two sides occur apart more than together. Set a minimum on b + c with `frequencies`."""
+    holds: Flags = (t.a == 0) | (_separation(t) >= p)
+    return holds

@@ -128,7 +128,8 @@ class _FisherType(Ranking):
     def keeps(self, old: FourFold, new: FourFold) -> Flags:
         same_sums = (new.total("ad") == old.total("ad")) & (new.total("bc") == old.total("bc"))
         better_spread = (new.a * new.d >= old.a * old.d) & (new.b * new.c <= old.b * old.c)
-        return EQUIVALENCY.keeps(old, new) | (same_sums & better_spread)
+        kept: Flags = EQUIVALENCY.keeps(old, new) | (same_sums & better_spread)
+        return kept
 
     def extreme(self, completions: Completions, best: bool) -> FourFold:
         if best:
@@ -150,7 +151,9 @@ class _ByLift(Ranking):
         return ("ab", "ac")
 
     def keeps(self, old: FourFold, new: FourFold) -> Flags:
-        return self.sign * (new.a * new.n * old.r * old.k - old.a * old.n * new.r * new.k) >= 0
+        undefined = np.isnan(old.lift) & np.isnan(new.lift)
+        kept: Flags = (self.sign * new.lift >= self.sign * old.lift) | undefined
+        return kept
 
     def extreme(self, completions: Completions, best: bool) -> FourFold:
         return _largest_lift(completions) if best == (self.sign > 0) else _smallest_lift(completions)
@@ -205,7 +208,7 @@ SYMMETRIC = _Symmetric()
 
 
 def _share(completions: Completions, pair: str, after: str, evenly: bool) -> tuple[Floats, Floats]:
-    """Fill two cells once the places in `after` are full, sharing the rows as evenly or unevenly as can be."""
+    """Fill two cells once the places in `after` are full, as evenly or as unevenly as can be."""
     both = completions.room(pair, after)
     high = completions.room(pair[0], after)
     low = both - completions.room(pair[1], after)

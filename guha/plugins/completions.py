@@ -71,7 +71,8 @@ class Completions:
         return least
 
     def may_be_empty_or_not(self, places: str) -> Flags:
-        return (self.least(places) == 0) & (self.most(places) > 0)
+        unsettled: Flags = (self.least(places) == 0) & (self.most(places) > 0)
+        return unsettled
 
     def fill(self, order: str) -> FourFold:
         """The completion that puts as many rows as it can in each of the five places in turn."""

@@ -28,7 +28,9 @@ class Criteria:
         self.missing = missing
         self.bounds = reduce(and_, (member.bounds for member in members), Bounds())
         self._unknowns = MODES[missing](self.members) if missing in MODES else None
-        self.columns = _name_columns(self.members)  # the column of each member that has a measure
+        self._names = _name_columns(self.members)
+        # The result column of each member that has a measure.
+        self.columns = {member: self._names[member.measure] for member in members if member.measure}
 
     def verdict(self, tables: Tables | NineFold) -> Flags:
         if isinstance(tables, NineFold):
@@ -70,9 +72,9 @@ class Criteria:
     def _measures(self, tables: Tables | NineFold) -> dict[str, Floats]:
         known = tables.known if isinstance(tables, NineFold) else tables
         columns = {"confidence": known.confidence, "lift": known.lift} if isinstance(known, FourFold) else {}
-        for member, name in self.columns.items():
-            if member.measure and name not in columns and name not in tuple(CELLS):
-                columns[name] = member.measure(known)
+        for measure, name in self._names.items():
+            if name not in columns and name not in tuple(CELLS):
+                columns[name] = measure(known)
         if isinstance(tables, NineFold) and self._unknowns:
             columns |= self._judged_by(self._unknowns, tables)
         return columns
@@ -88,16 +90,16 @@ class Criteria:
         return columns
 
 
-def _name_columns(members: Sequence[Criterion]) -> dict[Criterion, str]:
+def _name_columns(members: Sequence[Criterion]) -> dict[BoundMeasure, str]:
     """Members with the same measure share a column; different measures with one name are told apart."""
     owners: dict[str, BoundMeasure] = {}
     columns = {}
     for member in members:
-        if measure := member.measure:
+        for measure in filter(None, (member.measure, *member.extra_measures)):
             owner = owners.setdefault(measure.name, measure)
             same = (owner.function, owner.arguments) == (measure.function, measure.arguments)
             plain = measure.function is None or (same and measure.name not in _TAKEN)
-            columns[member] = measure.name if plain else f"{member.name}_{measure.name}"
+            columns[measure] = measure.name if plain else f"{member.name}_{measure.name}"
     return columns
 
 

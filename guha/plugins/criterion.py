@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from traceback import extract_tb
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,11 @@ from guha.errors import GuhaError, KeyPath, PluginError, TaskError
 from guha.plugins.bounds import Bounds
 from guha.plugins.classes import IMPLICATIONAL, SYMMETRIC, WEAKLY_IMPLICATIONAL
 from guha.plugins.parameters import Parameter, check_arguments, spell_value
-from guha.plugins.quantifier import Function, Quantifier
+from guha.plugins.quantifier import Direction, Function, Measure, Quantifier
 from guha.plugins.tables import Flags, Floats, Tables
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class BoundMeasure:
     """A quantifier's measure with the parameters that it needs. Call it on a batch of tables."""
 
@@ -28,11 +28,11 @@ class BoundMeasure:
     at: KeyPath
 
     @classmethod
-    def of(cls, quantifier: Quantifier, arguments: Mapping[str, Any], at: KeyPath) -> "BoundMeasure | None":
-        if not (measure := quantifier.measure):
-            return None
-        needed = quantifier.arguments_for("measure", arguments)
-        return cls(quantifier, measure.name, measure.function, measure.higher_is_better, needed, at)
+    def of(
+        cls, quantifier: Quantifier, measure: Measure, arguments: Mapping[str, Any], higher: bool, at: KeyPath
+    ) -> Self:
+        needed = {name: arguments[name] for name in quantifier.asked_by(measure.function)}
+        return cls(quantifier, measure.name, measure.function, higher, needed, at)
 
     def __call__(self, tables: Tables) -> Floats:
         if self.function is None:
@@ -49,20 +49,22 @@ class Criterion:
     ) -> None:
         self.quantifier = quantifier
         self.name = quantifier.name
-        self.direction = quantifier.direction
         self.ordered = quantifier.ordered
         self.at = at
         self.arguments = check_arguments(quantifier.parameters, raw, rows, at)
-        if quantifier.check:
-            try:
-                self._declared("check")
-            except PluginError as error:
-                if isinstance(error.__cause__, ValueError):
-                    raise TaskError(str(error.__cause__), at=at) from None
-                raise
-        self.measure = BoundMeasure.of(quantifier, self.arguments, at)
-        self.classes = quantifier.as_classes(self._declared("classes"))
-        self.bounds: Bounds = self._declared("bounds")
+        try:
+            self._resolve(quantifier.check)
+        except PluginError as error:
+            if isinstance(error.__cause__, ValueError):
+                raise TaskError(str(error.__cause__), at=at) from None
+            raise
+        self.measure = self._bind(quantifier.measure) if quantifier.measure else None
+        self.extra_measures = tuple(map(self._bind, quantifier.extra_measures))
+        self.classes = quantifier.as_classes(self._resolve(quantifier.classes))
+        self.direction: Direction | None = self._resolve(quantifier.direction)
+        self.bounds: Bounds = self._resolve(quantifier.bounds)
+        if not isinstance(self.direction, Direction | None):
+            raise PluginError(f"The direction of quantifier {self.name!r} should be a guha.Direction.", at=at)
         if not isinstance(self.bounds, Bounds):
             raise PluginError(f"The bounds of quantifier {self.name!r} should be a guha.Bounds.", at=at)
 
@@ -89,13 +91,16 @@ class Criterion:
     def symmetric(self) -> bool:
         return SYMMETRIC in self.classes
 
-    def _declared(self, declaration: str) -> Any:
-        value = getattr(self.quantifier, declaration)
-        if not callable(value):
-            return value
-        return _call(
-            self.quantifier, self.at, value, **self.quantifier.arguments_for(declaration, self.arguments)
-        )
+    def _bind(self, measure: Measure) -> BoundMeasure:
+        higher = bool(self._resolve(measure.higher_is_better))
+        return BoundMeasure.of(self.quantifier, measure, self.arguments, higher, self.at)
+
+    def _resolve(self, declared: Any) -> Any:
+        """A declaration, which may be a function of the parameters."""
+        if not callable(declared):
+            return declared
+        asked = {name: self.arguments[name] for name in self.quantifier.asked_by(declared)}
+        return _call(self.quantifier, self.at, declared, **asked)
 
 
 class Comparison:
@@ -109,17 +114,17 @@ class Comparison:
     ) -> None:
         self.name = quantifier.name
         self.ordered = quantifier.ordered
-        needed = [each for each in quantifier.parameters if each.name in quantifier.measure_parameters]
-        thresholds = [each.name for each in quantifier.parameters if each not in needed]
-        if isinstance(raw, Mapping) and thresholds and "at_least" not in raw:
-            raw = {"at_least" if key == thresholds[0] else key: value for key, value in raw.items()}
+        if not (measure := quantifier.measure):
+            raise TaskError(f"Quantifier {self.name!r} declares no measure to compare.", at=at)
+        needed = [
+            each for each in quantifier.parameters if each.name in quantifier.asked_by(measure.function)
+        ]
+        threshold = next((each.name for each in quantifier.parameters if each not in needed), None)
+        if isinstance(raw, Mapping) and "at_least" not in raw and threshold != "at_most":
+            raw = {"at_least" if key == threshold else key: value for key, value in raw.items()}
         limits = [Parameter("at_least", float, -np.inf), Parameter("at_most", float, np.inf)]
         arguments = check_arguments(limits + needed, raw, rows, at)
-        if not (measure := BoundMeasure.of(quantifier, arguments, at)):
-            raise TaskError(
-                f"Quantifier {self.name!r} declares no measure, so there is none to compare.", at=at
-            )
-        self.measure = measure
+        self.measure = BoundMeasure.of(quantifier, measure, arguments, higher=True, at=at)
         self.at_least: float = arguments["at_least"]
         self.at_most: float = arguments["at_most"]
         if np.isinf(self.at_least) and np.isinf(self.at_most):

@@ -2,7 +2,7 @@
 
 import inspect
 import typing
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from functools import update_wrapper
@@ -36,7 +36,7 @@ class Measure:
 
     name: str
     function: Function | None = None
-    higher_is_better: bool = True
+    higher_is_better: bool | Callable[..., bool] = True
 
 
 class Declarations(TypedDict, total=False):
@@ -45,8 +45,9 @@ class Declarations(TypedDict, total=False):
     name: str
     formula: str
     measure: Measure | Function | str
+    extra_measures: Iterable[Measure]  # further result columns
     classes: Iterable[QuantifierClass] | Callable[..., Iterable[QuantifierClass]]
-    direction: Direction
+    direction: Direction | Callable[..., Direction]
     bounds: Bounds | Callable[..., Bounds]
     ordered: bool  # it makes sense only for ordered categories
     check: Callable[..., None]  # raises ValueError if the parameters do not go together
@@ -73,6 +74,7 @@ class Quantifier:
         self.summary = (inspect.getdoc(function) or "").partition("\n")[0]
         self.formula = declared.get("formula", "")
         self.measure = self._as_measure(declared.get("measure"))
+        self.extra_measures = tuple(declared.get("extra_measures", ()))
         self.direction = declared.get("direction")
         self.ordered = declared.get("ordered", False)
         self.bounds = declared.get("bounds", Bounds())
@@ -89,13 +91,9 @@ class Quantifier:
     def __repr__(self) -> str:
         return f"<quantifier {self.name}>"
 
-    @property
-    def measure_parameters(self) -> tuple[str, ...]:
-        return self._wanted.get("measure", ())
-
-    def arguments_for(self, declaration: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of the arguments that the function declared as `bounds`, `measure` and so on asks for."""
-        return {name: arguments[name] for name in self._wanted.get(declaration, ())}
+    def asked_by(self, declared: object) -> tuple[str, ...]:
+        """The parameters that one of the declared functions asks for."""
+        return self._asked.get(declared, ()) if callable(declared) else ()
 
     def as_classes(self, declared: object) -> tuple[QuantifierClass, ...]:
         classes = tuple(declared) if isinstance(declared, Iterable) else (declared,)
@@ -130,29 +128,29 @@ class Quantifier:
         self.parameters = tuple(read_parameter(declared, hints, self.name) for declared in signature[1:])
 
     def _check_declarations(self) -> None:
-        if not isinstance(self.direction, Direction | None):
-            raise PluginError(f"The direction of quantifier {self.name!r} should be a guha.Direction.")
-        measure = self.measure
-        if measure and not measure.function and not _is_column(self.table, measure.name):
-            raise PluginError(
-                f"Quantifier {self.name!r} declares the measure {measure.name!r}, which its tables lack; "
-                "give a function."
-            )
-        functions = {"bounds": self.bounds, "classes": self.classes, "check": self.check}
-        self._wanted = {
-            declaration: tuple(inspect.signature(function).parameters)
-            for declaration, function in functions.items()
-            if callable(function)
-        }
-        if measure and measure.function:
-            self._wanted["measure"] = tuple(inspect.signature(measure.function).parameters)[1:]
-        offered = {parameter.name for parameter in self.parameters}
-        for declaration, names in self._wanted.items():
-            if strangers := set(names) - offered:
+        self._asked: dict[object, tuple[str, ...]] = {}
+        for declaration in ("bounds", "classes", "direction", "check"):
+            self._note_function(declaration, getattr(self, declaration))
+        for measure in filter(None, (self.measure, *self.extra_measures)):
+            if not isinstance(measure, Measure) or not (
+                measure.function or _is_column(self.table, measure.name)
+            ):
                 raise PluginError(
-                    f"The {declaration} function of quantifier {self.name!r} asks for {min(strangers)!r}, "
-                    "which is not one of the quantifier's parameters."
+                    f"Quantifier {self.name!r} declares {measure!r}; a measure needs a function, "
+                    "or the name of one of its tables' properties."
                 )
+            self._note_function("measure", measure.function, skipped=1)
+            self._note_function("higher_is_better", measure.higher_is_better)
+
+    def _note_function(self, declaration: str, function: object, skipped: int = 0) -> None:
+        if not callable(function):
+            return
+        self._asked[function] = tuple(inspect.signature(function).parameters)[skipped:]
+        if strangers := set(self._asked[function]) - {parameter.name for parameter in self.parameters}:
+            raise PluginError(
+                f"The {declaration} function of quantifier {self.name!r} asks for {min(strangers)!r}, "
+                "which is not one of the quantifier's parameters."
+            )
 
 
 def _is_column(table: type[Tables], name: str) -> bool:

@@ -57,7 +57,7 @@ class Registry:
         rows: int | None = None,
         at: KeyPath = ("quantifiers",),
     ) -> Criteria:
-        """A task's quantifiers, by name or function. `rows`, the table's (weighted) size, serves `base: 5%`."""
+        """A task's quantifiers, by name or function. `base: 5%` needs `rows`, the table's total weight."""
         members: dict[str, Criterion] = {}
         for key, raw in quantifiers.items():
             quantifier = self.find(key, table, at)

@@ -1,6 +1,7 @@
 """The tables that quantifiers judge. Each object is a batch: its arrays have an entry for each table."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -39,7 +40,7 @@ class FourFold:
 
     def total(self, cells: str) -> Floats:
         """The sum of the named cells: `total("bc")` is b + c."""
-        return sum((getattr(self, cell) for cell in cells), np.zeros(len(self)))
+        return reduce(np.add, (getattr(self, cell) for cell in cells)) if cells else np.zeros(len(self))
 
     @property
     def r(self) -> Floats:

@@ -1,0 +1,76 @@
+"""The two sides go together more than independent ones would."""
+
+import math
+from statistics import NormalDist
+from typing import Annotated
+
+import numpy as np
+
+from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, Range, classes, quantifier
+from quantifiers.ranges import Level
+from quantifiers.tails import LN_10, fisher_log_tail, fisher_tail_within
+
+_CLASSES = [classes.FISHER_TYPE, classes.EQUIVALENCY, classes.SYMMETRIC]
+
+
+def _log_odds_ratio(t: FourFold) -> Floats:
+    return np.log(t.a * t.d / (t.b * t.c))
+
+
+@quantifier(
+    formula="ad > exp(delta) · bc",
+    measure=Measure("log_odds_ratio", _log_odds_ratio),
+    classes=_CLASSES,
+    direction=Direction.MORE,
+    bounds=Bounds(least_a=1, least_lift=1),
+)
+def simple_deviation(t: FourFold, delta: Annotated[float, Range(at_least=0, at_most=100)] = 0) -> Flags:
+    """The log odds ratio exceeds delta."""
+    return t.a * t.d > math.exp(delta) * t.b * t.c
+
+
+def _fisher_bounds(alpha: float) -> Bounds:
+    # The tail is at least the table's own chance. With G/2 ≤ χ² for the deviance, that is at least
+    # exp(−χ²) / (e √n) by Stirling's formula, and 1 + ln √n stays below 20 for any n that floats can count.
+    return Bounds(least_a=1, least_lift=1, least_chi_square=max(-math.log(alpha) - 20, 0))
+
+
+def _fisher_log10_p(t: FourFold) -> Floats:
+    return fisher_log_tail(t) / LN_10
+
+
+@quantifier(
+    formula="ad > bc and P(X ≥ a) ≤ alpha, X hypergeometric",
+    measure=Measure("fisher_log10_p", _fisher_log10_p, higher_is_better=False),
+    classes=_CLASSES,
+    direction=Direction.MORE,
+    bounds=_fisher_bounds,
+)
+def fisher(t: FourFold, alpha: Level = 0.05) -> Flags:
+    """Fisher's one-sided exact test rejects independence."""
+    return fisher_tail_within(t, alpha)
+
+
+def _signed_chi_square(t: FourFold) -> Floats:
+    """Negative where ad < bc, so that it ranks tables as the quantifier does."""
+    determinant = t.determinant
+    return t.n * determinant * abs(determinant) / ((t.r * t.s) * (t.k * t.l))
+
+
+def _critical_chi_square(alpha: float, halve_alpha: bool) -> float:
+    return NormalDist().inv_cdf(alpha / 2 if halve_alpha else alpha) ** 2
+
+
+@quantifier(
+    formula="ad > bc and n (ad − bc)² / (r s k l) ≥ the 1 − 2 alpha quantile of χ²(1)",
+    measure=_signed_chi_square,
+    classes=_CLASSES,
+    direction=Direction.MORE,
+    bounds=lambda alpha, halve_alpha: Bounds(
+        least_a=1, least_lift=1, least_chi_square=_critical_chi_square(alpha, halve_alpha)
+    ),
+)
+def chi_square(t: FourFold, alpha: Level = 0.05, halve_alpha: bool = False) -> Flags:
+    """The one-sided chi-square test rejects independence; `halve_alpha` uses the 1 − alpha quantile."""
+    statistic = _signed_chi_square(t)
+    return (statistic > 0) & (statistic >= _critical_chi_square(alpha, halve_alpha))

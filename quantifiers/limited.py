@@ -1,0 +1,64 @@
+"""Quantifiers that keep one measure between the limits `at_least` and `at_most`."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from guha import Bounds, CrossTable, Flags, Floats, Histogram, Measure, Quantifier, quantifier
+
+# These measures take several roundings, so a value this close to a limit, relatively, meets it.
+_TIE = 1e-12
+
+
+def limited(
+    formula: str, values: Any, *, first: str = "at_least", ordered: bool = False
+) -> Callable[[Callable[..., Floats]], Quantifier]:
+    """Turn a measure into a quantifier with its name and its parameters. An empty table never passes.
+
+    `values` annotates both limits, and `first` is the one that a bare number in a task sets.
+    """
+
+    def decorate(measure: Callable[..., Floats]) -> Quantifier:
+        def verdict(
+            t: Histogram | CrossTable,
+            at_least: float | None = None,
+            at_most: float | None = None,
+            **options: Any,
+        ) -> Flags:
+            value, holds = measure(t, **options), t.n > 0
+            if at_least is not None:
+                holds &= value >= at_least - _TIE * max(abs(at_least), 1)
+            if at_most is not None:
+                holds &= value <= at_most + _TIE * max(abs(at_most), 1)
+            return holds
+
+        table, *options = inspect.signature(measure).parameters.values()
+        by_name = inspect.Parameter.KEYWORD_ONLY
+        limits = [
+            inspect.Parameter(name, by_name, default=None, annotation=values)
+            for name in dict.fromkeys((first, "at_least", "at_most"))
+        ]
+        parameters = [table, *limits, *(option.replace(kind=by_name) for option in options)]
+        vars(verdict)["__signature__"] = inspect.Signature(parameters)
+        verdict.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        verdict.__doc__, verdict.__module__ = measure.__doc__, measure.__module__
+        return quantifier(
+            verdict,
+            name=measure.__name__,
+            formula=formula,
+            measure=Measure(
+                measure.__name__, measure, higher_is_better=lambda at_least: at_least is not None
+            ),
+            bounds=Bounds(least_rows=1),
+            ordered=ordered,
+            check=_check_limits,
+        )
+
+    return decorate
+
+
+def _check_limits(at_least: float | None, at_most: float | None) -> None:
+    if at_least is None and at_most is None:
+        raise ValueError("Give a limit: a number, or a mapping with at_least or at_most.")
+    if at_least is not None and at_most is not None and at_least > at_most:
+        raise ValueError(f"Nothing is both at least {at_least:g} and at most {at_most:g}.")
