@@ -42,8 +42,8 @@ class Runner:
     ) -> list[Kept]:
         """What `keep` keeps of what `judge` makes of each batch, in the order of the walk.
 
-        Both are called from several threads. `judge` runs beside the walk, which may be in another process, so
-        whatever has to see every batch belongs in `keep`. `stage` is this search's stretch of the progress.
+        Both are called from several threads. `judge` runs beside the walk, perhaps in another process, so
+        whatever has to see every batch belongs in `keep`. `stage` is this search's part of the progress.
         """
         if len(search.targets.true) == 0 or len(search.scope.rows) == 0:
             return []

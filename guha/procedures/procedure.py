@@ -10,7 +10,7 @@ import numpy as np
 from guha.data.catalog import Catalog
 from guha.engine.search import Candidates, Search
 from guha.engine.threads import Runner
-from guha.errors import TaskError
+from guha.errors import MiningTaskError
 from guha.language.cedent import CedentSpace
 from guha.language.size import count_rules
 from guha.procedures.keeper import Keeper
@@ -28,7 +28,7 @@ class Turn(NamedTuple):
 class Procedure(ABC):
     """A task fitted to a table. Making one checks the task; `mine` does the work."""
 
-    task: Task
+    task: MiningTask
     spaces: Mapping[str, CedentSpace]  # by role, in the order of the result's columns
 
     def __init__(self, catalog: Catalog) -> None:

@@ -7,9 +7,12 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from guha.errors import TaskError, suggest
 from guha.task.cedents import CedentSpec
+from guha.task.confirm import Confirm
 from guha.task.data import AttributeSpec, DataSpec
 from guha.task.faults import as_task_error
 from guha.task.fields import Count, KeyFault, Label, Section
+from guha.task.select import Select
+from guha.task.statistics import DiscriminantSettings, FollowUp, RegressionSettings
 
 DEFAULT_PROCEDURE = "4ft"
 
@@ -64,7 +67,14 @@ class Task(Section):
         return {} if value is None else value
 
 
-class FourFoldTask(Task):
+class MiningTask(Task):
+    """What the procedures that search for rules have."""
+
+    select: Select | None = Field(None, description="Which of the true rules to keep.")
+    confirm: Confirm | None = Field(None, description="How to test the rules, allowing for the search.")
+
+
+class FourFoldTask(MiningTask):
     """Association rules between two cedents, judged by their four-fold table."""
 
     procedure: Literal["4ft"] = Field("4ft", description="The kind of hypothesis to search for.")
@@ -82,6 +92,8 @@ class FourFoldTask(Task):
     )
     missing: Missing = Field("delete", description="How unknown values count.")
 
+    follow_up: FollowUp | None = Field(None, description="A model to fit on the best rules.")
+
     @field_validator("succedent")
     @classmethod
     def _never_empty(cls, spec: CedentSpec) -> CedentSpec:
@@ -90,7 +102,23 @@ class FourFoldTask(Task):
         return spec
 
 
-TASKS: dict[str, type[Task]] = {"4ft": FourFoldTask}
+class DiscriminantTask(Task, DiscriminantSettings):
+    """Linear discriminant analysis."""
+
+    procedure: Literal["discriminant"] = Field("discriminant", description="The kind of analysis.")
+
+
+class RegressionTask(Task, RegressionSettings):
+    """Multiple linear regression."""
+
+    procedure: Literal["regression"] = Field("regression", description="The kind of analysis.")
+
+
+TASKS: dict[str, type[Task]] = {
+    "4ft": FourFoldTask,
+    "discriminant": DiscriminantTask,
+    "regression": RegressionTask,
+}
 
 
 def parse_task(mapping: object) -> Task:
