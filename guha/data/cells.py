@@ -4,7 +4,7 @@ import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -13,7 +13,7 @@ import numpy as np
 
 # Missing among numbers, but ordinary labels among text. Compared in lower case.
 MISSING_MARKERS = frozenset(
-    {"na", "n/a", "n.a.", "nan", "<na>", "null", "none", ".", "#n/a", "#div/0!", "#value!", "#num!", "#null!"}
+    {"na", "n/a", "n.a.", "nan", "<na>", "null", ".", "#n/a", "#div/0!", "#value!", "#num!", "#null!"}
 )
 BOOLEANS = ("false", "true")
 # Beyond this, floats no longer tell neighbouring whole numbers apart.
@@ -22,6 +22,8 @@ EXACT_INTEGERS = 2**53
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u00ad"))
 _NUMBER = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 _WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+")
+_POINTED_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_SHORT_WHOLE = re.compile(r"-?\d{2,3}")
 _DIGITS = re.compile(r"([0-9]{1,18})")
 
 
@@ -75,6 +77,16 @@ def spell(value: object, decimal: str | None = None) -> str:
 def is_code(text: str) -> bool:
     """Whether these are digits that a float would not give back: padded with zeros, or too many."""
     return text.isdigit() and (len(text) > 15 or (len(text) > 1 and text[0] == "0"))
+
+
+def may_be_thousands(texts: Collection[str]) -> bool:
+    """Whether the points seem to part thousands, as in 1.250 beside 900."""
+    pointed = [text for text in texts if "." in text[1:]]
+    return (
+        bool(pointed)
+        and all(map(_POINTED_THOUSANDS.fullmatch, pointed))
+        and any(map(_SHORT_WHOLE.fullmatch, texts))
+    )
 
 
 def quoted(texts: Iterable[str], shown: int = 5) -> str:

@@ -90,6 +90,8 @@ def _parse(text: str, date_format: str | None) -> datetime | None:
 def _unreadable(column: Column, text: str, date_format: str | None) -> DataError:
     if date_format:
         cause = f"does not fit `date_format: {date_format!r}`. Mend the cell or the format"
+    elif text.isdigit():
+        cause = "is a number, not a date. In a spreadsheet, give the cells a date format"
     else:
         cause = (
             "is not a date written as 2024-12-31, and the order of day and month is never guessed. Set "

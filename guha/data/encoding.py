@@ -10,7 +10,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 from guha.data.bits import Codes, code_type
-from guha.data.cells import BOOLEANS, EXACT_INTEGERS, MISSING_MARKERS, Notation, clean, parse_number, spell
+from guha.data.cells import (
+    BOOLEANS,
+    EXACT_INTEGERS,
+    MISSING_MARKERS,
+    Notation,
+    clean,
+    may_be_thousands,
+    parse_number,
+    spell,
+)
 from guha.data.column import Column
 from guha.data.rows import NumberRows, occurring_rows
 from guha.errors import DataError
@@ -79,6 +88,8 @@ def _from_written_numbers(name: str, series: pl.Series, notation: Notation) -> C
         return None
     probe = set(series.gather_every(len(series) // _PROBED_ROWS).drop_nulls())
     if sum(not math.isnan(notation.number(text.strip())) for text in probe) < _PROBED_ROWS // 4:
+        return None
+    if notation.decimal is None and may_be_thousands(probe):
         return None
     texts = series.str.strip_chars()
     if texts.str.contains(_CODE).any() or (

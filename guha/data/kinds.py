@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 
-from guha.data.cells import MISSING_MARKERS, Notation, is_code, label_key, quoted
+from guha.data.cells import BOOLEANS, MISSING_MARKERS, Notation, is_code, label_key, may_be_thousands, quoted
 from guha.data.column import FEW_VALUES, Column
 from guha.data.rows import Counts
 from guha.errors import DataError
@@ -15,13 +15,13 @@ from guha.errors import DataError
 IDENTIFIER_SHARE = 0.9
 
 _OTHER_NOTATIONS = (
+    Notation("."),
     Notation(","),
     Notation(".", ","),
     Notation(",", "."),
     Notation(".", " "),
     Notation(",", " "),
     Notation(".", "'"),
-    Notation("."),
 )
 _AMOUNT = re.compile(r"[-+(]?[$€£¥] ?-?[\d.,' ]+\)?|[-+]?[\d.,' ]+ ?[%$€£¥]")
 
@@ -40,6 +40,15 @@ def is_numeric(column: Column) -> bool:
     return bool(known.any()) and not _has_clashing_codes(column)
 
 
+def is_boolean(column: Column) -> bool:
+    words = strays(column)
+    return (
+        bool(words)
+        and all(word.lower() in BOOLEANS for word in words)
+        and bool(np.isnan(column.numbers).all())
+    )
+
+
 def _has_clashing_codes(column: Column) -> bool:
     """Whether digits that differ, such as 010 and 10, would become one number."""
     if column.labelled or not any(map(is_code, column.texts())):
@@ -52,6 +61,12 @@ def require_numbers(column: Column, notation: Notation) -> None:
     if found := strays(column):
         _refuse_other_notation(column, found, notation)
         raise _stray_error(column, found, "Bins need numbers")
+    if notation.decimal is None and not column.labelled and may_be_thousands(column.written or ()):
+        example = column.place(min(text for text in column.texts() if "." in text[1:]))
+        raise DataError(
+            f"In column {column.name!r}, the point of {example} may part thousands. Under `data`, "
+            'set `decimal: ","` and `thousands: "."` if it does, or `decimal: "."` if it is a decimal point.'
+        )
 
 
 def require_plain_text(column: Column, notation: Notation) -> None:
@@ -90,8 +105,9 @@ def _fitting_notations(words: list[str]) -> list[Notation]:
 def _refuse_other_notation(column: Column, found: list[str], notation: Notation) -> None:
     if not (fitting := _fitting_notations(found)):
         return
+    fitting = [other for other in fitting if other.decimal == notation.decimal] or fitting
     # A comma before three digits may be either mark; otherwise the plainest notation is the one meant.
-    offered = fitting[:2] if fitting[:2] == list(_OTHER_NOTATIONS[:2]) else fitting[:1]
+    offered = fitting[:2] if fitting[:2] == [Notation(","), Notation(".", ",")] else fitting[:1]
     keys = " or ".join(_keys(other, notation) for other in offered)
     raise DataError(
         f"Column {column.name!r} has numbers in another notation, such as {column.place(min(found))}. "
@@ -126,7 +142,7 @@ def refuse_special_codes(column: Column) -> None:
 
 
 def marker_notice(name: str, markers: list[str]) -> str:
-    return f"In the numeric column {name!r}, {quoted(sorted(set(markers)))} is read as missing."
+    return f"In column {name!r}, {quoted(sorted(set(markers)))} is read as missing."
 
 
 def is_identifier(column: Column, weights: Counts | None) -> bool:

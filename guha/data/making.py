@@ -7,16 +7,27 @@ import numpy as np
 
 from guha.data.attribute import Categories
 from guha.data.bins import Bins, Cut, equidistant, equifrequent
-from guha.data.cells import clean, is_code, label_key, natural_order, parse_number, quoted, spell_number
+from guha.data.cells import (
+    BOOLEANS,
+    clean,
+    is_code,
+    label_key,
+    natural_order,
+    parse_number,
+    quoted,
+    spell_number,
+)
 from guha.data.column import FEW_VALUES, Column, Numbers
 from guha.data.dates import ISO_DATE, DateParts
 from guha.data.kinds import (
+    is_boolean,
     is_numeric,
     marker_notice,
     refuse_mixed_case,
     refuse_special_codes,
     require_numbers,
     require_plain_text,
+    strays,
 )
 from guha.data.rows import Counts
 from guha.data.table import Table
@@ -62,10 +73,15 @@ class Maker:
             return PRESENT
         if column.ranked or (column.labelled and (self.spec.each_value or column.is_label_set())):
             return self._each_text(ordered=True)
+        if is_boolean(column):
+            self._note_markers([word for word in column.words() if word.lower() not in BOOLEANS])
+            labels = tuple(sorted({word.lower() for word in strays(column)}))
+            return Values(labels, tuple((label,) for label in labels), ordered=False, numeric=True)
         if not numeric:
             if not self.spec.each_value:
                 require_plain_text(column, self.table.notation)
             return self._each_text(ordered=False)
+        require_numbers(column, self.table.notation)
         values = self._distinct_numbers()
         if len(values) > FEW_VALUES and not self.spec.each_value:
             refuse_special_codes(column)

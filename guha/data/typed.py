@@ -3,16 +3,20 @@
 import numpy as np
 import polars as pl
 
-from guha.data.cells import BOOLEANS, EXACT_INTEGERS, Notation
+from guha.data.cells import EXACT_INTEGERS, Notation
 from guha.data.column import Column
-from guha.data.kinds import is_numeric, refuse_mixed_case, require_plain_text
+from guha.data.kinds import is_boolean, is_numeric, refuse_mixed_case, require_numbers, require_plain_text
 
 
 def typed_series(column: Column, notation: Notation, letter_case: str | None) -> pl.Series:
     """Int64 or Float64 for numbers, Boolean, Enum for labels in a declared order, or else String."""
     is_scale = column.ranked or column.is_label_set()
     if not is_scale and (is_numeric(column) or column.missing().all()):
+        require_numbers(column, notation)
         return _numbers(column).gather(column.rows.codes())
+    if not is_scale and is_boolean(column):
+        truths = [{"false": False, "true": True}.get(text.lower()) for text in column.texts()]
+        return pl.Series(truths).gather(column.rows.codes())
     if not is_scale:
         require_plain_text(column, notation)
     if letter_case is None:
@@ -20,8 +24,6 @@ def typed_series(column: Column, notation: Notation, letter_case: str | None) ->
     labels = [label or None for label in column.spellings(letter_case == "merge")]
     known = [label for label in dict.fromkeys(labels) if label]
     series = pl.Series(labels, dtype=pl.Enum(known) if is_scale else pl.String)
-    if known and not is_scale and set(known) <= set(BOOLEANS):
-        series = series == BOOLEANS[True]
     return series.gather(column.rows.codes())
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from guha.data.cells import may_be_thousands
 from guha.data.column import FEW_VALUES
 from guha.data.readers.grid import Grid
 from guha.data.source import Source
@@ -53,7 +54,12 @@ def _guess_type(cells: tuple[str, ...], grid: Grid) -> type[pl.DataType]:
     distinct = set(cells)
     if all(map(_DIGIT.fullmatch, distinct)):
         return pl.Int8 if any(distinct) else pl.String
-    if len(distinct) <= FEW_VALUES or grid.spec.thousands or grid.spec.decimal == ",":
+    if (
+        len(distinct) <= FEW_VALUES
+        or grid.spec.thousands
+        or grid.spec.decimal == ","
+        or may_be_thousands(distinct)
+    ):
         return pl.String
     if all(map(_INTEGER.fullmatch, distinct)):
         return pl.Int64

@@ -26,6 +26,8 @@ def read_file(path: Path, spec: DataSpec) -> Source:
     try:
         if not path.is_file():
             raise DataError(f"There is no file {path}.", at=("data", "path"))
+        if not path.stat().st_size:
+            raise DataError(f"{path.name} is empty.")
         if path.suffix.lower() in _UNREAD:
             raise DataError(
                 f"{path.name} is not CSV, Parquet, Excel, SPSS or Stata. Save it as one of these or, if it "
