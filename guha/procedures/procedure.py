@@ -10,13 +10,13 @@ import numpy as np
 from guha.data.catalog import Catalog
 from guha.engine.search import Candidates, Search
 from guha.engine.threads import Runner
-from guha.errors import MiningTaskError
+from guha.errors import TaskError
 from guha.language.cedent import CedentSpace
 from guha.language.size import count_rules
 from guha.procedures.keeper import Keeper
 from guha.rules.findings import Findings, Ranking
 from guha.rules.table import Rules
-from guha.task.schema import Task
+from guha.task.schema import MiningTask
 
 
 class Turn(NamedTuple):

@@ -1,6 +1,6 @@
 """The JSON Schema that gives editors completion and checks for task files.
 
-After a change to the models, rewrite the published copy:
+After a change to the models or the built-in quantifiers, rewrite the published copy:
 
     python -m guha.task.json_schema docs/task.schema.json
 """
@@ -13,6 +13,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
+from guha.plugins.registry import Registry
 from guha.task.cedents import CedentSpec, LiteralSpec, PartSpec
 from guha.task.data import AttributeSpec, DataSpec
 from guha.task.fields import SCALAR
@@ -73,6 +74,15 @@ class _AsWritten(GenerateJsonSchema):
         return False
 
 
+def _offer_quantifiers(definitions: dict[str, Any]) -> None:
+    """Name the built-in quantifiers for completion. Other names stay valid, since plugins add their own."""
+    for entry in Registry().listing().quantifiers:
+        if entry.source == "guha" and entry.kind in TASKS:
+            section = definitions[TASKS[entry.kind].__name__]["properties"]["quantifiers"]
+            parameters = f" Parameters: {'; '.join(entry.parameters)}." if entry.parameters else ""
+            section.setdefault("properties", {})[entry.name] = {"description": entry.summary + parameters}
+
+
 def task_json_schema() -> dict[str, Any]:
     """A schema (draft 7, which editors know best) for the tasks of every procedure."""
     references, definitions = models_json_schema(
@@ -80,6 +90,7 @@ def task_json_schema() -> dict[str, Any]:
         ref_template="#/definitions/{model}",
         schema_generator=_AsWritten,
     )
+    _offer_quantifiers(definitions["$defs"])
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "guha task",

@@ -28,6 +28,12 @@ def test_the_published_copy_is_current():
     assert published == task_json_schema(), "run: python -m guha.task.json_schema docs/task.schema.json"
 
 
+def test_quantifiers_are_offered_but_not_imposed(validator):
+    offered = validator.schema["definitions"]["FourFoldTask"]["properties"]["quantifiers"]["properties"]
+    assert {"base", "founded_implication", "above_average"} <= offered.keys()
+    validator.validate(FIRST_TASK | {"quantifiers": {"my_own": 0.4}})
+
+
 def test_random_tasks_and_the_examples_are_valid(validator):
     examples = [yaml.safe_load(path.read_bytes()) for path in ROOT.glob("configs/*.yaml")]
     for task in [*examples, *(random_case(seed).task for seed in range(20))]:
