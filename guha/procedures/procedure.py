@@ -3,16 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from guha.data.catalog import Catalog
+from guha.data.table import Table
 from guha.engine.search import Candidates, Search
 from guha.engine.threads import Runner
 from guha.errors import TaskError
 from guha.language.cedent import CedentSpace
 from guha.language.size import count_rules
+from guha.plugins.tables import Floats
 from guha.procedures.keeper import Keeper
 from guha.rules.findings import Findings, Ranking
 from guha.rules.table import Rules
@@ -59,6 +61,26 @@ class Procedure(ABC):
     def no_rules(self) -> Rules:
         """An empty table with the usual columns."""
 
+    @property
+    def details(self) -> Mapping[str, Any]:
+        """What a view of the rules needs besides them, in a form that JSON can hold."""
+        return {}
+
+    def recount(self, rules: Rules, table: Table) -> Rules:
+        """The same rules with the counts and measures of another table, by the categories already made."""
+        raise self._no_standard_test()
+
+    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
+        """Each rule's natural log p on the held-out counts, in the direction that the search rows gave."""
+        raise self._no_standard_test()
+
+    def _no_standard_test(self) -> TaskError:
+        return TaskError(
+            f"the procedure {self.task.procedure} has no standard test, so its rules cannot be confirmed. "
+            "Remove this section.",
+            at=("confirm",),
+        )
+
     def search(self, runner: Runner) -> Rules:
         keeper, pieces = Keeper(self.task.limits.rules), [self.no_rules()]
         for turn in self.turns(runner):
@@ -75,7 +97,9 @@ class Procedure(ABC):
 
     def mine(self, runner: Runner) -> Findings:
         self.check()
-        rules = self.search(runner)
+        return self.findings(self.search(runner), runner)
+
+    def findings(self, rules: Rules, runner: Runner) -> Findings:
         return Findings(
             task=self.task,
             table=self.catalog.table.name,
