@@ -1,11 +1,12 @@
 """Running a task from Python."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from guha.data.attribute import Attribute
 from guha.data.catalog import Catalog
 from guha.data.table import load_table
 from guha.engine.threads import Runner, available_threads
@@ -61,6 +62,20 @@ def task_at(path: str | PathLike[str]) -> Iterator[tuple[Task, Path]]:
         if error.at and not error.source:
             file.locate(error)
         raise
+
+
+class Checked(NamedTuple):
+    catalog: Catalog  # of the rows that would be searched
+    attributes: Sequence[Attribute]  # those that the task uses
+    procedure: Procedure | None  # None for a statistical task
+
+
+def check_task(task: Task, table: Any, folder: Path, plugins: Plugins = ()) -> Checked:
+    """Read the table and validate everything in the task, without searching."""
+    procedure = prepare(task, table, folder, plugins)
+    procedure.check()
+    attributes = [attribute for space in procedure.spaces.values() for attribute in space.attributes]
+    return Checked(procedure.catalog, list(dict.fromkeys(attributes)), procedure)
 
 
 def prepare(
