@@ -85,7 +85,9 @@ def _single_literals(
     matrix: BitMatrix, space: CedentSpace, least_rows: float, _runner: Runner, _key: str, hopeful: bool
 ) -> tuple[Ids, Ints]:
     rows = matrix.supports(space, possibly=hopeful)
-    ids = np.flatnonzero(rows > least_rows - 1).astype(np.int32)
+    literals, _, parts = matrix.grammar(space)
+    stands_alone = (literals["basic"] != 0) & (parts["least"][literals["part"]] == parts["least"].sum())
+    ids = np.flatnonzero(stands_alone & (rows > least_rows - 1)).astype(np.int32)
     ids = ids[ids >= space.least]
     return ids[:, None], rows[ids]
 
