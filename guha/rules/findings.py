@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 
 from guha.rules.table import Rules
 from guha.task.schema import Task
+
+LEAD_SIZE = 10
 
 
 class Ranking(NamedTuple):
@@ -73,11 +76,29 @@ class Findings:
     notices: tuple[str, ...] = ()  # about how the table and the task were read
     remarks: tuple[str, ...] = ()  # about what the rules mean: how they were selected and tested
     analyses: Mapping[str, Analysis] = field(default_factory=dict)  # "discriminant", "regression"
+    details: Mapping[str, Any] = field(default_factory=dict)  # for the procedure's view; JSON-able
     # These need the table, and take time that only a reader should have to spend.
     choose_lead: Callable[[Rules, int], Lead] | None = None
     explain_nothing: Callable[[], Sequence[str]] | None = None  # why there are no rules
+    _leads: dict[int, Lead] = field(default_factory=dict, init=False, repr=False)
 
-    def lead(self, count: int) -> Lead:
+    @property
+    def is_statistical(self) -> bool:
+        """Whether the task fitted a model, and searched for no rules."""
+        return not self.rules.cedents
+
+    def lead(self, count: int = LEAD_SIZE) -> Lead:
+        if count not in self._leads:  # the terminal and each file ask for the same one
+            self._leads[count] = self._choose(count)
+        return self._leads[count]
+
+    @cached_property
+    def why_nothing(self) -> tuple[str, ...]:
+        return tuple(self.explain_nothing()) if self.explain_nothing and not len(self.rules) else ()
+
+    def _choose(self, count: int) -> Lead:
+        if not len(self.rules):
+            return Lead(np.empty(0, np.intp), "")
         if self.choose_lead:
             return self.choose_lead(self.rules, count)
         return Lead(self.ranking.best(self.rules, count), f"with the best {self.ranking.column}")

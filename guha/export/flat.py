@@ -1,0 +1,77 @@
+"""One flat table, as CSV or Parquet: the rules or, for a statistical task, the cells of its tables."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import numpy as np
+import polars as pl
+
+from guha.rules.findings import Findings
+from guha.rules.table import Rules
+
+# Only this many rules are text at any time.
+SLICE = 1 << 15
+_FORMULA_START = r"^\s*[=+\-@]|^[\t\r]"
+_CELLS = pl.Schema(
+    {
+        "table": pl.String,
+        "row": pl.Int64,
+        "label": pl.String,
+        "column": pl.String,
+        "value": pl.Float64,
+        "text": pl.String,
+    }
+)
+
+
+def slices(rules: Rules) -> Iterator[Rules]:
+    """At least one slice, so that an empty result has its columns."""
+    for start in range(0, max(len(rules), 1), SLICE):
+        yield rules.take(np.arange(start, min(start + SLICE, len(rules))))
+
+
+def frames(findings: Findings) -> Iterator[pl.DataFrame]:
+    if findings.is_statistical:
+        return iter([analysis_cells(findings)])
+    return (rules.to_polars() for rules in slices(findings.rules))
+
+
+def analysis_cells(findings: Findings) -> pl.DataFrame:
+    """A line for each cell of each table. The text with which a row starts is its label."""
+    cells = []
+    for analysis in findings.analyses.values():
+        for title, frame in analysis.tables.items():
+            labels = next((at for at, dtype in enumerate(frame.dtypes) if dtype != pl.String), 1)
+            for number, row in enumerate(frame.iter_rows(), start=1):
+                label = " / ".join(filter(None, row[:labels]))
+                for column, cell in zip(frame.columns[labels:], row[labels:], strict=True):
+                    value, text = (cell, None) if isinstance(cell, int | float) else (None, cell)
+                    cells.append((title, number, label, column, value, text))
+    return pl.DataFrame(cells, _CELLS, orient="row")
+
+
+def write_csv(findings: Findings, file: BinaryIO) -> None:
+    for position, frame in enumerate(frames(findings)):
+        # Without the byte-order mark, Excel misreads accents.
+        _as_csv_cells(frame).write_csv(file, include_header=not position, include_bom=not position)
+
+
+def write_parquet(findings: Findings, file: BinaryIO) -> None:
+    from polars.io.plugins import register_io_source
+
+    schema = next(frames(findings)).schema
+    register_io_source(lambda *_: frames(findings), schema=schema).sink_parquet(file, row_group_size=SLICE)
+
+
+def _as_csv_cells(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(_as_csv_column(column) for column in frame)
+
+
+def _as_csv_column(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested():
+        as_json = column.rename("").to_frame().to_struct().struct.json_encode()
+        return as_json.str.strip_prefix('{"":').str.strip_suffix("}").rename(column.name)
+    if column.dtype == pl.String and column.str.contains(_FORMULA_START).any():
+        # A spreadsheet would run this as a formula; after an apostrophe it is text.
+        return column.str.replace(_FORMULA_START, "'$0")
+    return column

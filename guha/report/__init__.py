@@ -1,0 +1,1 @@
+"""What people read: the terminal, the notebook and the HTML report."""

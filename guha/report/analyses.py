@@ -1,0 +1,44 @@
+"""The tables of a statistical analysis, as cells of text."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from guha.report.text import number, p_value, plain
+
+ROWS_SHOWN = 200
+
+
+class TextTable(NamedTuple):
+    title: str
+    headings: list[str]
+    numeric: list[bool]
+    rows: list[tuple[str, ...]]
+    note: str  # on the rows that are not shown
+
+
+def text_table(title: str, frame: pl.DataFrame) -> TextTable:
+    hidden = frame.height - ROWS_SHOWN
+    return TextTable(
+        plain(title),
+        [plain(name) for name in frame.columns],
+        [dtype.is_numeric() for dtype in frame.dtypes],
+        list(zip(*map(_cells, frame.head(ROWS_SHOWN)), strict=True)),
+        f"{hidden:,} more rows are in the .xlsx, .csv and .json output." if hidden > 0 else "",
+    )
+
+
+def _cells(column: pl.Series) -> list[str]:
+    is_p = column.name == "p" or column.name.endswith("_p")
+    is_whole = column.dtype.is_numeric() and all(value % 1 == 0 for value in column.drop_nulls())
+
+    def cell(value: object) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if not isinstance(value, int | float):
+            return "" if value is None else plain(str(value))
+        if is_p and 0 <= value <= 1:
+            return p_value(value)
+        return f"{value:,.0f}" if is_whole and abs(value) < 1e12 else number(value, digits=4)
+
+    return list(map(cell, column))

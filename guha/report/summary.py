@@ -1,0 +1,93 @@
+"""What every report says of a run as a whole, and the columns that it lists rules by."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from guha.report.text import counted
+from guha.report.views.view import Shown, View
+from guha.rules.findings import Findings, Lead
+from guha.rules.table import Rules
+
+_CONFIRMATION = {
+    "holdout_lift": Shown(
+        "held-out lift", pl.col("holdout_lift"), "number", "The lift on rows that the search never saw."
+    ),
+    "p_adjusted": Shown(
+        "adjusted p", pl.col("p_adjusted"), "p", "The p-value, corrected for all the rules that were tried."
+    ),
+    "confirmed": Shown(
+        "confirmed",
+        pl.col("confirmed"),
+        "verdict",
+        "Whether the rule passed the test that allows for the search.",
+    ),
+}
+
+
+def scope(findings: Findings) -> str:
+    """What was searched."""
+    rows = f"{counted(findings.rows, 'row')} of {findings.table}"
+    if findings.is_statistical:
+        return f"Read {rows}."
+    return f"Searched {possible(findings)} possible rules on {rows}, for {', '.join(findings.quantifiers)}."
+
+
+def possible(findings: Findings) -> str:
+    digits = str(findings.searched)  # it may be too large for a float
+    return f"{findings.searched:,}" if len(digits) <= 15 else f"{digits[0]}.{digits[1]}e{len(digits) - 1}"
+
+
+def lead_title(findings: Findings, lead: Lead) -> str:
+    """How the short list was chosen, and how many rules stand behind it."""
+    total, shown = len(findings.rules), len(lead.rules)
+    if not total:
+        return "No rules were found."
+    if total == shown == 1:
+        return "Found 1 rule."
+    return f"Found {counted(total, 'rule')}. Shown: the {counted(shown, 'rule')} {lead.chosen}."
+
+
+def confirmed_count(findings: Findings) -> int | None:
+    verdicts = findings.rules.values.get("confirmed")
+    return None if verdicts is None else int(verdicts.sum())
+
+
+def standing(findings: Findings) -> str:
+    """How far the rules may be trusted."""
+    total, confirmed = len(findings.rules), confirmed_count(findings)
+    if not total:
+        return ""
+    if confirmed is None:
+        return (
+            "These rules are exploratory: a search finds some patterns even in random data. "
+            "Add `confirm` to the task to test them."
+        )
+    if confirmed == total:
+        return "Every rule is confirmed."
+    if not confirmed:
+        return "No rule is confirmed: all remain exploratory."
+    verb = "is" if confirmed == 1 else "are"
+    return f"{confirmed:,} of {counted(total, 'rule')} {verb} confirmed; the rest remain exploratory."
+
+
+def is_raw_p(column: str) -> bool:
+    """A p-value that does not allow for the search is no evidence, so only files hold it."""
+    return bool({"p", "pvalue"} & set(column.split("_"))) and column != "p_adjusted"
+
+
+def listed_columns(view: View) -> list[Shown]:
+    """The view's own columns, then the measure that ranks the rules, then the outcome of confirmation."""
+    columns, findings = list(view.columns()), view.findings
+    ranked_by, values = findings.ranking.column, findings.rules.values
+    taken = {*_CONFIRMATION, *(shown.value.meta.output_name() for shown in columns)}
+    if ranked_by in values and ranked_by not in taken and not is_raw_p(ranked_by):
+        heading = ranked_by.replace("_", " ")
+        columns.append(Shown(heading, pl.col(ranked_by), "number", "The measure that ranks the rules."))
+    return columns + [shown for name, shown in _CONFIRMATION.items() if name in values]
+
+
+def listed_values(rules: Rules, columns: Sequence[Shown]) -> list[tuple[Any, ...]]:
+    values = (shown.value.alias(str(position)) for position, shown in enumerate(columns))
+    return rules.to_polars().select(values).fill_nan(None).rows()

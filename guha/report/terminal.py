@@ -1,0 +1,117 @@
+"""A result in the terminal. Users' text only ever enters as `Text`, in which rich reads no markup."""
+
+from collections.abc import Iterable, Iterator
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from guha.report import summary
+from guha.report.analyses import TextTable, text_table
+from guha.report.text import plain, styled
+from guha.report.views import view_of
+from guha.report.views.view import Reading
+from guha.rules.findings import Analysis, Findings
+from guha.rules.table import Rules
+
+__all__ = ["plain", "show"]
+
+_GAP = 2
+_LEAST_RULE_WIDTH = 30
+
+
+def show(findings: Findings, console: Console) -> None:
+    """Print all but the notices, which belong on standard error."""
+    _say(console, [summary.scope(findings)])
+    if not findings.is_statistical:
+        _show_rules(findings, console)
+    _say(console, findings.remarks)
+    for analysis in findings.analyses.values():
+        _show_analysis(analysis, console)
+
+
+def _say(console: Console, lines: Iterable[str], style: str = "") -> None:
+    for line in lines:
+        console.print(Text(plain(line), style))
+
+
+def _show_rules(findings: Findings, console: Console) -> None:
+    lead = findings.lead()
+    _say(console, [summary.lead_title(findings, lead)], "bold")
+    _say(console, findings.why_nothing)
+    if len(lead.rules):
+        rules = findings.rules.take(lead.rules)
+        console.print("", _rule_table(findings, rules, console.width), "", sep="\n")
+        _say(console, [f"Rule 1 in words: {view_of(findings).sentence(next(Reading.each(rules)))}"])
+    if standing := summary.standing(findings):
+        _say(console, [standing])
+
+
+def _new_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+
+
+def _rule_table(findings: Findings, rules: Rules, width: int) -> Table:
+    view = view_of(findings)
+    columns = summary.listed_columns(view)
+    values = zip(*summary.listed_values(rules, columns), strict=True)
+    cells = {
+        plain(shown.heading).replace(" ", "\n"): [styled(value, shown.style) for value in column]
+        for shown, column in zip(columns, values, strict=True)
+    }
+    widths = {heading: max(map(cell_len, [*heading.split(), *texts])) for heading, texts in cells.items()}
+    # The rule matters most. Columns give way to it from the middle, which keeps its rows and its verdict.
+    while len(widths) > 2 and width - sum(widths.values()) - _GAP * (len(widths) + 2) < _LEAST_RULE_WIDTH:
+        del widths[list(widths)[(len(view.columns()) - 1) // 2 if len(widths) > 4 else 1]]
+    table = _new_table()
+    table.add_column("#", justify="right", style="dim", no_wrap=True)
+    table.add_column("rule", overflow="fold")
+    for heading in widths:
+        table.add_column(Text(heading), justify="right", no_wrap=True)
+    for rule in Reading.each(rules):
+        row = [
+            str(rule.position + 1),
+            plain(view.formula(rule)),
+            *(cells[name][rule.position] for name in widths),
+        ]
+        table.add_row(*map(Text, row))
+    return table
+
+
+def _show_analysis(analysis: Analysis, console: Console) -> None:
+    _say(console, ["", analysis.title], "bold")
+    _say(console, analysis.notes)
+    for title, frame in analysis.tables.items():
+        table = text_table(title, frame)
+        _say(console, ["", title], "bold")
+        for positions in _panels(table, console.width):
+            console.print(_panel(table, positions))
+        if table.note:
+            _say(console, [table.note])
+
+
+def _panels(table: TextTable, width: int) -> Iterator[list[int]]:
+    """The columns in runs that fit the width, each led by the first."""
+    widths = [max(map(cell_len, column)) + _GAP for column in zip(table.headings, *table.rows, strict=True)]
+    widths[0] = min(widths[0], width // 2)
+    panel = [0]
+    for position in range(1, len(widths)):
+        if len(panel) > 1 and sum(widths[each] for each in (*panel, position)) > width:
+            yield panel
+            panel = [0]
+        panel.append(position)
+    yield panel
+
+
+def _panel(table: TextTable, positions: list[int]) -> Table:
+    panel = _new_table()
+    for position in positions:
+        numeric = table.numeric[position]
+        panel.add_column(
+            Text(table.headings[position]), justify="right" if numeric else "left", overflow="fold"
+        )
+    for row in table.rows:
+        panel.add_row(*(Text(row[position]) for position in positions))
+    return panel

@@ -1,0 +1,77 @@
+"""How a 4ft rule reads."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from guha.report.text import counted, ratio, share
+from guha.report.views.view import Bars, Grid, Reading, Shown, View
+
+_A, _B, _C, _D = map(pl.col, "abcd")
+
+
+class FourFoldView(View):
+    def question(self) -> str:
+        if len(self.findings.rules.cedents["succedent"].space.attributes) > 3:
+            return "What goes with what?"
+        return f"What goes with {self.subject('succedent')}?"
+
+    def columns(self) -> Sequence[Shown]:
+        base_rate = (_A + _C) / (_A + _B + _C + _D)
+        return [
+            Shown("rows", _A + _B, "count", "The rows that match the rule's “when”."),
+            Shown("confidence", pl.col("confidence"), "share", "The share of those rows with the outcome."),
+            Shown("base rate", base_rate, "share", "The share with the outcome, matching or not."),
+            Shown(
+                "lift", pl.col("lift"), "number", "Confidence over base rate: 2 is twice as often as usual."
+            ),
+        ]
+
+    def formula(self, rule: Reading) -> str:
+        antecedent, succedent, condition = (
+            rule.cells[role] for role in ("antecedent", "succedent", "condition")
+        )
+        return f"{antecedent or 'all rows'} → {succedent}" + (f" / {condition}" if condition else "")
+
+    def clauses(self, rule: Reading) -> Mapping[str, str]:
+        # A rule of negative association says that its outcome is rare.
+        link = "less often" if (rule.cells["lift"] or 0) < 1 and rule.cells["lift"] is not None else "then"
+        return {
+            "among": rule.words("condition"),
+            "when": rule.words("antecedent") or "any row",
+            link: rule.words("succedent"),
+        }
+
+    def sentence(self, rule: Reading) -> str:
+        a, b, c, d = (rule.cells[cell] for cell in "abcd")
+        antecedent, condition = rule.words("antecedent"), rule.words("condition")
+        opening = f"Among rows where {condition}: of" if condition else "Of"
+        matching = counted(a + b, "row") + (f" where {antecedent}" if antecedent else "")
+        found = f"{opening} the {matching}, {rule.words('succedent')} in {a:,} ({share(ratio(a, a + b))})"
+        if not c + d:
+            return f"{found}."
+        everyone = f"all {a + b + c + d:,} {'such rows' if condition else 'rows'}"
+        return f"{found}, against {share(ratio(a + c, a + b + c + d))} of {everyone}."
+
+    def grids(self, rule: Reading) -> Sequence[Grid]:
+        outcomes = [rule.words("succedent"), "otherwise"]
+        return [
+            Grid(title, ["Matching rows", "Other rows"], outcomes, [[a, b], [c, d]])
+            for title, (a, b, c, d) in _tables(rule).items()
+        ]
+
+    def charts(self, rule: Reading) -> Sequence[Bars]:
+        series = {
+            title: [ratio(a, a + b), ratio(c, c + d), ratio(a + c, a + b + c + d)]
+            for title, (a, b, c, d) in _tables(rule).items()
+        }
+        labels = ["Matching rows", "Other rows", "Base rate"]
+        return [Bars(f"How often {rule.words('succedent')}", labels, series, reference="Base rate")]
+
+
+def _tables(rule: Reading) -> dict[str, list[int]]:
+    searched = [rule.cells[cell] for cell in "abcd"]
+    held_out = [rule.cells.get(f"holdout_{cell}") for cell in "abcd"]
+    if None in held_out:
+        return {"Four-fold table": searched}
+    return {"Search rows": searched, "Held-out rows": [int(count or 0) for count in held_out]}

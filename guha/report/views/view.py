@@ -1,0 +1,112 @@
+"""What a view says of one kind of rule. All its text is raw: whoever shows it escapes it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from guha.language.spelling import describe
+from guha.report.text import Style
+from guha.rules.findings import Findings
+from guha.rules.table import Rules
+
+
+class Reading(NamedTuple):
+    """One rule, as a view reads it."""
+
+    cells: Mapping[str, Any]  # its row of `Rules.to_polars`
+    rules: Rules
+    position: int
+
+    @classmethod
+    def each(cls, rules: Rules) -> Iterator["Reading"]:
+        rows = rules.to_polars().iter_rows(named=True)
+        return (cls(cells, rules, position) for position, cells in enumerate(rows))
+
+    def ids(self, role: str) -> list[int]:
+        """The literal ids of one cedent, in declared order."""
+        cedents = self.rules.cedents[role]
+        ids = cedents.shared[cedents.which[self.position]]
+        return sorted(ids[np.flatnonzero(ids)].tolist())
+
+    def words(self, role: str) -> str:
+        """One cedent in plain English. The empty one is ""."""
+        return describe(self.rules.cedents[role].space, self.ids(role))
+
+    @property
+    def attributes(self) -> list[str]:
+        literals = (
+            cedents.space.literals[number - 1]
+            for role, cedents in self.rules.cedents.items()
+            for number in self.ids(role)
+        )
+        return list(dict.fromkeys(literal.attribute.name for literal in literals))
+
+
+class Shown(NamedTuple):
+    """A column in a list of rules."""
+
+    heading: str
+    value: pl.Expr  # over `Rules.to_polars`
+    style: Style
+    meaning: str = ""  # for a reader who is new to GUHA
+
+
+class Grid(NamedTuple):
+    """A table of counts. The page adds the totals."""
+
+    title: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    counts: Sequence[Sequence[int]]
+    shaded: bool = False  # a heat map
+
+
+class Bars(NamedTuple):
+    """Shares from 0 to 1: a group of bars for each label, and a bar in it for each series."""
+
+    title: str
+    labels: Sequence[str]
+    series: Mapping[str, Sequence[float]]  # NaN where undefined
+    reference: str = ""  # the series, or else the label, that the others are compared with; drawn in grey
+
+
+class View(ABC):
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+
+    @abstractmethod
+    def question(self) -> str:
+        """What the task asked, in plain words: the report's title."""
+
+    @abstractmethod
+    def columns(self) -> Sequence[Shown]:
+        """Two to four, of which the first counts rows. The overview plots the last against the first.
+
+        The measure that ranks the rules, and the outcome of confirmation, are added to them.
+        """
+
+    @abstractmethod
+    def formula(self, rule: Reading) -> str:
+        """The rule in GUHA's notation."""
+
+    @abstractmethod
+    def clauses(self, rule: Reading) -> Mapping[str, str]:
+        """The rule in words, without numbers: {"when": "age is 30 to 45", ...}. Empty ones are not shown."""
+
+    @abstractmethod
+    def sentence(self, rule: Reading) -> str:
+        """What the rule's counts say, as association and never as cause."""
+
+    @abstractmethod
+    def grids(self, rule: Reading) -> Sequence[Grid]: ...
+
+    def charts(self, rule: Reading) -> Sequence[Bars]:
+        return ()
+
+    def subject(self, role: str) -> str:
+        """The attributes that may stand in a role, in a few words."""
+        names = [attribute.name for attribute in self.findings.rules.cedents[role].space.attributes]
+        return " or ".join(names) if 0 < len(names) <= 3 else f"any of {len(names):,} attributes"

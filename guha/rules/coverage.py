@@ -1,0 +1,83 @@
+"""The rows that given rules cover in any table, by the categories that were mined."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from guha.data.bits import unpack
+from guha.data.table import Table
+from guha.engine.layout import ALL
+from guha.engine.matrix import BitMatrix
+from guha.engine.truth import Truth, batches, truth
+from guha.errors import LimitError
+from guha.language.cedent import CedentSpace
+from guha.rules.table import Cedents, Rules
+
+# A rule covers the rows that it speaks of, whatever it goes on to say about them.
+COVERING_ROLES = ("antecedent", "condition")
+MAX_INDICATOR_CELLS = 1 << 30
+
+
+def covering_roles(rules: Rules) -> list[str]:
+    return [role for role in COVERING_ROLES if role in rules.cedents]
+
+
+def coverage(
+    rules: Rules, table: Table, roles: Sequence[str], *, ignore_unknown: bool = False
+) -> Iterator[Truth]:
+    """For each rule in turn, the rows in which its cedents of these roles all hold.
+
+    The table needs only the columns that those cedents use. Weights play no part: a bit is a row.
+    """
+    sides = [_narrowed(rules.cedents[role]) for role in roles]
+    attributes = [attribute for side in sides for attribute in side.space.attributes]
+    matrix = BitMatrix(
+        attributes, lambda attribute: attribute.strings(table), table.height, ignore_unknown=ignore_unknown
+    )
+    for batch in batches(matrix, len(rules)):
+        sure = possible = np.tile(matrix.strings[ALL], (len(range(len(rules))[batch]), 1))
+        for side in sides:
+            holds = truth(matrix, side.space, side.shared[batch])
+            sure, possible = sure & holds.sure, possible & holds.possible
+        yield from map(Truth, sure, possible)
+
+
+def indicators(rules: Rules, table: Table, *, ignore_unknown: bool = False) -> pl.DataFrame:
+    """A column for each rule: 1 in the rows that it covers, 0 in others, null where that is unknown.
+
+    Rules that differ only in what they say about their rows share a column.
+    """
+    names = indicator_names(rules)
+    distinct = names.arg_unique().to_numpy().astype(np.intp)
+    if len(distinct) * table.height > MAX_INDICATOR_CELLS:
+        raise LimitError(
+            f"{len(distinct):,} rules on {table.height:,} rows would pass the limit of "
+            f"{MAX_INDICATOR_CELLS:,} cells. Take fewer rules, as with `result.best(20)`."
+        )
+    covered = coverage(rules.take(distinct), table, covering_roles(rules), ignore_unknown=ignore_unknown)
+    return pl.DataFrame(
+        _indicator(name, rows, table.height)
+        for name, rows in zip(names.gather(distinct), covered, strict=True)
+    )
+
+
+def indicator_names(rules: Rules) -> pl.Series:
+    """The name of each rule's column: `antecedent / condition`."""
+    texts = pl.DataFrame({role: rules.cedents[role].text() for role in covering_roles(rules)})
+    joined = pl.concat_str(pl.all().replace("", None), separator=" / ", ignore_nulls=True)
+    return texts.select(joined.replace("", "all rows")).to_series()
+
+
+def _indicator(name: str, rows: Truth, height: int) -> pl.Series:
+    column = pl.Series(name, unpack(rows.sure.view(np.uint64), height).view(np.int8))
+    return column.scatter(np.flatnonzero(unpack(rows.unknown.view(np.uint64), height)), None)
+
+
+def _narrowed(cedents: Cedents) -> Cedents:
+    """The same cedents, a row for each, in a space of only the literals that they use."""
+    space, ids = cedents.space, cedents.ids
+    used = np.union1d(ids, [0])
+    literals = tuple(space.literals[number - 1] for number in used[1:].tolist())
+    narrow = CedentSpace(literals, space.parts, space.least, space.most)
+    return Cedents(narrow, used.searchsorted(ids).astype(np.int32), np.arange(len(ids), dtype=np.int32))
