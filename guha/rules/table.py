@@ -8,11 +8,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from guha.language.cedent import CedentSpace
-from guha.language.spelling import spell
+from guha.data.attribute import Attribute
+from guha.language.cedent import CedentSpace, Literal
+from guha.language.spelling import spell, spell_literal
 
 Ids = NDArray[np.int32]
 Column = NDArray[Any]
+
+# The roles of attributes whose categories are a table's axes. Each is one literal with all categories.
+AXES = ("target", "rows", "columns")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,10 @@ class Cedents:
             return spell(self.space, self.ids)
         return spell(self.space, self.shared).gather(self.which)
 
+    def attribute(self, rule: int) -> Attribute:
+        """That of a rule's first literal, which for an axis is the only one."""
+        return self.space.literals[self.shared[self.which[rule], 0] - 1].attribute
+
     @classmethod
     def join(cls, pieces: Sequence["Cedents"]) -> "Cedents":
         tables = {id(piece.shared): piece.shared for piece in pieces}
@@ -50,7 +58,10 @@ class Cedents:
 
 @dataclass(frozen=True, eq=False)
 class Rules:
-    """The three mappings give the result's columns, in order. Every array has an entry for each rule."""
+    """The three mappings give the result's columns, in order. Every array has an entry for each rule.
+
+    An entry may be a histogram or a cross-table, padded with 0 to the largest shape in its array.
+    """
 
     cedents: Mapping[str, Cedents]  # by role, such as "antecedent"
     counts: Mapping[str, Column]  # whole numbers
@@ -69,17 +80,108 @@ class Rules:
     def with_values(self, values: Mapping[str, Column]) -> "Rules":
         return replace(self, values={**self.values, **values})
 
+    def texts(self) -> dict[str, pl.Series]:
+        """The result's text columns. The two states of a change share one, and a complement gains one."""
+        texts = {}
+        for role, cedents in self.cedents.items():
+            side, _, state = role.partition("_")
+            if role in AXES:
+                names = ["", *(literal.attribute.name for literal in cedents.space.literals)]
+                texts[role] = pl.Series(names).gather(cedents.ids[:, 0])
+            elif state == "before":
+                texts[f"{side}_change"] = _spell_changes(cedents, self.cedents[f"{side}_after"])
+            elif state != "after":
+                texts[role] = cedents.text()
+            if role == "first_set" and "second_set" not in self.cedents:
+                texts["second_set"] = "¬(" + texts[role] + ")"
+        return texts
+
+    def shapes(self) -> NDArray[np.intp]:
+        """[rule, axis]: the number of categories along each axis of the rule's own table."""
+        sizes = []
+        for axis in (self.cedents[role] for role in AXES if role in self.cedents):
+            by_id = np.array([0, *(len(literal.categories) for literal in axis.space.literals)])
+            sizes.append(by_id[axis.ids[:, 0]])
+        return np.stack(sizes, axis=1)
+
     def to_polars(self) -> pl.DataFrame:
-        texts = {role: cedents.text() for role, cedents in self.cedents.items()}
         counts = {name: column.astype(np.int64) for name, column in self.counts.items()}
+        columns = {
+            name: column if column.ndim == 1 else _as_lists(column, self.shapes())
+            for name, column in {**counts, **self.values}.items()
+        }
         # An undefined measure is null: NaN would sort above every number.
-        return pl.DataFrame({**texts, **counts, **self.values}, nan_to_null=True)
+        return pl.DataFrame({**self.texts(), **columns}, nan_to_null=True)
 
     @classmethod
     def join(cls, pieces: Sequence["Rules"]) -> "Rules":
         first = pieces[0]
         return cls(
             {role: Cedents.join([piece.cedents[role] for piece in pieces]) for role in first.cedents},
-            {name: np.concatenate([piece.counts[name] for piece in pieces]) for name in first.counts},
-            {name: np.concatenate([piece.values[name] for piece in pieces]) for name in first.values},
+            {name: _stacked([piece.counts[name] for piece in pieces]) for name in first.counts},
+            {name: _stacked([piece.values[name] for piece in pieces]) for name in first.values},
         )
+
+
+def _stacked(pieces: Sequence[Column]) -> Column:
+    if len({piece.shape[1:] for piece in pieces}) == 1:
+        return np.concatenate(pieces)
+    largest = np.max([piece.shape[1:] for piece in pieces if len(piece)] or [pieces[0].shape[1:]], axis=0)
+    stacked, start = np.zeros((sum(map(len, pieces)), *largest), pieces[0].dtype), 0
+    for piece in filter(len, pieces):
+        stacked[start : start + len(piece), *map(slice, piece.shape[1:])] = piece
+        start += len(piece)
+    return stacked
+
+
+def _as_lists(tables: Column, shapes: NDArray[np.intp]) -> pl.Series:
+    """Padded tables as lists, or lists of lists, of their own shapes."""
+    nested: pl.DataType = pl.Int64()
+    for _ in tables.shape[1:]:
+        nested = pl.List(nested)
+    kinds = np.ravel_multi_index(tuple(shapes.T), np.add(tables.shape[1:], 1))
+    order = np.argsort(kinds, kind="stable")
+    pieces = [pl.Series(dtype=nested)]
+    for alike in filter(len, np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1)):
+        cut = tables[alike, *map(slice, shapes[alike[0]])]
+        pieces.append(pl.Series(np.ascontiguousarray(cut, np.int64)).cast(nested))
+    return pl.concat(pieces).gather(np.argsort(order))
+
+
+def changed_literals(before: Cedents, after: Cedents) -> tuple[Ids, Ids]:
+    """The ids of both states of a change, lined up by attribute, with the padding last."""
+    places = {attribute: place for place, attribute in enumerate(before.space.attributes)}
+    width, lined = min(before.shared.shape[1], after.shared.shape[1]), []
+    for state in (before, after):
+        ids = state.ids
+        by_id = np.array(
+            [len(places), *(places.get(literal.attribute, 0) for literal in state.space.literals)]
+        )
+        lined.append(np.take_along_axis(ids, np.argsort(by_id[ids], axis=1), axis=1)[:, :width])
+    return lined[0], lined[1]
+
+
+def _spell_changes(before: Cedents, after: Cedents) -> pl.Series:
+    """Such as `price(high → low) & plan(basic → plus)`."""
+    old, new = changed_literals(before, after)
+    radix = len(after.space.literals) + 1
+    pairs, places = np.unique(old.astype(np.int64) * radix + new, return_inverse=True)
+    texts: list[str | None] = []
+    for first, second in zip(*np.divmod(pairs, radix), strict=True):
+        texts.append(
+            _spell_change(before.space.literals[first - 1], after.space.literals[second - 1])
+            if first
+            else None
+        )
+    items = pl.Series(texts, dtype=pl.String)
+    frame = pl.DataFrame({str(place): items.gather(column) for place, column in enumerate(places.T)})
+    return frame.select(pl.concat_str(pl.all(), separator=" & ", ignore_nulls=True)).to_series()
+
+
+def _spell_change(before: Literal, after: Literal) -> str:
+    name = before.attribute.name
+    states = []
+    for literal in (before, after):
+        coefficient = spell_literal(literal._replace(negated=False))[len(name) :]
+        states.append(f"¬{coefficient}" if literal.negated else coefficient[1:-1])
+    return f"{name}({' → '.join(states)})"
