@@ -1,0 +1,86 @@
+"""Times 4ft tasks from a frame in memory to the result, beside the peers, and checks that the rules agree.
+
+    python -m benchmarks.mining TASK... [--timeout SECONDS]
+
+Each contender runs in a process of its own and gets its best of several runs. Ours is timed from a polars
+and from a pandas frame, and the ratio takes the slower. The rules agree when they are as many, with the
+same pairs of a and b.
+"""
+
+import argparse
+import hashlib
+import statistics
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from benchmarks.cases import Case
+from benchmarks.measuring import apart, best_time, peak_megabytes
+from benchmarks.peers import peers_of, preload
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    rules: int
+    digest: str
+
+    @classmethod
+    def of(cls, seconds: float, megabytes: float, rules: pl.DataFrame) -> "Run":
+        counts = rules.select("a", "b").cast(pl.Int64).sort("a", "b").to_numpy()
+        return cls(seconds, megabytes, len(counts), hashlib.sha256(counts.tobytes()).hexdigest())
+
+
+def run_ours(case: Case, library: str) -> Run:
+    import guha
+
+    frame = case.frame(library)
+    guha.mine(frame, **case.task)  # loads or compiles the kernels
+    megabytes = peak_megabytes()
+    seconds, result = best_time(lambda: guha.mine(frame, **case.task))
+    return Run.of(seconds, megabytes, result.to_polars())
+
+
+def run_peer(case: Case, name: str) -> Run:
+    preload(name)
+    frame, mine = case.frame(), peers_of(case.task)[name]
+    seconds, mined = best_time(lambda: mine(frame, case.task))
+    return Run.of(seconds, peak_megabytes(), mined.counts())
+
+
+def compare(case: Case, timeout: float) -> tuple[float | None, bool]:
+    """Print each contender's run. Gives our ratio to the fastest peer, and whether all agree."""
+    print(case.name)
+    ours = {f"guha from {library}": apart(run_ours, case, library) for library in ("polars", "pandas")}
+    peers = {name: apart(run_peer, case, name, timeout=timeout) for name in peers_of(case.task)}
+    finished = {name: run for name, run in (ours | peers).items() if run}
+    digest = finished["guha from polars"].digest
+    for name in ours | peers:
+        if run := finished.get(name):
+            verdict = "" if run.digest == digest else "  DIFFERENT RULES"
+            print(f"  {name:<18}{run.seconds:>9.4f} s{run.megabytes:>7.0f} MB{run.rules:>11,} rules{verdict}")
+        else:
+            print(f"  {name:<18}not finished in {timeout:g} s")
+    agree = all(run.digest == digest for run in finished.values())
+    if not (times := {name: finished[name].seconds for name in peers if name in finished}):
+        return None, agree
+    fastest = min(times, key=times.__getitem__)
+    ratio = times[fastest] / max(finished[name].seconds for name in ours)
+    print(f"  {ratio:,.1f} times as fast as {fastest}", flush=True)
+    return ratio, agree
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("tasks", nargs="+", type=Path)
+    parser.add_argument("--timeout", type=float, default=300, help="the seconds that a peer gets")
+    options = parser.parse_args()
+    outcomes = [compare(Case.read(path), options.timeout) for path in options.tasks]
+    if len(ratios := [ratio for ratio, _ in outcomes if ratio]) > 1:
+        print(f"Geometric mean of the ratios: {statistics.geometric_mean(ratios):,.1f}")
+    return 0 if all(agree for _, agree in outcomes) else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
