@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, Quantifier, classes, quantifier
+from guha.plugins.tails import LN_10, binomial_log_tail, binomial_tail_within
 from quantifiers.ranges import Level, Probability
-from quantifiers.tails import LN_10, binomial_log_tail, binomial_tail_within
 
 
 @dataclass(frozen=True)

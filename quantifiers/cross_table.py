@@ -5,9 +5,9 @@ from typing import Annotated
 import numpy as np
 
 from guha import Bounds, Count, CrossTable, Flags, Floats, Measure, Range, quantifier
+from guha.plugins.tails import LN_10, chi_square_log_tail
 from quantifiers.limited import limited
 from quantifiers.ranges import Fraction, Level, NonNegative
-from quantifiers.tails import LN_10, chi_square_log_tail
 
 
 @quantifier(formula="n ≥ count", measure=Measure("n"), bounds=lambda count: Bounds(least_rows=count))
@@ -58,7 +58,8 @@ def chi_square(t: CrossTable, alpha: Level = 0.05) -> Flags:
 def cramers_v(t: CrossTable) -> Floats:
     """Cramér's V: 0 for independence, and 1 if one attribute determines the other."""
     rows, columns = _used(t)
-    return np.sqrt(_chi_square(t) / (t.n * (np.minimum(rows, columns) - 1)))
+    v: Floats = np.sqrt(_chi_square(t) / (t.n * (np.minimum(rows, columns) - 1)))
+    return v
 
 
 @limited("H(R, C) − H(R)", NonNegative, first="at_most")
@@ -95,9 +96,7 @@ def functional_dependence(t: CrossTable, every_row: bool = False) -> Floats:
 
 def _used(t: CrossTable) -> tuple[Floats, Floats]:
     """K and L without the empty rows and columns."""
-    return (t.row_totals > 0).sum(axis=1, dtype=np.float64), (t.column_totals > 0).sum(
-        axis=1, dtype=np.float64
-    )
+    return np.sign(t.row_totals).sum(axis=1), np.sign(t.column_totals).sum(axis=1)
 
 
 def _freedom(t: CrossTable) -> Floats:

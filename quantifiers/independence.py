@@ -7,8 +7,8 @@ from typing import Annotated
 import numpy as np
 
 from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, Range, classes, quantifier
+from guha.plugins.tails import LN_10, fisher_log_tail, fisher_tail_within
 from quantifiers.ranges import Level
-from quantifiers.tails import LN_10, fisher_log_tail, fisher_tail_within
 
 _CLASSES = [classes.FISHER_TYPE, classes.EQUIVALENCY, classes.SYMMETRIC]
 

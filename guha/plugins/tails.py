@@ -10,17 +10,17 @@ from statistics import NormalDist
 
 import numpy as np
 
-from guha import Flags, Floats, FourFold
+from guha.plugins.tables import Flags, Floats, FourFold
 
 # A tail this close to alpha, relatively, equals it: Fisher's p of (3, 0, 0, 3) is exactly 0.05.
 TIE = 1e-11
 LN_10 = math.log(10)
 
-_SMALL_REMAINDERS = np.array([0.0, *(math.lgamma(x + 1) - x * math.log(x) + x for x in range(1, 100))])
 _NEGLIGIBLE = 1e-14
 _TERMS_AT_ONCE = 2**16
 
 
+@np.errstate(all="ignore")
 def binomial_log_tail(x: Floats, m: Floats, p: float) -> Floats:
     """ln P(X ≥ x) for m trials with chance p."""
     beyond_mean = x > m * p
@@ -34,6 +34,7 @@ def binomial_log_tail(x: Floats, m: Floats, p: float) -> Floats:
     return np.where(x > 0, _either_side(log_first + np.log(terms), beyond_mean), 0.0)
 
 
+@np.errstate(all="ignore")
 def binomial_tail_within(x: Floats, m: Floats, p: float, alpha: float) -> Flags:
     """Whether P(X ≥ x) ≤ alpha.
 
@@ -49,6 +50,7 @@ def binomial_tail_within(x: Floats, m: Floats, p: float, alpha: float) -> Flags:
     return within
 
 
+@np.errstate(all="ignore")
 def fisher_log_tail(t: FourFold) -> Floats:
     """ln of the chance of at least a rows in the first cell, given the margins."""
     beyond_mean = t.determinant > 0
@@ -63,6 +65,7 @@ def fisher_log_tail(t: FourFold) -> Floats:
     return log_tail
 
 
+@np.errstate(all="ignore")
 def fisher_tail_within(t: FourFold, alpha: float) -> Flags:
     """Whether ad > bc and Fisher's tail is at most alpha.
 
@@ -82,7 +85,9 @@ def fisher_tail_within(t: FourFold, alpha: float) -> Flags:
     return within
 
 
+@np.errstate(all="ignore")
 def chi_square_log_tail(statistic: Floats, freedom: Floats) -> Floats:
+    """ln P(X ≥ statistic) for a chi-square distribution. Only this one imports SciPy."""
     from scipy.special import gammaincc, gammaln
 
     shape, x = freedom / 2, statistic / 2
@@ -122,13 +127,27 @@ def _hypergeometric_log_chance(t: FourFold) -> Floats:
     return log_chance
 
 
-def _remainder(x: Floats) -> Floats:
-    """ln x! − (x ln x − x)."""
+def _stirling_remainder(x: Floats) -> Floats:
     inverse = 1 / x
     remainder: Floats = 0.5 * np.log(2 * np.pi * x) + inverse * (1 / 12 - inverse * inverse / 360)
-    small = np.flatnonzero(x < len(_SMALL_REMAINDERS))
-    remainder[small] = _SMALL_REMAINDERS[x[small].astype(np.intp)]
     return remainder
+
+
+# Stirling's series is accurate from 100 on; beyond that the table only saves logarithms.
+_REMAINDERS = np.concatenate(
+    [
+        [0.0, *(math.lgamma(x + 1) - x * math.log(x) + x for x in range(1, 100))],
+        _stirling_remainder(np.arange(100.0, 2**16)),
+    ]
+)
+
+
+def _remainder(x: Floats) -> Floats:
+    """ln x! − (x ln x − x)."""
+    remainder = _REMAINDERS.take(x.astype(np.intp), mode="clip")
+    if x.max(initial=0) < len(_REMAINDERS):
+        return remainder
+    return np.where(x < len(_REMAINDERS), remainder, _stirling_remainder(x))
 
 
 def _deviance(observed: Floats, expected: Floats) -> Floats:
@@ -158,13 +177,11 @@ def _series(ratio: Callable[..., Floats], *columns: Floats, enough: Floats | Non
         for start in range(0, len(active), _TERMS_AT_ONCE // width):
             part = slice(start, start + _TERMS_AT_ONCE // width)
             which = active[part]
-            terms = ratio(steps, *(column[which] for column in columns))
-            last_ratio = terms[-1].copy()
-            terms[0] *= term[part]
-            np.multiply.accumulate(terms, out=terms)
-            term[part] = terms[-1]
-            sums = total[which] = total[which] + _fold(terms)
-            left = abs(term[part] * last_ratio / (1 - last_ratio))
+            ratios = ratio(steps, *(column[which] for column in columns))
+            added, shrunk = _running_products(ratios)
+            sums = total[which] = total[which] + term[part] * added
+            term[part] *= shrunk
+            left = abs(term[part] * ratios[-1] / (1 - ratios[-1]))
             going[part] = left > _NEGLIGIBLE * sums
             if enough is not None:
                 going[part] &= (sums <= enough[which]) & (sums + left > enough[which])
@@ -172,9 +189,12 @@ def _series(ratio: Callable[..., Floats], *columns: Floats, enough: Floats | Non
     return total
 
 
-def _fold(terms: Floats) -> Floats:
-    """The sums of columns whose length is a power of two, added in an order that the shape cannot change."""
-    while len(terms) > 1:
-        terms = terms[: len(terms) // 2] + terms[len(terms) // 2 :]
-    sums: Floats = terms[0]
-    return sums
+def _running_products(ratios: Floats) -> tuple[Floats, Floats]:
+    """The sum of each column's running products, and the last of them. Its length is a power of two.
+
+    Neighbours are merged in pairs, which is faster than `cumprod` and rounds alike in any batch.
+    """
+    sums = products = ratios
+    while len(sums) > 1:
+        sums, products = sums[::2] + products[::2] * sums[1::2], products[::2] * products[1::2]
+    return sums[0], products[0]
