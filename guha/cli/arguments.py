@@ -1,0 +1,111 @@
+"""The commands and their options."""
+
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+# The keys of a task's `data`, which `guha init` takes as options: a name for the value, and the help.
+DATA_OPTIONS = {
+    "separator": ("CHAR", "the character between cells, if not , ; | or a tab"),
+    "encoding": ("NAME", "the text encoding, such as cp1250, if not UTF-8"),
+    "decimal": ("CHAR", "the decimal mark, if not a point"),
+    "thousands": ("CHAR", "the mark between thousands"),
+    "date_format": ("FORMAT", "how dates are written, such as %%d/%%m/%%Y"),
+    "skip_rows": ("N", "lines above the header"),
+    "skip_after_header": ("N", "rows under the header, such as units"),
+    "skip_footer": ("N", "rows at the end, such as totals"),
+    "sheet": ("SHEET", "the Excel sheet, by name or by number from 1"),
+    "missing_values": ("VALUE", "a cell that means 'unknown'; may be repeated"),
+    "letter_case": ("HOW", "merge or keep labels that differ only in letter case"),
+    "weight": ("COLUMN", "how many cases each row stands for"),
+    "basket": ("COLUMN", "for baskets in long form: the basket"),
+    "item": ("COLUMN", "for baskets in long form: the item"),
+    "database": ("ADDRESS", "a sqlite:/// or postgresql:// address, in place of DATA"),
+    "query": ("SQL", "the query that gives the table"),
+}
+
+_FIRST_STEPS = "To begin: guha init survey.csv --target passed > task.yaml, then guha run task.yaml"
+
+
+class _ShowVersion(Action):
+    """Reading the installed version takes time that other commands should not spend."""
+
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"guha {version('guha')}")
+        parser.exit()
+
+
+def option_of(key: str) -> str:
+    return "--" + key.replace("_", "-")
+
+
+def parse_arguments(arguments: Sequence[str]) -> Namespace:
+    parser = ArgumentParser(
+        prog="guha", description="Find every true rule of a stated form in a table.", epilog=_FIRST_STEPS
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose, declare in (
+        ("init", "print a task to start from, fitted to a table", _declare_init),
+        ("check", "validate a task; show its categories and the size of its search", _declare_check),
+        ("run", "run a task and show the best rules", _declare_run),
+        ("quantifiers", "list the quantifiers with their formulas and parameters", _declare_quantifiers),
+    ):
+        declare(commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}."))
+    return parser.parse_args(arguments or ["--help"])
+
+
+def _declare_init(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s DATA [--target COLUMN] [options] > task.yaml"
+    parser.add_argument("path", nargs="?", metavar="DATA", help="a CSV, Excel, Parquet, SPSS or Stata file")
+    parser.add_argument("--target", metavar="COLUMN", help="the column to explain; by default, every column")
+    reading = parser.add_argument_group("how to read the table (the keys of `data`)")
+    for key, (value, purpose) in DATA_OPTIONS.items():
+        action = "append" if key == "missing_values" else "store"
+        reading.add_argument(option_of(key), action=action, metavar=value, help=purpose)
+
+
+def _declare_check(parser: ArgumentParser) -> None:
+    parser.add_argument("task", type=Path, metavar="TASK", help="a YAML task file")
+    _declare_plugins(parser)
+
+
+def _declare_run(parser: ArgumentParser) -> None:
+    _declare_check(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        dest="outputs",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="write every rule to a .csv, .json, .parquet or .xlsx file, or a .html report; may be repeated",
+    )
+    parser.add_argument("--threads", type=_positive, metavar="N", help="by default, one for each core")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="search on the workers of a Dask scheduler")
+
+
+def _declare_quantifiers(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="show only these")
+    _declare_plugins(parser)
+
+
+def _declare_plugins(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--plugin",
+        dest="plugins",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE.py",
+        help="a Python file with quantifiers of your own; may be repeated",
+    )
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"expected a whole number of 1 or more, not {text!r}")
+    return int(text)

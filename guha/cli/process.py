@@ -1,0 +1,87 @@
+"""The life of the process: a command, its exit status, and what may cut it short."""
+
+import gc
+import io
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Sequence
+from importlib import import_module
+from threading import Event, Thread
+from typing import NoReturn
+
+from guha.cli.arguments import parse_arguments
+from guha.errors import GuhaError, LimitError
+
+DONE, BAD_INPUT, LIMIT_REACHED, INTERRUPTED = 0, 2, 3, 130
+
+_SECONDS_TO_TIDY_UP = 0.6
+_OUT_OF_MEMORY = "the memory ran out. Tighten the quantifiers, shorten the cedents, or use fewer columns."
+_SHOW_CURSOR = "\x1b[?25h"
+
+
+def main() -> NoReturn:
+    # Most objects come from imports and stay to the end, so looking among them for garbage only costs time.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    interrupted = _watch_for_interrupt()
+    try:
+        status = execute(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = DONE
+    except BaseException as error:
+        # A library may turn an interrupt into an error of its own.
+        if isinstance(error, KeyboardInterrupt) or interrupted.is_set():
+            _leave_interrupted()
+        raise
+    gc.freeze()
+    sys.exit(status)
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Carry out one command line, and give its exit status."""
+    options = parse_arguments(arguments)
+    from guha.cli.streams import tell
+
+    try:
+        getattr(import_module(f"guha.cli.{options.command}"), options.command)(options)
+    except GuhaError as error:
+        tell(f"Error: {error}")
+        return LIMIT_REACHED if isinstance(error, LimitError) else BAD_INPUT
+    except MemoryError:
+        tell(f"Error: {_OUT_OF_MEMORY}")
+        return LIMIT_REACHED
+    return DONE
+
+
+def _watch_for_interrupt() -> Event:
+    """Ctrl-C unwinds the command as usual. If that has to wait for a compiler or a reader, a thread ends it."""
+    interrupted = Event()
+    ear, bell = socket.socketpair()
+    bell.setblocking(False)
+    signal.set_wakeup_fd(bell.detach())
+
+    def watch() -> None:
+        while ear.recv(1)[0] != signal.SIGINT:
+            pass
+        interrupted.set()
+        time.sleep(_SECONDS_TO_TIDY_UP)
+        _leave_interrupted()
+
+    Thread(target=watch, daemon=True).start()
+    return interrupted
+
+
+def _leave_interrupted() -> NoReturn:
+    """End at once, without waiting for threads. A progress bar may have hidden the cursor."""
+    restore = f"{_SHOW_CURSOR}\n" if sys.stderr.isatty() else ""
+    try:
+        os.write(sys.stderr.fileno(), f"{restore}Interrupted.\n".encode())
+    finally:
+        os._exit(INTERRUPTED)
