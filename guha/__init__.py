@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from guha.plugins.parameters import Count, Range
     from guha.plugins.quantifier import Direction, Measure, Quantifier, quantifier
     from guha.plugins.tables import CrossTable, Flags, Floats, FourFold, Histogram
+    from guha.result import Result, Rule, load
 
 __all__ = [
     "Bounds",
@@ -30,8 +31,11 @@ __all__ = [
     "PluginError",
     "Quantifier",
     "Range",
+    "Result",
+    "Rule",
     "TaskError",
     "classes",
+    "load",
     "mine",
     "quantifier",
     "run",
@@ -50,7 +54,10 @@ _HOMES = {
     "Measure": "guha.plugins.quantifier",
     "Quantifier": "guha.plugins.quantifier",
     "Range": "guha.plugins.parameters",
+    "Result": "guha.result",
+    "Rule": "guha.result",
     "classes": "guha.plugins.classes",
+    "load": "guha.result",
     "mine": "guha.api",
     "quantifier": "guha.plugins.quantifier",
     "run": "guha.api",

@@ -53,7 +53,8 @@ def analysis_cells(findings: Findings) -> pl.DataFrame:
 def write_csv(findings: Findings, file: BinaryIO) -> None:
     for position, frame in enumerate(frames(findings)):
         # Without the byte-order mark, Excel misreads accents.
-        _as_csv_cells(frame).write_csv(file, include_header=not position, include_bom=not position)
+        cells = _without_formulas(flattened(frame))
+        cells.write_csv(file, include_header=not position, include_bom=not position)
 
 
 def write_parquet(findings: Findings, file: BinaryIO) -> None:
@@ -63,15 +64,20 @@ def write_parquet(findings: Findings, file: BinaryIO) -> None:
     register_io_source(lambda *_: frames(findings), schema=schema).sink_parquet(file, row_group_size=SLICE)
 
 
-def _as_csv_cells(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.with_columns(_as_csv_column(column) for column in frame)
+def flattened(frame: pl.DataFrame) -> pl.DataFrame:
+    """With each histogram or table of counts in one cell, as JSON text."""
+    return frame.with_columns(_as_json(column) for column in frame if column.dtype.is_nested())
 
 
-def _as_csv_column(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested():
-        as_json = column.rename("").to_frame().to_struct().struct.json_encode()
-        return as_json.str.strip_prefix('{"":').str.strip_suffix("}").rename(column.name)
-    if column.dtype == pl.String and column.str.contains(_FORMULA_START).any():
-        # A spreadsheet would run this as a formula; after an apostrophe it is text.
-        return column.str.replace(_FORMULA_START, "'$0")
-    return column
+def _as_json(column: pl.Series) -> pl.Series:
+    wrapped = column.rename("").to_frame().to_struct().struct.json_encode()
+    return wrapped.str.strip_prefix('{"":').str.strip_suffix("}").rename(column.name)
+
+
+def _without_formulas(frame: pl.DataFrame) -> pl.DataFrame:
+    """A spreadsheet runs a cell that starts like a formula; after an apostrophe it is text."""
+    return frame.with_columns(
+        column.str.replace(_FORMULA_START, "'$0")
+        for column in frame
+        if column.dtype == pl.String and column.str.contains(_FORMULA_START).any()
+    )

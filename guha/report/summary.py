@@ -7,7 +7,7 @@ import polars as pl
 
 from guha.report.text import counted
 from guha.report.views.view import Shown, View
-from guha.rules.findings import Findings, Lead
+from guha.rules.findings import Findings
 from guha.rules.table import Rules
 
 _CONFIRMATION = {
@@ -26,6 +26,14 @@ _CONFIRMATION = {
 }
 
 
+def in_brief(findings: Findings) -> list[str]:
+    """The whole run in a few sentences."""
+    found = (
+        [] if findings.is_statistical else [lead_title(findings), *findings.why_nothing, standing(findings)]
+    )
+    return [line for line in (scope(findings), *found, *findings.remarks) if line]
+
+
 def scope(findings: Findings) -> str:
     """What was searched."""
     rows = f"{counted(findings.rows, 'row')} of {findings.table}"
@@ -39,8 +47,9 @@ def possible(findings: Findings) -> str:
     return f"{findings.searched:,}" if len(digits) <= 15 else f"{digits[0]}.{digits[1]}e{len(digits) - 1}"
 
 
-def lead_title(findings: Findings, lead: Lead) -> str:
+def lead_title(findings: Findings) -> str:
     """How the short list was chosen, and how many rules stand behind it."""
+    lead = findings.lead()
     total, shown = len(findings.rules), len(lead.rules)
     if not total:
         return "No rules were found."

@@ -39,7 +39,7 @@ def _say(console: Console, lines: Iterable[str], style: str = "") -> None:
 
 def _show_rules(findings: Findings, console: Console) -> None:
     lead = findings.lead()
-    _say(console, [summary.lead_title(findings, lead)], "bold")
+    _say(console, [summary.lead_title(findings)], "bold")
     _say(console, findings.why_nothing)
     if len(lead.rules):
         rules = findings.rules.take(lead.rules)

@@ -1,22 +1,40 @@
 """The rows that given rules cover in any table, by the categories that were mined."""
 
 from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from guha.data.bits import unpack
-from guha.data.table import Table
+from guha.data.table import Table, load_table
 from guha.engine.layout import ALL
 from guha.engine.matrix import BitMatrix
 from guha.engine.truth import Truth, batches, truth
-from guha.errors import LimitError
+from guha.errors import LimitError, TaskError
 from guha.language.cedent import CedentSpace
+from guha.rules.findings import Findings
 from guha.rules.table import Cedents, Rules
+from guha.task.data import DataSpec
 
 # A rule covers the rows that it speaks of, whatever it goes on to say about them.
-COVERING_ROLES = ("antecedent", "condition")
+COVERING_ROLES = ("antecedent", "antecedent_before", "first_set", "condition")
 MAX_INDICATOR_CELLS = 1 << 30
+
+_CELL_KEYS = {"decimal", "thousands", "date_format", "missing_values", "letter_case", "basket", "item"}
+_FILE_KEYS = {"separator", "encoding", "sheet", "skip_rows", "skip_after_header", "skip_footer"}
+
+
+def table_like(findings: Findings, source: Any) -> Table:
+    """A frame or a file, read as the mined table was. Each row counts once, so it needs no weights."""
+    if source is None:
+        raise TaskError("Give the table to apply the rules to: a frame, or the path of a file.")
+    spec = findings.task.data or DataSpec()
+    is_same_format = isinstance(source, str | PathLike) and Path(source).suffix == Path(findings.table).suffix
+    keys = _CELL_KEYS | _FILE_KEYS if is_same_format else _CELL_KEYS
+    return load_table(source, DataSpec(**spec.model_dump(include=keys, exclude_none=True)))
 
 
 def covering_roles(rules: Rules) -> list[str]:

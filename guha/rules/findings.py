@@ -62,6 +62,21 @@ class Lead(NamedTuple):
     rules: NDArray[np.intp]
     chosen: str  # how, in words that follow "the 10 rules"
 
+    def followed_by_best(self, ranking: Ranking, rules: Rules, count: int) -> NDArray[np.intp]:
+        """These rules, then the best of the confirmed ones, then the best of all: `count` at most."""
+        pieces = [self.rules, ranking.best(rules, count)]
+        if "confirmed" in rules.values:
+            confirmed = np.flatnonzero(rules.values["confirmed"])
+            pieces.insert(1, confirmed[ranking.best(rules.take(confirmed), count)])
+        return np.fromiter(dict.fromkeys(np.concatenate(pieces).tolist()), np.intp)[:count]
+
+    def settled(self, ranking: Ranking, rules: Rules, count: int) -> "Lead":
+        """A `choose_lead` for when the table is gone, which keeps to this choice as far as it goes."""
+        if count <= max(LEAD_SIZE, len(self.rules)):
+            return Lead(self.rules[:count], self.chosen)
+        chosen = f"{self.chosen}, then those with the best {ranking.column}"
+        return Lead(self.followed_by_best(ranking, rules, count), chosen)
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
@@ -86,6 +101,10 @@ class Findings:
     def is_statistical(self) -> bool:
         """Whether the task fitted a model, and searched for no rules."""
         return not self.rules.cedents
+
+    @property
+    def ignores_unknown(self) -> bool:
+        return getattr(self.task, "missing", None) == "ignore"
 
     def lead(self, count: int = LEAD_SIZE) -> Lead:
         if count not in self._leads:  # the terminal and each file ask for the same one

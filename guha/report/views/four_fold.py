@@ -34,8 +34,8 @@ class FourFoldView(View):
         return f"{antecedent or 'all rows'} → {succedent}" + (f" / {condition}" if condition else "")
 
     def clauses(self, rule: Reading) -> Mapping[str, str]:
-        # A rule of negative association says that its outcome is rare.
-        link = "less often" if (rule.cells["lift"] or 0) < 1 and rule.cells["lift"] is not None else "then"
+        a, b, c, d = (rule.cells[cell] for cell in "abcd")
+        link = "less often" if a * d < b * c else "more often" if a * d > b * c else "as often"
         return {
             "among": rule.words("condition"),
             "when": rule.words("antecedent") or "any row",
@@ -61,12 +61,16 @@ class FourFoldView(View):
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
-        series = {
-            title: [ratio(a, a + b), ratio(c, c + d), ratio(a + c, a + b + c + d)]
-            for title, (a, b, c, d) in _tables(rule).items()
-        }
-        labels = ["Matching rows", "Other rows", "Base rate"]
-        return [Bars(f"How often {rule.words('succedent')}", labels, series, reference="Base rate")]
+        tables = _tables(rule)
+        return [
+            Bars(
+                f"How often {rule.words('succedent')}" + (f" ({title.lower()})" if len(tables) > 1 else ""),
+                ["Matching rows", "Other rows", "Base rate"],
+                {"share": [ratio(a, a + b), ratio(c, c + d), ratio(a + c, a + b + c + d)]},
+                reference="Base rate",
+            )
+            for title, (a, b, c, d) in tables.items()
+        ]
 
 
 def _tables(rule: Reading) -> dict[str, list[int]]:

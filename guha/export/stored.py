@@ -1,0 +1,95 @@
+"""Writing the JSON that `guha.load` reads back. docs/results.md describes the format."""
+
+import json
+import sys
+from typing import Any, BinaryIO
+
+import numpy as np
+import polars as pl
+
+from guha.export.flat import slices
+from guha.report.asked import as_data, task_data
+from guha.rules.findings import Analysis, Findings
+from guha.rules.table import Cedents, Column, Rules
+
+FORMAT = "guha-result"
+VERSION = 1
+# JSON has no infinity. The largest float stands for it, and still sorts as it should.
+INFINITY = sys.float_info.max
+
+
+def write_json(findings: Findings, file: BinaryIO) -> None:
+    file.write(b"{\n")
+    for key, value in (substance(findings) | _commentary(findings)).items():
+        file.write(f'"{key}": {json.dumps(value, ensure_ascii=False, allow_nan=False)},\n'.encode())
+    file.write(b'"rules": [')
+    separator = b"\n"
+    for rules in filter(len, slices(findings.rules)):
+        file.write(separator + _lines(rules).str.join(",\n").cast(pl.Binary).item())
+        separator = b",\n"
+    file.write(b"\n]}\n")
+
+
+def substance(findings: Findings) -> dict[str, Any]:
+    """All but the rules that equal results have in common."""
+    rules = findings.rules
+    spaces = {role: cedents.space for role, cedents in rules.cedents.items()}
+    attributes = dict.fromkeys(attribute for space in spaces.values() for attribute in space.attributes)
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "task": task_data(findings.task),
+        "rows": findings.rows,
+        "quantifiers": list(findings.quantifiers),
+        "searched": findings.searched,
+        "ranking": findings.ranking._asdict(),
+        "details": as_data(findings.details),
+        "attributes": [attribute.to_json() for attribute in attributes],
+        "cedents": {role: space.to_json() for role, space in spaces.items()},
+        "counts": {name: _layout(column) for name, column in rules.counts.items()},
+        "values": {name: _layout(column) for name, column in rules.values.items()},
+        "analyses": {name: _analysis(analysis) for name, analysis in findings.analyses.items()},
+    }
+
+
+def _commentary(findings: Findings) -> dict[str, Any]:
+    lead = findings.lead()
+    return {
+        "table": findings.table,
+        "notices": findings.notices,
+        "remarks": findings.remarks,
+        "why_nothing": findings.why_nothing,
+        "lead": {"rules": lead.rules.tolist(), "chosen": lead.chosen},
+    }
+
+
+def _layout(column: Column) -> dict[str, Any]:
+    kinds = {"i": "integer", "u": "integer", "f": "number", "b": "boolean"}
+    return {"type": kinds.get(column.dtype.kind, "text"), "shape": list(column.shape[1:])}
+
+
+def _analysis(analysis: Analysis) -> dict[str, Any]:
+    tables = {title: list(map(_table_column, _finite(frame))) for title, frame in analysis.tables.items()}
+    return {"title": analysis.title, "notes": list(analysis.notes), "tables": tables}
+
+
+def _table_column(column: pl.Series) -> dict[str, Any]:
+    kinds: dict[type, str] = {int: "integer", float: "number", bool: "boolean"}
+    kind = kinds.get(column.dtype.to_python(), "text")
+    return {"name": column.name, "type": kind, "cells": as_data(column.to_list())}
+
+
+def _lines(rules: Rules) -> pl.Series:
+    literals = pl.DataFrame({role: _literal_ids(cedents) for role, cedents in rules.cedents.items()})
+    frame = _finite(rules.to_polars()).with_columns(literals.to_struct("literals"))
+    return frame.to_struct().struct.json_encode()
+
+
+def _literal_ids(cedents: Cedents) -> Column:
+    """Ascending, then the padding, however the search came upon them."""
+    return (np.sort(cedents.ids.view(np.uint32) - np.uint32(1), axis=1) + np.uint32(1)).view(np.int32)
+
+
+def _finite(frame: pl.DataFrame) -> pl.DataFrame:
+    floats = (column for column in frame if column.dtype == pl.Float64)
+    return frame.with_columns(column.fill_nan(None).clip(-INFINITY, INFINITY) for column in floats)
