@@ -37,6 +37,10 @@ class OutputError(GuhaError):
     """A result cannot be written or read back."""
 
 
+class ClusterError(GuhaError):
+    """A Dask scheduler cannot be reached, or its workers cannot do the search."""
+
+
 class LimitError(GuhaError):
     """The task or its result is past a stated limit."""
 

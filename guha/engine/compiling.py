@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -24,14 +25,15 @@ def entry(function: Function) -> Function:
     """Compile a kernel that Python calls, and keep it on disk where there is a place to write."""
     # numba watches only the function's own file. The cache is named after the function, so a name that
     # changes with any file of the engine keeps a stale callee out.
-    function.__qualname__ += f"_{_fingerprint()}"
+    function.__qualname__ += f"_{fingerprint()}"
     try:
         return cast(Function, njit(function, cache=True, **_OPTIONS))
     except RuntimeError:
         return cast(Function, njit(function, **_OPTIONS))
 
 
-def _fingerprint() -> str:
+@cache
+def fingerprint() -> str:
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     return hashlib.sha256(sources).hexdigest()[:12]
 

@@ -17,7 +17,6 @@ from guha.engine.units import Cutter, Unit
 from guha.language.cedent import CedentSpace
 from guha.plugins.bounds import Bounds
 
-_CANDIDATES_AT_ONCE = 1 << 15
 _CONTEXT_WORDS_AT_ONCE = 1 << 20
 _ROUNDING = 1e-9  # bounds are loosened by this much, so that they never decide a tie
 
@@ -40,7 +39,7 @@ class Candidates(NamedTuple):
     contexts: Ids  # [node]
     cedents: Ids  # [node, length]
     nodes: Ids  # [candidate], ascending
-    targets: Ids  # [candidate]
+    targets: Ids  # [candidate], ascending within a node
     cells: Floats  # [cell, candidate], as in `layout.Found`
 
 
@@ -55,11 +54,11 @@ class Search:
     scope: Scope
     bounds: Bounds
     missing: int = layout.DELETE
+    at_once: int = 1 << 15  # about the most candidates in a batch
 
     def __post_init__(self) -> None:
         self.length = max(self.space.most, 1)
         self.grammar, self._supports = _rare_first(self.matrix, self.space)
-        self.use_pext = use_pext()
 
     def cutter(self) -> Cutter:
         supports = np.where(
@@ -80,12 +79,12 @@ class Walker:
         cursor["first_lane"] = layout.SPARE + 1 if can_be_unknown else ALL + 1
         cursor["least_length"], cursor["most_length"] = search.space.least, search.length
         cursor["missing"], cursor["entered"] = search.missing, NOTHING
-        cursor["weighted"], cursor["pext"] = search.matrix.is_weighted, search.use_pext
+        cursor["weighted"], cursor["pext"] = search.matrix.is_weighted, use_pext()
         lanes = _padded(int(cursor["first_lane"]) + len(search.targets.true) + len(search.pool))
         self._stack = _new_stack(search, lanes)
         words = _padded(search.pool.shape[1])
         self._plan = layout.Projection(*(np.zeros(size, np.int64) for size in (lanes, words, STEPS * LANES)))
-        room = _CANDIDATES_AT_ONCE + len(search.targets.true)
+        room = search.at_once + len(search.targets.true)
         self._found = Found(
             np.empty((room, 1 + search.length), np.int32),
             np.empty(room, np.int32),

@@ -1,22 +1,26 @@
-"""Running a search's units on threads."""
+"""Running a search: a thread for each hand of a crew takes units until none is left."""
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from threading import Event, Lock
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from guha.engine.search import Candidates, Search, Walker
+from guha.engine.crews import Checkpoint, Crew, LocalHand
+from guha.engine.search import Candidates, Search
 from guha.engine.units import Position, Unit
-from guha.errors import LimitError
+from guha.errors import ClusterError, LimitError
+
+if TYPE_CHECKING:
+    from guha.engine.cluster import Cluster
 
 Kept = TypeVar("Kept")
 
 _SECONDS_BETWEEN_REPORTS = 0.1
-# A unit should be long enough to hide its overhead, and short enough for the threads to finish together.
-_SHORTEST_UNIT_SECONDS, _LONGEST_UNIT_SECONDS = 0.004, 0.25
 
 
 def available_threads() -> int:
@@ -30,6 +34,7 @@ class Runner:
     threads: int = field(default_factory=available_threads)
     seconds: float | None = None
     progress: Callable[[float], None] | None = None  # told the estimated share of the task that is done
+    cluster: "Cluster | None" = None  # does the searches in place of the threads
     verified: int = 0  # tables counted so far
     _began: float = field(default_factory=time.monotonic)
 
@@ -47,10 +52,10 @@ class Runner:
         """
         if len(search.targets.true) == 0 or len(search.scope.rows) == 0:
             return []
-        job = _Job(search, lambda batch: keep(judge(batch)), self.threads, self.check_time)
-        with ThreadPoolExecutor(self.threads) as pool:
+        with self._crew(search, judge) as crew, ThreadPoolExecutor(crew.size) as pool:
+            job = _Job(search, crew, keep, self.check_time)
             try:
-                pending = {pool.submit(job.work) for _ in range(self.threads)}
+                pending = {pool.submit(job.work) for _ in range(crew.size)}
                 while pending:
                     finished, pending = wait(pending, _SECONDS_BETWEEN_REPORTS, FIRST_EXCEPTION)
                     self.verified += sum(worker.result() for worker in finished)
@@ -60,9 +65,16 @@ class Runner:
                 job.cancelled.set()
         return [kept for start in sorted(job.kept) for kept in job.kept[start]]
 
+    def _crew(
+        self, search: Search, judge: Callable[[Candidates], Kept]
+    ) -> AbstractContextManager[Crew[Kept]]:
+        if self.cluster:
+            return self.cluster.crew(search, judge)
+        return nullcontext(Crew(self.threads, lambda: LocalHand(search, judge)))
+
     def aside(self) -> "Runner":
-        """A runner on the same clock for work that is no part of the progress or of the tables verified."""
-        return replace(self, progress=None)
+        """A local runner on the same clock, for work outside the progress and the tables verified."""
+        return replace(self, progress=None, cluster=None)
 
     def check_time(self) -> None:
         if self.seconds is not None and time.monotonic() - self._began > self.seconds:
@@ -73,15 +85,31 @@ class Runner:
             )
 
 
+@contextmanager
+def start_runner(
+    threads: int, seconds: float | None, progress: Callable[[float], None] | None, scheduler: object = None
+) -> Iterator[Runner]:
+    """A runner on local threads or, given an address or a client, on a Dask scheduler's workers."""
+    if scheduler is None:
+        yield Runner(threads, seconds, progress)
+        return
+    if find_spec("distributed") is None:
+        raise ClusterError('A scheduler needs Dask. In your clone of guha, run: pip install ".[dask]"')
+    from guha.engine.cluster import Cluster
+
+    with closing(Cluster(scheduler)) as cluster:
+        yield Runner(threads, seconds, progress, cluster)
+
+
 class _CancelledError(Exception):
     pass
 
 
 class _Job(Generic[Kept]):
     def __init__(
-        self, search: Search, keep: Callable[[Candidates], Kept], threads: int, check_time: Callable[[], None]
+        self, search: Search, crew: Crew[Kept], keep: Callable[[Kept], Kept], check_time: Checkpoint
     ) -> None:
-        self._search, self._keep, self._threads, self._check_time = search, keep, threads, check_time
+        self._crew, self._keep, self._check_time = crew, keep, check_time
         self._cutter = search.cutter()
         self._lock = Lock()
         self.cancelled = Event()
@@ -90,22 +118,23 @@ class _Job(Generic[Kept]):
 
     def work(self) -> int:
         """Take units until none is left. Gives the number of tables counted."""
-        walker, share, began = Walker(self._search), 1 / (128 * self._threads), time.monotonic()
+        crew = self._crew
+        hand, share, began = crew.hire(), 1 / (128 * crew.size), time.monotonic()
         while unit := self._next_unit(share):
             started = time.monotonic()
-            kept = [self._keep(batch) for batch in walker.walk(unit, self._checkpoint)]
+            kept = [self._keep(judged) for judged in hand.do(unit, self._checkpoint)]
             now = time.monotonic()
-            wanted = min(max((now - began) / 16, _SHORTEST_UNIT_SECONDS), _LONGEST_UNIT_SECONDS)
+            wanted = min(max((now - began) / 16, crew.shortest_unit_seconds), crew.longest_unit_seconds)
             share = unit.share * min(wanted / max(now - started, 1e-6), 4)
             with self._lock:
                 self.kept[unit.start] = kept
                 self.done += unit.share
-        return walker.verified
+        return hand.verified
 
     def _next_unit(self, share: float) -> Unit | None:
         with self._lock:
             # Units shrink towards the end, where a large one would leave the other threads idle.
-            largest = max(min(1 - self._cutter.done, 0.5), 0.02) / (3 * self._threads)
+            largest = max(min(1 - self._cutter.done, 0.5), 0.02) / (3 * self._crew.size)
             return self._cutter.cut(min(max(share, 1e-6), largest))
 
     def _checkpoint(self) -> None:
