@@ -49,7 +49,7 @@ def settings_of(spec: CedentSpec, catalog: Catalog, key: str) -> list[Setting]:
     by_pattern = [name for entry in entries if not entry.exact for name in entry.names]
     identifiers = catalog.identifiers(by_pattern) if by_pattern else set()
     if passed := [name for name in by_pattern if name in identifiers]:
-        _notify(catalog, f"Patterns pass over {quoted(passed)}: nearly every value differs.")
+        notify(catalog, f"Patterns pass over {quoted(passed)}: nearly every value differs.")
     wanted = [name for entry in entries for name in entry.names if name not in identifiers]
     attributes = dict(zip(wanted, catalog.attributes(wanted), strict=True))
     settings = []
@@ -133,11 +133,11 @@ def _fitting(entry: _Entry, attributes: list[Attribute], catalog: Catalog) -> di
         )
     kind, _ = entry.spec.generator
     if TYPES[kind].needs_order and (unordered := next((a for a in fitting if not a.ordered), None)):
-        raise TaskError(_needs_order(unordered, kind), at=entry.at)
+        raise TaskError(needs_order(unordered, kind), at=entry.at)
     if misfits:
         lack = "no such category" if entry.spec.category else "too few categories"
         passed = quoted(attribute.name for attribute in misfits)
-        _notify(catalog, f"The pattern {entry.at[-1]!r} passes over {passed}: {lack}.")
+        notify(catalog, f"The pattern {entry.at[-1]!r} passes over {passed}: {lack}.")
     return fitting
 
 
@@ -159,7 +159,7 @@ def _why_none(attribute: Attribute, spec: LiteralSpec) -> str:
     return f"`{kind}` of length {least} needs at least {least + 1} categories, but {name!r} has only {labels}"
 
 
-def _needs_order(attribute: Attribute, kind: str) -> str:
+def needs_order(attribute: Attribute, kind: str) -> str:
     name, *labels = (
         json.dumps(text, ensure_ascii=False) for text in (attribute.name, *attribute.labels[:_SHOWN_LABELS])
     )
@@ -176,7 +176,7 @@ def _needs_order(attribute: Attribute, kind: str) -> str:
     )
 
 
-def _notify(catalog: Catalog, notice: str) -> None:
+def notify(catalog: Catalog, notice: str) -> None:
     # One pattern often stands on both sides of a rule.
     if notice not in catalog.notices:
         catalog.notices.append(notice)

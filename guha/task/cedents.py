@@ -81,7 +81,7 @@ class LiteralSpec(Section):
         return self
 
 
-def _as_settings(value: Any) -> Any:
+def as_settings(value: Any) -> Any:
     if isinstance(value, str | int | float):
         return {value: None}
     if isinstance(value, Mapping) or not isinstance(value, Iterable):
@@ -106,7 +106,7 @@ def _as_classes(value: Any) -> Any:
     return value
 
 
-Settings = Annotated[dict[Label, LiteralSpec], BeforeValidator(_as_settings)]
+Settings = Annotated[dict[Label, LiteralSpec], BeforeValidator(as_settings)]
 Classes = Annotated[
     tuple[tuple[Label, ...], ...],
     BeforeValidator(_as_classes),
