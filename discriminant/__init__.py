@@ -4,7 +4,7 @@ from discriminant.classification.fit import DiscriminantFit
 from discriminant.classification.fitting import lda
 from discriminant.errors import DiscriminantError, FormulaError
 from discriminant.factors import FUNCTIONS
-from discriminant.formula import formula_columns, quote
+from discriminant.formula import formula_columns, quote, response_columns
 from discriminant.regression.fit import RegressionFit
 from discriminant.regression.fitting import regress
 from discriminant.report import Fit
@@ -22,4 +22,5 @@ __all__ = [
     "lda",
     "quote",
     "regress",
+    "response_columns",
 ]

@@ -1,15 +1,30 @@
 """The errors that the package raises, and the wording that its messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class DiscriminantError(ValueError):
     """The data or the settings allow no analysis. The message names the cause."""
 
+    argument: str | None = None  # the one at fault, where a single one is
+
 
 class FormulaError(DiscriminantError):
     """A formula is malformed, goes beyond the formula language, or is too large."""
+
+    argument = "formula"
+
+
+@contextmanager
+def blaming(argument: str) -> Iterator[None]:
+    """Put the errors of a block down to this argument."""
+    try:
+        yield
+    except DiscriminantError as error:
+        error.argument = argument
+        raise
 
 
 def listed(names: Iterable[object], shown: int = 10) -> str:

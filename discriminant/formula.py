@@ -63,6 +63,11 @@ def formula_columns(formula: str, available: Iterable[str] | None = None) -> lis
     return parse(formula, None if available is None else list(available)).columns
 
 
+def response_columns(formula: str) -> list[str]:
+    """The columns on the left of a formula."""
+    return list(dict.fromkeys(parse(formula, None).response.columns))
+
+
 def quote(column: str) -> str:
     """Any column's name as a formula must spell it."""
     return column if re.fullmatch(_NAME, column) else "`" + column.replace("`", "``") + "`"

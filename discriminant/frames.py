@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from discriminant.errors import DiscriminantError, listed, unknown
+from discriminant.errors import DiscriminantError, blaming, listed, unknown
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
@@ -17,12 +17,14 @@ Columns = Mapping[str, pl.Series]
 
 # Sums of squares of anything larger could overflow.
 LARGEST_VALUE = 1e100
+# A weighted row is repeated for each of its cases, up to this many cases times columns.
+MAX_REPEATED_CELLS = 50_000_000
 
 
 class Table:
     """A user's table. Columns are converted only when asked for, so unused ones may hold anything."""
 
-    def __init__(self, frame: Any) -> None:
+    def __init__(self, frame: Any, weight: str | None = None) -> None:
         self._is_pandas = hasattr(frame, "iloc") and hasattr(frame, "columns")
         if not (self._is_pandas or isinstance(frame, pl.DataFrame)):
             if not hasattr(frame, "column_names"):
@@ -35,13 +37,21 @@ class Table:
         self.names = [str(name) for name in frame.columns]
         self.height = len(frame)
         _refuse_repeats(self.names)
+        self._positions = {name: position for position, name in enumerate(self.names)}
+        self._weights = None
+        if weight is not None:
+            with blaming("weight"):
+                self._weights = _frequencies(self.column(weight))
+            self.names.remove(weight)
+        self.size = self.height if self._weights is None else int(self._weights.sum())  # in cases
+        self.repeats_rows = self._weights is not None and bool((self._weights > 1).any())
 
     def column(self, name: str) -> pl.Series:
         """The column, with NaN and empty text as null."""
         if name not in self.names:
             raise DiscriminantError(unknown("column", name, self.names))
         if self._is_pandas:
-            series = _from_pandas(name, self._frame.iloc[:, self.names.index(name)])
+            series = _from_pandas(name, self._frame.iloc[:, self._positions[name]])
         else:
             series = self._frame.get_column(name)
         if series.dtype.is_float() and series.is_nan().any():
@@ -50,6 +60,30 @@ class Table:
 
     def columns(self, names: Iterable[str]) -> dict[str, pl.Series]:
         return {name: self.column(name) for name in names}
+
+    def cases(self, columns: Columns) -> Integers:
+        """The row of each case that has a value in every column."""
+        rows = np.flatnonzero(complete_rows(columns, self.height))
+        if self.repeats_rows and self.size * len(columns) > MAX_REPEATED_CELLS:
+            with blaming("weight"):
+                raise DiscriminantError(
+                    f"The weights stand for {self.size:,} cases, which in {len(columns):,} columns pass the "
+                    f"limit of {MAX_REPEATED_CELLS:,} cells. Use fewer columns, or a sample of the cases."
+                )
+        if self._weights is not None:
+            rows = rows.repeat(self._weights[rows].astype(np.intp))
+        _require_rows(rows, columns, self.size)
+        return rows
+
+
+def _frequencies(series: pl.Series) -> Floats:
+    weights = numbers(series, np.arange(len(series)))
+    if len(unfit := np.flatnonzero((weights < 0) | (weights != np.floor(weights)))):
+        raise DiscriminantError(
+            f"Column {series.name!r} has {weights[unfit[0]]:g} in row {unfit[0] + 1}. A weight is a whole "
+            "number, 0 or more: how many cases the row stands for."
+        )
+    return weights
 
 
 def _refuse_repeats(names: Sequence[str]) -> None:
@@ -80,7 +114,7 @@ def complete_rows(columns: Columns, height: int) -> Flags:
     return complete
 
 
-def require_rows(rows: Integers, columns: Columns, height: int) -> None:
+def _require_rows(rows: Integers, columns: Columns, height: int) -> None:
     """Refuse a table with fewer than two usable rows, naming the columns that cost the most."""
     if len(rows) < 2:
         gaps = {name: series.null_count() for name, series in columns.items() if series.has_nulls()}

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-import numpy as np
-
 from discriminant import design, frames, selection
 from discriminant.classification.fit import DiscriminantFit
 from discriminant.classification.groups import Intervals, Priors, find_groups, prior_probabilities
 from discriminant.classification.model import Separation
 from discriminant.classification.sample import Sample, deal
 from discriminant.design import Term
-from discriminant.errors import DiscriminantError, listed
+from discriminant.errors import DiscriminantError, blaming, listed
 from discriminant.factors import Factor
 from discriminant.frames import Table
 from discriminant.selection import Plan
@@ -38,6 +36,7 @@ def lda(
     folds: int = 10,
     seed: int = 0,
     alpha: float = 0.05,
+    weight: str | None = None,
 ) -> DiscriminantFit:
     """Linear discriminant analysis. Rows that lack the group or any predictor are dropped first.
 
@@ -55,6 +54,7 @@ def lda(
         max_steps: A limit on the steps of selection; by default four for each predictor.
         folds, seed: Of the cross-validation that repeats the selection.
         alpha: The level at which the notes call a test significant.
+        weight: A column of whole numbers: how many cases each row stands for.
     """
     check_tolerance(tolerance)
     check_alpha(alpha)
@@ -67,14 +67,16 @@ def lda(
         given = {"f_enter": f_enter, "f_remove": f_remove, "p_enter": p_enter, "p_remove": p_remove}
         selection.refuse_unused("add stepwise=True", **given, force=force or None, max_steps=max_steps)
 
-    table = Table(frame)
+    table = Table(frame, weight)
     columns = table.columns([group])
-    candidates, notes = _candidates(table, group, predictors)
+    with blaming("predictors"):
+        candidates, notes = _candidates(table, group, predictors)
     columns |= candidates
-    complete = np.flatnonzero(frames.complete_rows(columns, table.height))
-    frames.require_rows(complete, columns, table.height)
-    groups = find_groups(columns[group], complete, breaks, intervals)
-    probabilities = prior_probabilities(priors, groups)
+    complete = table.cases(columns)
+    with blaming("group"):
+        groups = find_groups(columns[group], complete, breaks, intervals)
+    with blaming("priors"):
+        probabilities = prior_probabilities(priors, groups)
 
     rows, cell_sizes = deal(groups, min(folds, len(groups.rows)) if stepwise else 1, seed)
     variables = [design.learn(Factor.of_column(name), columns, rows) for name in candidates]
@@ -88,13 +90,15 @@ def lda(
 
     history = None
     if stepwise:
-        plan = Plan("stepwise", limits, tolerance, selection.find_terms(force or (), terms), max_steps)
+        with blaming("force"):
+            forced = selection.find_terms(force or (), terms)
+        plan = Plan("stepwise", limits, tolerance, forced, max_steps)
         selection.enter_forced(model, terms, plan)
         history = selection.select(model, terms, plan)
     else:
         notes += _enter_all(model, matrix.names(), tolerance)
     _refuse_perfect_separation(model, matrix.names())
-    counts = table.height, table.height - len(complete)
+    counts = table.size, table.size - len(complete)
     return DiscriminantFit(sample, groups.levels, terms, model, probabilities, history, counts, notes, alpha)
 
 

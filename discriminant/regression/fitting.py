@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from discriminant import design, frames, selection
+from discriminant import design, selection
 from discriminant.design import Coding, Design, Term, Variable
-from discriminant.errors import DiscriminantError, listed, unknown
+from discriminant.errors import DiscriminantError, blaming, listed, unknown
 from discriminant.formula import Formula, parse
 from discriminant.frames import Table
 from discriminant.regression.fit import RegressionFit
@@ -35,6 +33,7 @@ def regress(
     exclude: Sequence[str] | None = None,
     max_steps: int | None = None,
     alpha: float = 0.05,
+    weight: str | None = None,
 ) -> RegressionFit:
     """Multiple linear regression. Rows that lack any column of the formula are dropped first.
 
@@ -50,6 +49,7 @@ def regress(
         exclude: Terms that never enter. Their missing values still drop rows, so that fits are comparable.
         max_steps: A limit on the steps of selection; by default four for each term.
         alpha: Intervals cover 1 − alpha, and the notes call a test significant at this level.
+        weight: A column of whole numbers: how many cases each row stands for.
     """
     check_tolerance(tolerance)
     check_alpha(alpha)
@@ -60,7 +60,7 @@ def regress(
         given = {"p_enter": p_enter, "p_remove": p_remove, "f_enter": f_enter, "f_remove": f_remove}
         selection.refuse_unused("choose another method", **given, force=force or None, max_steps=max_steps)
 
-    table = Table(frame)
+    table = Table(frame, weight)
     parsed = parse(formula, table.names)
     matrix, terms = _design(parsed, table, exclude or ())
     scatter = summarise(block for _, block in matrix.blocks(range(len(matrix.columns))))
@@ -70,13 +70,18 @@ def regress(
             f"The response {parsed.response.name!r} is constant: there is nothing to explain."
         )
 
-    forced = _with_needs(selection.find_terms(force or (), terms), terms)
+    with blaming("force"):
+        forced = _with_needs(selection.find_terms(force or (), terms), terms)
     if method in ("enter", "backward"):
         order = dict.fromkeys([*forced, *range(len(terms))])
         rejected = model.space.admit((c for place in order for c in terms[place].columns), tolerance)
     else:
         rejected = _redundant_within_terms(model, terms)
     notes = selection.rejection_notes(model.space, rejected, matrix.names(), tolerance)
+    if table.repeats_rows:
+        notes.append(
+            "A row is repeated for each of its cases, so Durbin-Watson and the runs test mean nothing."
+        )
     names = [terms[place].name for place in forced]
     terms = _without(terms, rejected)
 
@@ -93,7 +98,7 @@ def regress(
                 f"Use fewer terms, or select forward. {' '.join(notes)}".rstrip()
             )
         history = selection.select(model, terms, plan)
-    return RegressionFit(matrix, terms, model, history, table.height, notes, alpha)
+    return RegressionFit(matrix, terms, model, history, table.size, notes, alpha)
 
 
 def _design(formula: Formula, table: Table, exclude: Sequence[str]) -> tuple[Design, list[Term]]:
@@ -101,8 +106,7 @@ def _design(formula: Formula, table: Table, exclude: Sequence[str]) -> tuple[Des
     from discriminant.algebra import codings
 
     columns = table.columns(formula.columns)
-    rows = np.flatnonzero(frames.complete_rows(columns, table.height))
-    frames.require_rows(rows, columns, table.height)
+    rows = table.cases(columns)
     if formula.response.categorical:
         raise DiscriminantError(
             f"The response {formula.response.name!r} must be numeric. For groups, use lda."
@@ -110,7 +114,8 @@ def _design(formula: Formula, table: Table, exclude: Sequence[str]) -> tuple[Des
     variables = [design.learn(factor, columns, rows) for factor in formula.factors]
 
     named = [Term(":".join(formula.factors[index].name for index in term), ()) for term in formula.terms]
-    excluded = selection.find_terms(exclude, named)
+    with blaming("exclude"):
+        excluded = selection.find_terms(exclude, named)
     kept = [place for place in range(len(named)) if place not in excluded]
     products = [formula.terms[place] for place in kept]
     categorical = [len(variable.levels or ()) > 1 for variable in variables]
