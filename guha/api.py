@@ -2,24 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from guha.confirm.study import Study
 from guha.data.attribute import Attribute
 from guha.data.catalog import Catalog
 from guha.data.table import load_table
 from guha.engine.threads import Runner, available_threads
 from guha.errors import GuhaError, TaskError
-from guha.plugins.quantifier import Quantifier
-from guha.plugins.registry import Registry
-from guha.procedures.catalogue import PROCEDURES
+from guha.export import inputs_of
+from guha.plugins.registry import Plugin, Registry
 from guha.procedures.procedure import Procedure
 from guha.result import Result
+from guha.rules.findings import Findings
 from guha.task.files import read_task_file
-from guha.task.schema import Task, parse_task
+from guha.task.schema import MiningTask, Task, parse_task
 
-Plugins = Iterable[Quantifier | Path]
+Plugins = Plugin | Iterable[Plugin]
 Progress = Callable[[float], None]
 
 
@@ -37,7 +39,7 @@ def mine(
     The keywords are the keys of a task file. `plugins` adds quantifiers, as decorated functions or paths
     of Python files. `threads` defaults to all cores. `progress` is told the share of the search done.
     """
-    return _mine(parse_task(task), table, Path(), plugins, threads, progress)
+    return _carry_out(parse_task(task), table, Path(), plugins, threads, progress)
 
 
 def run(
@@ -49,7 +51,7 @@ def run(
 ) -> Result:
     """Run a task file. The options are those of `mine`."""
     with task_at(path) as (task, folder):
-        return _mine(task, None, folder, plugins, threads, progress)
+        return _carry_out(task, None, folder, plugins, threads, progress, file=path)
 
 
 @contextmanager
@@ -72,25 +74,65 @@ class Checked(NamedTuple):
 
 def check_task(task: Task, table: Any, folder: Path, plugins: Plugins = ()) -> Checked:
     """Read the table and validate everything in the task, without searching."""
-    procedure = prepare(task, table, folder, plugins)
-    procedure.check()
-    attributes = [attribute for space in procedure.spaces.values() for attribute in space.attributes]
-    return Checked(procedure.catalog, list(dict.fromkeys(attributes)), procedure)
+    catalog = _catalog(task, table, folder, None)
+    if not isinstance(task, MiningTask):
+        return Checked(catalog, list(dict.fromkeys(_analyse(task, catalog)[1])), None)
+    study = _study(task, catalog, plugins)
+    return Checked(study.procedure.catalog, list(dict.fromkeys(study.attributes)), study.procedure)
 
 
 def prepare(
-    task: Task, table: Any, folder: Path, plugins: Plugins = (), threads: int | None = None
+    task: MiningTask, table: Any, folder: Path, plugins: Plugins = (), threads: int | None = None
 ) -> Procedure:
     """Read the table and fit the task to it, without searching."""
-    catalog = Catalog(load_table(table, task.data, folder), task.attributes, threads)
-    return PROCEDURES[task.procedure](task, catalog, Registry(plugins))
+    return _study(task, _catalog(task, table, folder, threads), plugins).procedure
 
 
-def _mine(
-    task: Task, table: Any, folder: Path, plugins: Plugins, threads: int | None, progress: Progress | None
+def _carry_out(
+    task: Task,
+    table: Any,
+    folder: Path,
+    plugins: Plugins,
+    threads: int | None,
+    progress: Progress | None,
+    file: str | PathLike[str] | None = None,
 ) -> Result:
     threads = available_threads() if threads is None else threads
     if not isinstance(threads, int) or threads < 1:
         raise TaskError(f"threads must be a whole number of 1 or more, not {threads!r}.")
-    procedure = prepare(task, table, folder, plugins, threads)
-    return Result(procedure.mine(Runner(threads, task.limits.seconds, progress)))
+    plugins = list(plugins) if isinstance(plugins, Iterable) and not isinstance(plugins, str) else [plugins]
+    catalog = _catalog(task, table, folder, threads)
+    if isinstance(task, MiningTask):
+        study = _study(task, catalog, plugins)
+        runner = Runner(threads, task.limits.seconds, progress)
+        findings = _explaining(study.run(runner), study.procedure, runner)
+    else:
+        findings, _ = _analyse(task, catalog)
+    return Result(findings, inputs_of(task, folder, file, table, *plugins))
+
+
+def _catalog(task: Task, table: Any, folder: Path, threads: int | None) -> Catalog:
+    return Catalog(load_table(table, task.data, folder), task.attributes, threads)
+
+
+def _study(task: MiningTask, catalog: Catalog, plugins: Plugins) -> Study:
+    registry = Registry(plugins)
+    catalog.notices += registry.problems
+    return Study(task, catalog, registry)
+
+
+def _analyse(task: Task, catalog: Catalog) -> tuple[Findings, list[Attribute]]:
+    from guha.confirm.analysis import analyse  # it brings SciPy
+
+    return analyse(task, catalog)
+
+
+def _explaining(findings: Findings, procedure: Procedure, runner: Runner) -> Findings:
+    """Why there are no rules takes further searches, which wait until someone asks."""
+
+    def explain() -> Sequence[str]:
+        from guha.guidance.nothing import explain_nothing
+
+        return explain_nothing(procedure, runner.aside())
+
+    return findings if len(findings.rules) else replace(findings, explain_nothing=explain)

@@ -1,0 +1,29 @@
+"""A statistical task: one model, fitted on the whole table."""
+
+from guha.confirm.models import model_of
+from guha.confirm.variables import Variables
+from guha.data.attribute import Attribute
+from guha.data.catalog import Catalog
+from guha.rules.findings import Findings, Ranking
+from guha.rules.table import Rules
+from guha.task.schema import DiscriminantTask, RegressionTask, Task
+
+
+def analyse(task: Task, catalog: Catalog) -> tuple[Findings, list[Attribute]]:
+    """The findings, and the attributes whose categories the model uses."""
+    assert isinstance(task, DiscriminantTask | RegressionTask)
+    variables = Variables(task, catalog, catalog)
+    fit = model_of(task, variables, ()).fit(catalog.table.weights)
+    findings = Findings(
+        task=task,
+        table=catalog.table.name,
+        rows=fit.rows_read,
+        quantifiers=(),
+        rules=Rules({}, {}),
+        ranking=Ranking(""),
+        searched=0,
+        verified=0,
+        notices=tuple(catalog.notices),
+        analyses={task.procedure: fit},
+    )
+    return findings, variables.attributes

@@ -1,0 +1,146 @@
+"""A table's cases, split at random into a part to search and a part to hold out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guha.data.attribute import Attribute
+from guha.data.bins import Bins
+from guha.data.bits import Words, pack, unpack
+from guha.data.catalog import Catalog
+from guha.data.making import AUTOMATIC_BINS
+from guha.data.rows import Counts
+from guha.data.table import Table
+from guha.engine.matrix import BitMatrix
+from guha.errors import DataError
+from guha.task.data import AttributeSpec
+
+# NumPy draws without replacement from fewer cases than this.
+_MOST_DRAWN_EXACTLY = 10**9
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Some of the cases of a catalog's table. Its bit strings are cut from those of the whole."""
+
+    whole: Catalog
+    rows: NDArray[np.intp]
+    weights: Counts | None
+
+    @classmethod
+    def all_of(cls, catalog: Catalog) -> "Part":
+        return cls(catalog, np.arange(catalog.table.height), catalog.table.weights)
+
+    @property
+    def size(self) -> int:
+        return len(self.rows) if self.weights is None else int(self.weights.sum())
+
+    @cached_property
+    def table(self) -> Table:
+        return replace(self.whole.table.take(self.rows), weights=self.weights)
+
+    def take(self, which: NDArray[np.intp]) -> "Part":
+        return Part(self.whole, self.rows[which], None if self.weights is None else self.weights[which])
+
+    def one_row_each(self) -> "Part":
+        """The same cases without weights."""
+        return self if self.weights is None else Part(self.whole, self.rows.repeat(self.weights), None)
+
+    def whole_weights(self) -> Counts:
+        """For each row of the whole table, how many of its cases are in this part."""
+        weights = np.zeros(self.whole.table.height, np.int64)
+        weights[self.rows] = 1 if self.weights is None else self.weights
+        return weights
+
+    def strings(self, attribute: Attribute) -> Words:
+        height = self.whole.table.height
+        return np.array(
+            [pack(unpack(each, height).take(self.rows)) for each in self.whole.strings(attribute)]
+        )
+
+    def codes(self, attribute: Attribute) -> NDArray[np.int32]:
+        """Each row's category; after those comes one code for unknown values."""
+        codes = np.zeros(self.whole.table.height, np.int32)
+        for code, string in enumerate(self.whole.strings(attribute)):
+            codes[unpack(string, len(codes))] = code
+        return codes[self.rows]
+
+    def matrix(self, attributes: Iterable[Attribute], *, ignore_unknown: bool) -> BitMatrix:
+        return BitMatrix(
+            attributes, self.strings, len(self.rows), self.weights, ignore_unknown=ignore_unknown
+        )
+
+
+def split(catalog: Catalog, share: float, seed: int) -> tuple[Part, Part]:
+    """The cases to search and those held out. The cases of one weighted row may go to both."""
+    whole, random = Part.all_of(catalog), np.random.default_rng(seed)
+    weights, wanted = whole.whole_weights(), round(whole.size * share)
+    if whole.weights is None:
+        held = np.zeros_like(weights)
+        held[random.choice(len(held), wanted, replace=False, shuffle=False)] = 1
+    elif whole.size < _MOST_DRAWN_EXACTLY:
+        held = random.multivariate_hypergeometric(weights, wanted)
+    else:
+        held = random.binomial(weights, share)
+    if not 0 < held.sum() < whole.size:
+        raise DataError(
+            f"holding out {share:.0%} of {whole.size:,} cases leaves one part empty. "
+            "Use more cases, or a `share` nearer to 0.5.",
+            at=("confirm",),
+        )
+
+    def part(cases: Counts) -> Part:
+        rows = np.flatnonzero(cases)
+        return Part(catalog, rows, None if whole.weights is None else cases[rows])
+
+    return part(weights - held), part(held)
+
+
+def joint_codes(columns: Iterable[NDArray[np.integer] | NDArray[np.bool_]], height: int) -> NDArray[np.intp]:
+    """Numbers from 0 for the combinations of codes that occur."""
+    joint = np.zeros(height, np.intp)
+    for codes in columns:
+        joint = np.unique(joint * (int(codes.max(initial=0)) + 1) + codes, return_inverse=True)[1]
+    return joint
+
+
+class PartCatalog(Catalog):
+    """The attributes of a part. Its own cases place the cuts of bins.
+
+    Which values a column has is read from the whole table, as from a codebook. So a task means the same,
+    and meets the same errors, under every split, and no held-out value falls between the categories.
+    """
+
+    def __init__(self, part: Part, specs: Mapping[str, AttributeSpec]) -> None:
+        super().__init__(part.table, specs)
+        self._part, self._declared = part, specs
+        self._own: dict[str, Attribute] = {}
+        self._own_strings: dict[Attribute, Words] = {}
+        self.notices = part.whole.notices
+
+    def identifiers(self, names: Iterable[str]) -> set[str]:
+        return self._part.whole.identifiers(names)
+
+    def attributes(self, names: Iterable[str]) -> list[Attribute]:
+        names = list(names)
+        new = self._part.whole.attributes(name for name in names if name not in self._own)
+        self._own |= {attribute.name: attribute for attribute in new}
+        if specs := {each.name: spec for each in new if (spec := self._spec_if_cut_by_data(each))}:
+            own = Catalog(self.table, specs)
+            self._own |= zip(specs, own.attributes(specs), strict=True)
+            self.notices += [text for text in own.notices if text not in self.notices]
+        return [self._own[name] for name in names]
+
+    def strings(self, attribute: Attribute) -> Words:
+        if attribute not in self._own_strings:
+            self._own_strings[attribute] = self._part.strings(attribute)
+        return self._own_strings[attribute]
+
+    def _spec_if_cut_by_data(self, attribute: Attribute) -> AttributeSpec | None:
+        spec = self._declared.get(attribute.name) or AttributeSpec()
+        if not isinstance(attribute.categories, Bins) or spec.breaks:
+            return None
+        return spec if spec.bins else spec.model_copy(update={"equifrequent": AUTOMATIC_BINS})

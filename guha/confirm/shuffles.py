@@ -1,0 +1,66 @@
+"""Succedents whose cases are shuffled, as the targets of one search."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guha.data.bits import code_type, pack, unpack
+from guha.engine.layout import NOTHING, Ints, Targets
+from guha.engine.threads import Runner
+
+# A search takes as many shuffles as keep its frames of a moderate size.
+_WORDS_AT_ONCE, _TARGETS_AT_ONCE = 1 << 21, 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffles:
+    """Random orders of the rows, in which each row stays in its stratum."""
+
+    strata: NDArray[np.intp]
+    count: int
+    seed: int
+
+    def order(self, number: int) -> NDArray[np.intp]:
+        """One of the shuffles. It depends on nothing but the seed and its number."""
+        random = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(number,)))
+        order = random.permutation(len(self.strata))
+        if self._narrow_strata.any():
+            order[self._by_stratum] = order[np.argsort(self._narrow_strata[order], kind="stable")]
+        return order
+
+    def targets(
+        self, base: Ints, pool: Ints, targets: Targets, runner: Runner
+    ) -> Iterator[tuple[range, Ints, Targets]]:
+        """For each turn: its shuffles, `base` with their strings added, and each shuffle's targets."""
+        strings, places = np.unique([targets.true, targets.unknown], return_inverse=True)
+        places = places.reshape(2, -1) - (strings[0] == NOTHING)
+        rows = np.array(
+            [unpack(pool[each].view(np.uint64), len(self.strata)) for each in strings if each >= 0]
+        )
+
+        def shuffled(number: int) -> Ints:
+            runner.check_time()
+            order = self.order(number)
+            return np.array([pack(each.take(order)) for each in rows]).view(np.int64)
+
+        size = max(1, min(_WORDS_AT_ONCE // pool.shape[1], _TARGETS_AT_ONCE) // len(rows))
+        for start in range(0, self.count, size):
+            numbers = range(start, min(start + size, self.count))
+            with ThreadPoolExecutor(runner.threads) as threads:
+                extended = np.concatenate([base, *threads.map(shuffled, numbers)])
+            firsts = len(base) + len(rows) * np.arange(len(numbers))[:, None]
+            true, unknown = (np.where(each < 0, NOTHING, firsts + each).ravel() for each in places)
+            yield numbers, extended, Targets(true, unknown, np.tile(targets.footprints, (len(numbers), 1)))
+
+    @cached_property
+    def _narrow_strata(self) -> NDArray[np.unsignedinteger]:
+        """NumPy sorts small integers in linear time."""
+        return self.strata.astype(code_type(int(self.strata.max()) + 1))
+
+    @cached_property
+    def _by_stratum(self) -> NDArray[np.intp]:
+        return np.argsort(self.strata, kind="stable")
