@@ -52,7 +52,7 @@ def _absolute(path: str) -> str:
 
 
 def _task_stays_here() -> bool:
-    """A task's paths start from its own folder, so those typed hold only if it is saved in the current one."""
+    """A task's paths start from its folder, so those typed hold only if it is saved in the current one."""
     with suppress(OSError), os.scandir() as entries:
         saved = os.fstat(sys.stdout.fileno())
         return sys.stdout.isatty() or any(

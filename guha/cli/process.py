@@ -61,7 +61,7 @@ def execute(arguments: Sequence[str]) -> int:
 
 
 def _watch_for_interrupt() -> Event:
-    """Ctrl-C unwinds the command as usual. If that has to wait for a compiler or a reader, a thread ends it."""
+    """Ctrl-C unwinds the command. If that has to wait for the compiler or a reader, a thread ends it."""
     interrupted = Event()
     ear, bell = socket.socketpair()
     bell.setblocking(False)

@@ -1,0 +1,204 @@
+"""What to make of each column in a first task: its attributes and their coefficients, or nothing."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from guha.data.attribute import Categories
+from guha.data.bins import Bins
+from guha.data.cells import quoted, spell_number
+from guha.data.column import FEW_VALUES, Column, Numbers
+from guha.data.dates import ISO_DATE, DateParts
+from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, is_numeric, strays
+from guha.data.making import AUTOMATIC_BINS, Maker
+from guha.data.rows import Counts
+from guha.data.table import Table
+from guha.errors import DataError, LimitError
+from guha.guidance.scales import find_scale, is_no_answer
+from guha.task.data import AttributeSpec
+
+MOST_CATEGORIES = 200
+_TARGET_BINS = 3
+_LONGEST_SEQUENCE = 4
+_MOST_STRAYS = 3
+_RARE_FLAG = 0.3  # the greatest share of rows in which an item of a basket is present
+_ROUNDING_MOVES = 0.04  # the share of the cases that a rounder break may move to the next bin
+_USUAL_CODES = (99, 999, 9999, 99999, -1, -9, -99, -999, -9999)
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)($|[\W_])|^(no\.?|index|row ?names?|column 1)$)|[a-z]I[Dd]$")
+_LOCAL_DATE = re.compile(r"\d{1,4}([./-]) ?\d\d?\1 ?\d{1,4}( .*)?")
+
+
+class Offer(NamedTuple):
+    """An attribute as a task would declare and use it."""
+
+    name: str
+    spec: dict[str, Any]  # under `attributes`; empty if the automatic categories will do
+    categories: Categories
+    cyclic: bool = False
+    remark: str = ""
+
+    @property
+    def literal(self) -> dict[str, Any]:
+        """Ordered categories may stand together with their neighbours."""
+        size = len(self.categories.labels)
+        if not self.categories.ordered or size < 3:
+            return {}
+        return {"cyclic" if self.cyclic else "sequence": min((size + 1) // 2, _LONGEST_SEQUENCE)}
+
+    @property
+    def target_literal(self) -> dict[str, Any]:
+        """Of an ordered target, people ask what goes with its low and its high values."""
+        size = len(self.categories.labels)
+        if not self.categories.ordered or self.cyclic or size < 3:
+            return {}
+        return {"cuts": size // 2}
+
+
+@dataclass
+class Advice:
+    column: str
+    offers: list[Offer] = field(default_factory=list)
+    objection: str = ""  # why the column is left out
+    is_faulty: bool = False  # the objection is one that the user can mend
+    is_rare_flag: bool = False  # 0 or 1, and mostly 0
+
+
+def advise(column: Column, table: Table, *, is_target: bool = False) -> Advice:
+    try:
+        return _Adviser(column, table, is_target).advice()
+    except (DataError, LimitError) as error:
+        return Advice(column.name, objection=error.message, is_faulty=True)
+
+
+class _Adviser:
+    def __init__(self, column: Column, table: Table, is_target: bool) -> None:
+        self._table, self._is_target = table, is_target
+        self._unknown = _unknown_words(column)
+        self._column = table.hide(column, self._unknown)
+        self._counts = column.counts(table.weights)
+
+    def advice(self) -> Advice:
+        column = self._column
+        if self._table.source.baskets:
+            return Advice(column.name, [self._offer({})])
+        if dates := self._date_parts():
+            return Advice(column.name, dates)
+        if self._identifies():
+            return Advice(column.name, objection="it seems to be an identifier")
+        offer = self._offer({})
+        if isinstance(offer.categories, Bins):
+            offer = self._binned()
+        elif not offer.categories.ordered:
+            offer = self._in_order(offer)
+        size = len(offer.categories.labels)
+        if size < 2:
+            return Advice(column.name, objection=f"it has {'no' if column.missing().all() else 'one'} value")
+        if size > MOST_CATEGORIES:
+            return Advice(column.name, objection=f"it has {size:,} values; `groups` could merge them")
+        is_flag = offer.categories.labels in (("0", "1"), ("false", "true"))
+        return Advice(column.name, [offer], is_rare_flag=is_flag and self._share_of(offer, 1) < _RARE_FLAG)
+
+    def _offer(self, spec: dict[str, Any], remark: str = "") -> Offer:
+        if self._unknown:
+            spec = {**spec, "missing_values": self._unknown}
+        categories = Maker(self._column, AttributeSpec.model_validate(spec), self._table).categories()
+        return Offer(self._column.name, spec, categories, remark=remark)
+
+    def _share_of(self, offer: Offer, category: int) -> float:
+        return float(
+            self._counts[offer.categories.assign(self._column) == category].sum() / self._counts.sum()
+        )
+
+    def _identifies(self) -> bool:
+        column = self._column
+        if len(column.numbers) <= FEW_VALUES or column.labelled:
+            return False
+        if is_identifier(column, self._table.weights):
+            return True
+        if self._is_target:
+            return False
+        if _ID_NAME.search(column.name):
+            return True
+        # Whole numbers that each occur once and leave few gaps, as row numbers do.
+        if not is_numeric(column) or len(column.numbers) < IDENTIFIER_SHARE * self._table.height:
+            return False
+        numbers = column.numbers[column.rows.codes()]
+        steps = np.diff(np.sort(numbers))
+        return bool((numbers == np.floor(numbers)).all() and np.median(steps) == 1 and len(numbers) > 30)
+
+    def _in_order(self, offer: Offer) -> Offer:
+        labels = offer.categories.labels
+        if not 3 <= len(labels) <= MOST_CATEGORIES or not (scale := find_scale(labels)):
+            return offer
+        return self._offer({"order": scale.order})._replace(cyclic=scale.cyclic)
+
+    def _binned(self) -> Offer:
+        column, wanted = self._column, _TARGET_BINS if self._is_target else AUTOMATIC_BINS
+        known = np.flatnonzero(~np.isnan(column.numbers))
+        known = known[np.argsort(column.numbers[known])]
+        values, counts = column.numbers[known], self._counts[known]
+        remark = _doubt_about_codes(values)
+        offer = self._offer({"equifrequent": wanted}, remark)
+        assert isinstance(offer.categories, Bins)
+        cuts = offer.categories.cuts
+        # A value with a bin of its own, such as the zeros of an income, cannot be set apart by `breaks`.
+        if not cuts or any(in_lower or not np.isfinite(cut) for cut, in_lower in cuts):
+            return offer
+        breaks = sorted({_rounded(cut, values, counts) for cut, _ in cuts})
+        return self._offer({"breaks": [int(cut) if cut.is_integer() else cut for cut in breaks]}, remark)
+
+    def _date_parts(self) -> list[Offer]:
+        column, date_format = self._column, self._table.spec.date_format
+        words = strays(column)
+        if len(words) <= FEW_VALUES:
+            return []
+        if not all(map(ISO_DATE.fullmatch, words)) and not all(map(_LOCAL_DATE.fullmatch, words)):
+            return []
+        offers = []
+        for part in ("year", "month", "weekday", "hour"):
+            parts = DateParts.of(column, part, date_format)
+            if len(set(parts.assign(column).tolist()) - {len(parts.labels)}) > 1:
+                offer = self._offer({"column": column.name, "date_part": part})
+                offers.append(offer._replace(name=self._free_name(part), cyclic=part != "year"))
+        return offers
+
+    def _free_name(self, part: str) -> str:
+        name = f"{self._column.name} {part}"
+        while self._table.find(name) is not None:
+            name += "'"
+        return name
+
+
+def _unknown_words(column: Column) -> list[str]:
+    """Cells that are plainly no answer: a few words among many numbers, or `refused` beside a scale."""
+    if column.written is None or column.labelled:
+        return []
+    words = sorted(set(strays(column)))
+    if np.count_nonzero(~np.isnan(column.numbers)) > FEW_VALUES:
+        has_digits = any(character.isdigit() for word in words for character in word)
+        return words if len(words) <= _MOST_STRAYS and not has_digits else []
+    labels = sorted(set(filter(None, column.written)))
+    answers = [label for label in labels if not is_no_answer(label)]
+    on_a_scale = 3 <= len(answers) <= FEW_VALUES and find_scale(answers)
+    return [label for label in labels if is_no_answer(label)] if on_a_scale else []
+
+
+def _rounded(cut: float, values: Numbers, counts: Counts) -> float:
+    """The roundest number that divides the ascending values nearly as the cut does."""
+    below = np.concatenate([[0], counts.cumsum()]) / counts.sum()
+    for digits in range(1, 16):
+        near = float(f"{cut:.{digits}g}")
+        if abs(below[values.searchsorted(near)] - below[values.searchsorted(cut)]) <= _ROUNDING_MOVES:
+            return near
+    return cut
+
+
+def _doubt_about_codes(values: Numbers) -> str:
+    """A remark on an end of the ascending values that looks like a code and lies far from the rest."""
+    spread = values[-2] - values[1]
+    ends = ((values[0], values[1] - values[0]), (values[-1], values[-1] - values[-2]))
+    codes = [spell_number(float(end)) for end, gap in ends if end in _USUAL_CODES and gap > spread / 2]
+    return f"if {quoted(codes)} means unknown, add `missing_values: [{', '.join(codes)}]`" if codes else ""

@@ -1,0 +1,82 @@
+"""A first task for a table, tried out before it is given."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from guha.confirm.study import Study
+from guha.data.bits import Codes
+from guha.data.catalog import Catalog
+from guha.data.column import Column
+from guha.data.table import Table, load_table
+from guha.errors import DataError
+from guha.guidance.columns import Advice, advise
+from guha.guidance.draft import Draft
+from guha.guidance.thresholds import Thresholds, choose_thresholds
+from guha.plugins.registry import Registry
+from guha.task.data import DataSpec
+
+_CASES_PER_CATEGORY = 10  # with fewer, a column may fix the target by chance
+_NO_RULES = "No thresholds give a rule: the columns have no known values in common."
+
+
+class Proposal(NamedTuple):
+    text: str
+    notices: list[str]
+
+
+def propose_task(spec: DataSpec, target: str | None = None) -> Proposal:
+    table = load_table(None, spec)
+    goal = None if target is None else _advise_on_target(table.column(target, ("target",)), table)
+    advice = list(_advise_on_others(table, goal))
+    if sum(bool(each.offers) for each in advice) < (1 if goal else 2):
+        reasons = "".join(f"\n  {each.column}: {each.objection}" for each in advice[:10] if each.objection)
+        raise DataError(f"A rule needs two usable columns, and {table.name} has fewer.{reasons}")
+    draft = Draft(table, advice, goal)
+    task = draft.task(Thresholds())
+    # Thresholds are tuned on the search rows alone, so that the held-out ones remain a fair test.
+    searched = Study(task, Catalog(table, task.attributes), Registry()).procedure.catalog
+    thresholds, rules = choose_thresholds(draft.task, searched, longest=3 if goal else 2)
+    notices = [*table.source.notices]
+    notices += [f"Left out {each.column!r}. {each.objection}" for each in advice if each.is_faulty]
+    return Proposal(draft.text(thresholds), notices if rules else [*notices, _NO_RULES])
+
+
+def _advise_on_target(column: Column, table: Table) -> Advice:
+    advice = advise(column, table, is_target=True)
+    if advice.is_faulty:
+        raise DataError(advice.objection)
+    if advice.objection:
+        raise DataError(f"{column.name!r} cannot be the target: {advice.objection}.", at=("target",))
+    return advice
+
+
+def _advise_on_others(table: Table, goal: Advice | None) -> Iterator[Advice]:
+    outcome = _outcome(table, goal) if goal else None
+    for column in table.columns([name for name in table.names if not goal or name != goal.column]):
+        advice = advise(column, table)
+        if goal and outcome is not None and len(table.names) > 3 and _restates(column, advice, outcome):
+            advice = Advice(
+                column.name, objection=f"it alone fixes {goal.column}, so would crowd out the rest"
+            )
+        yield advice
+
+
+def _outcome(table: Table, goal: Advice) -> Codes:
+    """Each row's category of the target, or -1."""
+    column, offer = table.column(goal.column), goal.offers[0]
+    categories = offer.categories.assign(table.hide(column, offer.spec.get("missing_values", ())))
+    return np.where(categories < len(offer.categories.labels), categories, -1)[column.rows.codes()]
+
+
+def _restates(column: Column, advice: Advice, outcome: Codes) -> bool:
+    """Whether each value of the column goes with a single category of the target, as a recoding does."""
+    if not advice.offers or advice.is_rare_flag or len(column.numbers) * _CASES_PER_CATEGORY > len(outcome):
+        return False
+    values = column.rows.codes()
+    known = (outcome >= 0) & ~column.missing()[values]
+    values, outcome = values[known], outcome[known]
+    by_value = np.zeros(len(column.numbers), outcome.dtype)
+    by_value[values] = outcome
+    return bool(known.mean() > 0.5 and (by_value[values] == outcome).all())
