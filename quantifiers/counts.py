@@ -37,7 +37,7 @@ def _support(t: FourFold) -> Floats:
 
 @quantifier(
     formula="a / n ≥ p",
-    measure=_support,
+    measure=Measure("support", _support, bounds=lambda value: Bounds(least_support=value)),
     classes=[classes.BySums(rises="a", falls="bcd"), classes.WEAKLY_IMPLICATIONAL, classes.SYMMETRIC],
     bounds=lambda p: Bounds(least_a=1, least_support=p),
 )

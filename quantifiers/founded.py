@@ -26,16 +26,24 @@ def _double_confidence(t: FourFold) -> Floats:
     return t.a / (t.a + t.b + t.c)
 
 
+def _double_confidence_bounds(p: float) -> Bounds:
+    return Bounds(least_a=1 if p > 0 else 0, least_confidence=p, linear=((1 - p, -p, -p, 0, _SLACK),))
+
+
 def _agreement(t: FourFold) -> Floats:
     return (t.a + t.d) / t.n
 
 
+def _agreement_bounds(p: float) -> Bounds:
+    return Bounds(linear=((1 - p, -p, -p, 1 - p, _SLACK),))
+
+
 @quantifier(
     formula="a / (a + b + c) ≥ p",
-    measure=Measure("double_confidence", _double_confidence),
+    measure=Measure("double_confidence", _double_confidence, bounds=_double_confidence_bounds),
     classes=[classes.DOUBLE_IMPLICATIONAL, classes.SYMMETRIC],
     direction=Direction.MORE,
-    bounds=lambda p: Bounds(least_a=1, least_confidence=p, linear=((1 - p, -p, -p, 0, _SLACK),)),
+    bounds=_double_confidence_bounds,
 )
 def double_founded_implication(t: FourFold, p: Share) -> Flags:
     """Most rows with either side have both (the Jaccard index)."""
@@ -44,10 +52,10 @@ def double_founded_implication(t: FourFold, p: Share) -> Flags:
 
 @quantifier(
     formula="(a + d) / n ≥ p",
-    measure=Measure("agreement", _agreement),
+    measure=Measure("agreement", _agreement, bounds=_agreement_bounds),
     classes=[classes.SUM_EQUIVALENCY, classes.SYMMETRIC],
     direction=Direction.MORE,
-    bounds=lambda p: Bounds(linear=((1 - p, -p, -p, 1 - p, _SLACK),)),
+    bounds=_agreement_bounds,
 )
 def founded_equivalence(t: FourFold, p: Share) -> Flags:
     """The two sides agree in most rows."""

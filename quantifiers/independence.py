@@ -11,6 +11,7 @@ from guha.plugins.tails import LN_10, fisher_log_tail, fisher_tail_within
 from quantifiers.ranges import Level
 
 _CLASSES = [classes.FISHER_TYPE, classes.EQUIVALENCY, classes.SYMMETRIC]
+_POSITIVE = Bounds(least_a=1, least_lift=1)  # ad > bc
 
 
 def _log_odds_ratio(t: FourFold) -> Floats:
@@ -22,17 +23,17 @@ def _log_odds_ratio(t: FourFold) -> Floats:
     measure=Measure("log_odds_ratio", _log_odds_ratio),
     classes=_CLASSES,
     direction=Direction.MORE,
-    bounds=Bounds(least_a=1, least_lift=1),
+    bounds=_POSITIVE,
 )
 def simple_deviation(t: FourFold, delta: Annotated[float, Range(at_least=0, at_most=100)] = 0) -> Flags:
     """The log odds ratio exceeds delta."""
     return t.a * t.d > math.exp(delta) * t.b * t.c
 
 
-def _fisher_bounds(alpha: float) -> Bounds:
+def _fisher_bounds(log10_p: float) -> Bounds:
     # The tail is at least the table's own chance. With G/2 ≤ χ² for the deviance, that is at least
     # exp(−χ²) / (e √n) by Stirling's formula, and 1 + ln √n stays below 20 for any n that floats can count.
-    return Bounds(least_a=1, least_lift=1, least_chi_square=max(-math.log(alpha) - 20, 0))
+    return Bounds(least_chi_square=max(-log10_p * LN_10 - 20, 0))
 
 
 def _fisher_log10_p(t: FourFold) -> Floats:
@@ -41,10 +42,10 @@ def _fisher_log10_p(t: FourFold) -> Floats:
 
 @quantifier(
     formula="ad > bc and P(X ≥ a) ≤ alpha, X hypergeometric",
-    measure=Measure("fisher_log10_p", _fisher_log10_p, higher_is_better=False),
+    measure=Measure("fisher_log10_p", _fisher_log10_p, higher_is_better=False, bounds=_fisher_bounds),
     classes=_CLASSES,
     direction=Direction.MORE,
-    bounds=_fisher_bounds,
+    bounds=lambda alpha: _POSITIVE & _fisher_bounds(math.log10(alpha)),
 )
 def fisher(t: FourFold, alpha: Level = 0.05) -> Flags:
     """Fisher's one-sided exact test rejects independence."""
@@ -63,11 +64,11 @@ def _critical_chi_square(alpha: float, halve_alpha: bool) -> float:
 
 @quantifier(
     formula="ad > bc and n (ad − bc)² / (r s k l) ≥ the 1 − 2 alpha quantile of χ²(1)",
-    measure=_signed_chi_square,
+    measure=Measure("chi_square", _signed_chi_square, bounds=lambda value: Bounds(least_chi_square=value)),
     classes=_CLASSES,
     direction=Direction.MORE,
-    bounds=lambda alpha, halve_alpha: Bounds(
-        least_a=1, least_lift=1, least_chi_square=_critical_chi_square(alpha, halve_alpha)
+    bounds=lambda alpha, halve_alpha: (
+        _POSITIVE & Bounds(least_chi_square=_critical_chi_square(alpha, halve_alpha))
     ),
 )
 def chi_square(t: FourFold, alpha: Level = 0.05, halve_alpha: bool = False) -> Flags:

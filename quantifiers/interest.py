@@ -4,10 +4,10 @@ from typing import Annotated
 
 import numpy as np
 
-from guha import Bounds, Direction, Flags, Floats, FourFold, Range, classes, quantifier
+from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, Range, classes, quantifier
 from quantifiers.ranges import Share
 
-_OVERLAP = [classes.ByEachCell(rises="a", falls="bc"), classes.SYMMETRIC]
+_OVERLAP = [classes.OVERLAP_TYPE, classes.SYMMETRIC]
 _ASSOCIATION = [classes.FISHER_TYPE, classes.EQUIVALENCY, classes.SYMMETRIC]
 
 # Each measure ends in its only division, so it meets a threshold exactly at a tie.
@@ -17,12 +17,16 @@ def _leverage(t: FourFold) -> Floats:
     return t.determinant / t.n**2
 
 
+def _leverage_bounds(p: float) -> Bounds:
+    return Bounds(least_a=1 if p else 0, least_support=p, least_lift=1) if p >= 0 else Bounds()
+
+
 @quantifier(
     formula="(ad − bc) / n² ≥ p",
-    measure=_leverage,
+    measure=Measure("leverage", _leverage, bounds=_leverage_bounds),
     classes=[classes.SYMMETRIC],
     direction=Direction.MORE,
-    bounds=lambda p: Bounds(least_a=1 if p else 0, least_support=p, least_lift=1),
+    bounds=_leverage_bounds,
 )
 def leverage(t: FourFold, p: Annotated[float, Range(at_least=0, at_most=0.25)]) -> Flags:
     """The support exceeds what independence gives by p."""
@@ -33,11 +37,17 @@ def _conviction(t: FourFold) -> Floats:
     return t.r * t.l / (t.n * t.b)
 
 
+def _conviction_bounds(p: float) -> Bounds:
+    if p < 1:
+        return Bounds()
+    return Bounds(least_a=1 if p > 1 else 0, least_confidence=max((p - 1) / p - 1e-15, 0), least_lift=1)
+
+
 @quantifier(
     formula="r l / (n b) ≥ p",
-    measure=_conviction,
+    measure=Measure("conviction", _conviction, bounds=_conviction_bounds),
     direction=Direction.MORE,
-    bounds=lambda p: Bounds(least_a=1 if p > 1 else 0, least_confidence=(p - 1) / p, least_lift=1),
+    bounds=_conviction_bounds,
 )
 def conviction(t: FourFold, p: Annotated[float, Range(at_least=1)]) -> Flags:
     """Independence would give p times as many exceptions."""
@@ -64,12 +74,16 @@ def _kulczynski(t: FourFold) -> Floats:
     return t.a * (t.r + t.k) / (2 * t.r * t.k)
 
 
+def _kulczynski_bounds(p: float) -> Bounds:
+    return Bounds(least_a=1, least_confidence=max(2 * p - 1 - 1e-15, 0)) if p > 0 else Bounds()
+
+
 @quantifier(
     formula="(a / r + a / k) / 2 ≥ p",
-    measure=_kulczynski,
+    measure=Measure("kulczynski", _kulczynski, bounds=_kulczynski_bounds),
     classes=_OVERLAP,
     direction=Direction.MORE,
-    bounds=lambda p: Bounds(least_a=1, least_confidence=max(2 * p - 1 - 1e-15, 0)),
+    bounds=_kulczynski_bounds,
 )
 def kulczynski(t: FourFold, p: Share) -> Flags:
     """The mean of the confidences in both directions reaches p."""
@@ -80,12 +94,16 @@ def _cosine(t: FourFold) -> Floats:
     return t.a / np.sqrt(t.r * t.k)
 
 
+def _cosine_bounds(p: float) -> Bounds:
+    return Bounds(least_a=1, least_confidence=p * p) if p > 0 else Bounds()
+
+
 @quantifier(
     formula="a / √(r k) ≥ p",
-    measure=_cosine,
+    measure=Measure("cosine", _cosine, bounds=_cosine_bounds),
     classes=_OVERLAP,
     direction=Direction.MORE,
-    bounds=lambda p: Bounds(least_a=1, least_confidence=p * p),
+    bounds=_cosine_bounds,
 )
 def cosine(t: FourFold, p: Share) -> Flags:
     """The geometric mean of the confidences in both directions reaches p."""
@@ -96,12 +114,16 @@ def _kappa(t: FourFold) -> Floats:
     return 2 * t.determinant / (t.r * t.l + t.k * t.s)
 
 
+def _kappa_bounds(p: float) -> Bounds:
+    return Bounds(least_a=1, least_lift=1, least_confidence=p / 2) if p > 0 else Bounds()
+
+
 @quantifier(
     formula="2 (ad − bc) / (r l + k s) ≥ p",
-    measure=_kappa,
+    measure=Measure("kappa", _kappa, bounds=_kappa_bounds),
     classes=_ASSOCIATION,
     direction=Direction.MORE,
-    bounds=lambda p: Bounds(least_a=1, least_lift=1, least_confidence=p / 2),
+    bounds=_kappa_bounds,
 )
 def kappa(t: FourFold, p: Share) -> Flags:
     """Cohen's agreement beyond chance reaches p."""

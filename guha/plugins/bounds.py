@@ -1,7 +1,12 @@
 """Necessary conditions of a quantifier, which let the search skip tables that it would reject."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from guha.errors import PluginError
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,12 @@ class Bounds:
     # Each (wa, wb, wc, wd, least) says that wa a + wb b + wc c + wd d >= least.
     linear: tuple[tuple[float, float, float, float, float], ...] = ()
 
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if name != "linear" and (not isinstance(value, Real) or math.isnan(value)):
+                raise PluginError(f"The bound {name} should be a number, not {value!r}.")
+        object.__setattr__(self, "linear", _five_numbers_each(self.linear))
+
     def __and__(self, other: "Bounds") -> "Bounds":
         """The bounds of tables that satisfy both."""
         return Bounds(
@@ -34,3 +45,13 @@ class Bounds:
             least_chi_square=max(self.least_chi_square, other.least_chi_square),
             linear=self.linear + other.linear,
         )
+
+
+def _five_numbers_each(linear: Any) -> tuple[tuple[float, ...], ...]:
+    with suppress(TypeError, ValueError):
+        rows = tuple(tuple(map(float, row)) for row in linear)
+        if all(len(row) == 5 and all(map(math.isfinite, row)) for row in rows):
+            return rows
+    raise PluginError(
+        f"The bound linear should list rows (wa, wb, wc, wd, least) of finite numbers, not {linear!r}."
+    )

@@ -122,6 +122,7 @@ class ByEachCell(_ByCells):
         return FourFold(**corner)
 
 
+@dataclass(frozen=True)
 class _FisherType(Ranking):
     name = "Fisher type"
 
@@ -142,6 +143,26 @@ class _FisherType(Ranking):
 
 
 @dataclass(frozen=True)
+class _Overlap(Ranking):
+    name = "overlap type"
+
+    @property
+    def margins(self) -> tuple[str, ...]:
+        return ("ab", "ac")
+
+    def keeps(self, old: FourFold, new: FourFold) -> Flags:
+        fewer_misses = (new.b <= old.b) & (new.c <= old.c)
+        better_spread = (new.total("bc") == old.total("bc")) & (new.b * new.c <= old.b * old.c)
+        kept: Flags = (new.a >= old.a) & (fewer_misses | better_spread)
+        return kept
+
+    def extreme(self, completions: Completions, best: bool) -> FourFold:
+        filled = completions.fill("adobc" if best else "cboda")
+        b, c = _share(completions, "bc", after="ado" if best else "", evenly=not best)
+        return FourFold(filled.a, b, c, filled.d)
+
+
+@dataclass(frozen=True)
 class _ByLift(Ranking):
     sign: int
     name: str
@@ -159,6 +180,7 @@ class _ByLift(Ranking):
         return _largest_lift(completions) if best == (self.sign > 0) else _smallest_lift(completions)
 
 
+@dataclass(frozen=True)
 class _OutsideLift(QuantifierClass):
     name = "rises as lift leaves 1"
 
@@ -171,6 +193,7 @@ class _OutsideLift(QuantifierClass):
         return (above & HIGH_LIFT.keeps(old, new)) | (below & LOW_LIFT.keeps(old, new))
 
 
+@dataclass(frozen=True)
 class _WeaklyImplicational(QuantifierClass):
     name = "weakly implicational"
 
@@ -183,6 +206,7 @@ class _WeaklyImplicational(QuantifierClass):
         return kept
 
 
+@dataclass(frozen=True)
 class _Symmetric(QuantifierClass):
     name = "symmetric"
 
@@ -200,6 +224,7 @@ DOUBLE_IMPLICATIONAL = BySums("a", "bc", "Σ-double implicational")
 SUM_EQUIVALENCY = BySums("ad", "bc", "Σ-equivalency")
 EQUIVALENCY = ByEachCell("ad", "bc", "equivalency")
 FISHER_TYPE = _FisherType()
+OVERLAP_TYPE = _Overlap()
 HIGH_LIFT = _ByLift(+1, "rises with lift")
 LOW_LIFT = _ByLift(-1, "falls with lift")
 OUTSIDE_LIFT = _OutsideLift()

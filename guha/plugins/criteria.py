@@ -18,6 +18,7 @@ from guha.plugins.tables import Flags, Floats, FourFold, Tables
 _TABLES_AT_ONCE = 16384
 # Columns that a measure must not take over.
 _TAKEN = {*CELLS, "confidence", "lift", "antecedent", "succedent", "condition", "histogram", "table"}
+_TAKEN |= {"p_adjusted", "confirmed"}
 
 
 class Criteria:

@@ -1,18 +1,20 @@
-"""One quantifier with its parameters set. Every call into a plugin's code goes through here."""
+"""One quantifier with its parameters set."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from traceback import extract_tb
+from functools import partial
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from guha.errors import GuhaError, KeyPath, PluginError, TaskError
+from guha.errors import KeyPath, PluginError, TaskError
 from guha.plugins.bounds import Bounds
+from guha.plugins.calls import Caller
 from guha.plugins.classes import IMPLICATIONAL, SYMMETRIC, WEAKLY_IMPLICATIONAL
 from guha.plugins.parameters import Parameter, check_arguments, spell_value
-from guha.plugins.quantifier import Direction, Function, Measure, Quantifier
+from guha.plugins.quantifier import Direction, Function, Measure, Quantifier, asked_by
 from guha.plugins.tables import Flags, Floats, Tables
 
 
@@ -26,21 +28,26 @@ class BoundMeasure:
     higher_is_better: bool
     arguments: Mapping[str, Any]
     at: KeyPath
+    bounds: Callable[..., Bounds] | None = None
 
     @classmethod
     def of(
         cls, quantifier: Quantifier, measure: Measure, arguments: Mapping[str, Any], higher: bool, at: KeyPath
     ) -> Self:
-        needed = {name: arguments[name] for name in quantifier.asked_by(measure.function)}
-        return cls(quantifier, measure.name, measure.function, higher, needed, at)
+        needed = _asked(measure.function, arguments, skipped=1)
+        bounds = measure.bounds and partial(measure.bounds, **_asked(measure.bounds, arguments, skipped=1))
+        return cls(quantifier, measure.name, measure.function, higher, needed, at, bounds)
 
     def __call__(self, tables: Tables) -> Floats:
-        if self.function is None:
-            values = getattr(tables, self.name)
-        else:
-            values = _call(self.quantifier, self.at, self.function, tables, **self.arguments)
-        checked = _one_each(values, tables, "biuf", "a number from its measure", self.quantifier, self.at)
-        return checked.astype(np.float64, copy=False)
+        function = self.function or attrgetter(self.name)
+        return Caller(self.quantifier.name, self.at).floats(function, self.arguments, tables)
+
+    def bounds_at(self, value: float) -> Bounds:
+        """What every table satisfies whose measure is `value` or better."""
+        if not self.bounds or not math.isfinite(value):
+            return Bounds()
+        caller = Caller(self.quantifier.name, self.at)
+        return _as_bounds(caller.call(self.bounds, {}, float(value)), caller)
 
 
 class Criterion:
@@ -51,6 +58,7 @@ class Criterion:
         self.name = quantifier.name
         self.ordered = quantifier.ordered
         self.at = at
+        self._caller = Caller(self.name, at)
         self.arguments = check_arguments(quantifier.parameters, raw, rows, at)
         try:
             self._resolve(quantifier.check)
@@ -62,15 +70,15 @@ class Criterion:
         self.extra_measures = tuple(map(self._bind, quantifier.extra_measures))
         self.classes = quantifier.as_classes(self._resolve(quantifier.classes))
         self.direction: Direction | None = self._resolve(quantifier.direction)
-        self.bounds: Bounds = self._resolve(quantifier.bounds)
+        self.bounds = _as_bounds(self._resolve(quantifier.bounds), self._caller)
         if not isinstance(self.direction, Direction | None):
-            raise PluginError(f"The direction of quantifier {self.name!r} should be a guha.Direction.", at=at)
-        if not isinstance(self.bounds, Bounds):
-            raise PluginError(f"The bounds of quantifier {self.name!r} should be a guha.Bounds.", at=at)
+            raise PluginError(
+                f"The direction of quantifier {self.name!r} should be guha.Direction.MORE, LESS or EITHER.",
+                at=at,
+            )
 
     def verdict(self, tables: Tables) -> Flags:
-        verdict = _call(self.quantifier, self.at, self.quantifier.function, tables, **self.arguments)
-        return _one_each(verdict, tables, "b", "True or False", self.quantifier, self.at)
+        return self._caller.flags(self.quantifier.function, self.arguments, tables)
 
     @property
     def text(self) -> str:
@@ -99,8 +107,7 @@ class Criterion:
         """A declaration, which may be a function of the parameters."""
         if not callable(declared):
             return declared
-        asked = {name: self.arguments[name] for name in self.quantifier.asked_by(declared)}
-        return _call(self.quantifier, self.at, declared, **asked)
+        return self._caller.call(declared, _asked(declared, self.arguments))
 
 
 class Comparison:
@@ -117,7 +124,7 @@ class Comparison:
         if not (measure := quantifier.measure):
             raise TaskError(f"Quantifier {self.name!r} declares no measure to compare.", at=at)
         needed = [
-            each for each in quantifier.parameters if each.name in quantifier.asked_by(measure.function)
+            each for each in quantifier.parameters if each.name in asked_by(measure.function, skipped=1)
         ]
         threshold = next((each.name for each in quantifier.parameters if each not in needed), None)
         if isinstance(raw, Mapping) and "at_least" not in raw and threshold != "at_most":
@@ -135,41 +142,14 @@ class Comparison:
         return (compared >= self.at_least) & (compared <= self.at_most)
 
 
-def describe_failure(error: BaseException, file: str) -> str:
-    """An exception in one line, with the last line of `file` that it passed through."""
-    lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == file]
-    place = f" ({file}, line {lines[-1]})" if lines else ""
-    return f"{type(error).__name__}: {error}{place}"
+def _asked(declared: object, arguments: Mapping[str, Any], skipped: int = 0) -> dict[str, Any]:
+    return {name: arguments[name] for name in asked_by(declared, skipped)}
 
 
-def _call(
-    quantifier: Quantifier, at: KeyPath, function: Function, /, *tables: Tables, **arguments: Any
-) -> Any:
-    try:
-        with np.errstate(all="ignore"):
-            return function(*tables, **arguments)
-    except GuhaError as error:
-        error.at = error.at or at
-        raise
-    except (Exception, SystemExit) as error:
-        file = function.__code__.co_filename if hasattr(function, "__code__") else ""
-        message = f"Quantifier {quantifier.name!r} failed with {describe_failure(error, file)}"
-        if "truth value of an" in str(error):
-            message += ". It gets many tables at once: write &, | and ~ for and, or and not."
-        raise PluginError(message, at=at) from error
-
-
-def _one_each(
-    result: object, tables: Tables, kinds: str, expected: str, quantifier: Quantifier, at: KeyPath
-) -> NDArray[Any]:
-    if isinstance(result, np.ndarray) and result.shape == (len(tables),) and result.dtype.kind in kinds:
-        return result
-    if isinstance(result, np.ndarray):
-        got = f"a {result.dtype} array of shape {result.shape}"
-    else:
-        got = "nothing" if result is None else f"a {type(result).__name__}"
-    raise PluginError(
-        f"Quantifier {quantifier.name!r} returned {got} for {len(tables)} tables; "
-        f"it should return a NumPy array with {expected} for each.",
-        at=at,
-    )
+def _as_bounds(declared: object, caller: Caller) -> Bounds:
+    if not isinstance(declared, Bounds):
+        raise PluginError(
+            f"The bounds of quantifier {caller.name!r} should be a guha.Bounds(...), not {declared!r}.",
+            at=caller.at,
+        )
+    return declared

@@ -39,22 +39,28 @@ class Range:
         return "".join(text for end, text in ends if math.isfinite(end))
 
 
-def percent_of_rows(percent: str, info: ValidationInfo) -> float:
+def _percent_of_rows(percent: float, rows: int | None) -> float:
     """A percentage of the whole table's rows, rounded only once so that 7% of 100 is 7."""
-    rows = (info.context or {}).get("rows")
     if rows is None:
         raise ValueError("a percentage needs the table's number of rows, which is not known here")
-    if not 0 <= float(percent) <= 100:
+    if not 0 <= percent <= 100:
         raise ValueError("a percentage lies between 0 and 100")
-    return float(Fraction(repr(float(percent))) * rows / 100)
+    return float(Fraction(repr(percent)) * rows / 100)
 
 
 def _count(value: object, info: ValidationInfo) -> object:
-    if isinstance(value, str) and value.rstrip().endswith("%"):
-        return percent_of_rows(value.rstrip().removesuffix("%"), info)
-    if isinstance(value, str | float) and 0 < float(value) < 1:
-        raise ValueError(f"this counts rows; for a share of all rows write {float(value) * 100:g}%")
-    return value
+    if not isinstance(value, str | float):
+        return value
+    text = str(value).strip()
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        raise ValueError("write a number of rows, such as 30, or a percentage, such as 2.5%") from None
+    if text.endswith("%"):
+        return _percent_of_rows(number, (info.context or {}).get("rows"))
+    if 0 < number < 1:
+        raise ValueError(f"this counts rows; for a share of all rows write {number * 100:g}%")
+    return number
 
 
 # A number of rows, which a task may also give as a percentage of the whole table: `base: 5%`.
@@ -80,16 +86,15 @@ class Parameter:
         literals = [part for part in _parts(self.annotation) if typing.get_origin(part) is typing.Literal]
         return typing.get_args(literals[0]) if literals else ()
 
-    @cached_property
-    def _adapter(self) -> TypeAdapter[Any]:
-        return TypeAdapter(self.annotation, config=_CONVERSION)
-
     def convert(self, raw: object, rows: int | None, at: KeyPath) -> Any:
         try:
-            value = self._adapter.validate_python(raw, context={"rows": rows})
+            adapter: TypeAdapter[Any] = TypeAdapter(self.annotation, config=_CONVERSION)
+            value = adapter.validate_python(raw, context={"rows": rows})
         except ValidationError as error:
-            reason = error.errors()[0]["msg"].removeprefix("Value error, ").replace("Input", "it", 1)
-            raise TaskError(f"{self.name} cannot be {raw!r}: {reason}.", at=at) from None
+            raise TaskError(f"{self.name} cannot be {raw!r}: {_reason(error, raw)}.", at=at) from None
+        except Exception as error:  # an annotation is a plugin's code
+            problem = f"{type(error).__name__}: {error}"
+            raise PluginError(f"The annotation of {self.name} failed with {problem}", at=at) from error
         if isinstance(raw, bool) and not isinstance(value, bool):
             raise TaskError(f"{self.name} cannot be {raw!r}: it should be a number.", at=at)
         if self.range and isinstance(value, int | float) and value not in self.range:
@@ -110,6 +115,11 @@ class Parameter:
 def read_parameter(declared: inspect.Parameter, hints: Mapping[str, Any], owner: str) -> Parameter:
     if declared.kind not in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
         raise PluginError(f"Quantifier {owner!r} takes {declared}; give each parameter a name of its own.")
+    if isinstance(hints.get(declared.name), Range | float | int):
+        raise PluginError(
+            f"Parameter {declared.name!r} of quantifier {owner!r} needs a type as its annotation, "
+            "such as float or Annotated[float, guha.Range(above=0)]."
+        )
     implied = type(declared.default) if isinstance(declared.default, bool | str) else float
     return Parameter(declared.name, hints.get(declared.name, implied), declared.default)
 
@@ -122,7 +132,9 @@ def check_arguments(
     if raw is None:
         raw = {}
     if not parameters and raw != {}:
-        raise TaskError("This quantifier has no parameters; write nothing after its name.", at=at)
+        raise TaskError(
+            "This quantifier takes only the tables, and no parameter; write nothing after its name.", at=at
+        )
     given = raw if isinstance(raw, Mapping) else {parameters[0].name: raw}
     for name in given:
         if name not in by_name:
@@ -149,6 +161,15 @@ def spell_value(value: object) -> str:
     if isinstance(value, list):
         return "[" + ", ".join(map(spell_value, value)) + "]"
     return str(value)
+
+
+def _reason(error: ValidationError, raw: object) -> str:
+    first = error.errors()[0]
+    if first["type"] in ("float_parsing", "float_type"):
+        if isinstance(raw, list | tuple) and not first["loc"]:
+            return "it should be one number; give several parameters by name, in a mapping"
+        return "it should be a number" + (", such as 0.05 for 5%" if "%" in str(raw) else "")
+    return first["msg"].removeprefix("Value error, ").replace("Input", "it", 1)
 
 
 def _parts(annotation: Any) -> list[Any]:

@@ -13,8 +13,9 @@ import numpy as np
 from guha.errors import PluginError
 from guha.plugins.bounds import Bounds
 from guha.plugins.classes import QuantifierClass
+from guha.plugins.installed import pickle_by_value
 from guha.plugins.parameters import read_parameter
-from guha.plugins.tables import TABLE_KINDS, FourFold, Tables
+from guha.plugins.tables import TABLE_KINDS, FourFold, Tables, columns_of
 
 Function = Callable[..., Any]
 
@@ -31,12 +32,14 @@ class Direction(Enum):
 class Measure:
     """A result column. Its function takes the tables, and any of the quantifier's parameters by name.
 
-    Without a function, `name` is a property of the tables, such as `confidence`.
+    Without a function, `name` is a property of the tables, such as `confidence`. `bounds` takes a value
+    and any parameters, and says what a table with so good a measure satisfies; `select.top` prunes by it.
     """
 
     name: str
     function: Function | None = None
     higher_is_better: bool | Callable[..., bool] = True
+    bounds: Callable[..., Bounds] | None = None
 
 
 class Declarations(TypedDict, total=False):
@@ -59,7 +62,7 @@ class Quantifier:
     def __init__(self, function: Function, **declared: Unpack[Declarations]) -> None:
         if not callable(function):
             raise PluginError(
-                f"guha.quantifier decorates a function, and takes keywords only; got {function!r}."
+                f"guha.quantifier takes a function, and keywords such as name=; got {function!r}."
             )
         update_wrapper(self, function, updated=())
         self.function = function
@@ -74,7 +77,7 @@ class Quantifier:
         self.summary = (inspect.getdoc(function) or "").partition("\n")[0]
         self.formula = declared.get("formula", "")
         self.measure = self._as_measure(declared.get("measure"))
-        self.extra_measures = tuple(declared.get("extra_measures", ()))
+        self.extra_measures = _as_tuple(declared.get("extra_measures", ()))
         self.direction = declared.get("direction")
         self.ordered = declared.get("ordered", False)
         self.bounds = declared.get("bounds", Bounds())
@@ -91,12 +94,15 @@ class Quantifier:
     def __repr__(self) -> str:
         return f"<quantifier {self.name}>"
 
-    def asked_by(self, declared: object) -> tuple[str, ...]:
-        """The parameters that one of the declared functions asks for."""
-        return self._asked.get(declared, ()) if callable(declared) else ()
+    def __getstate__(self) -> dict[str, Any]:
+        pickle_by_value([self.function, *self._functions])
+        return vars(self)
+
+    def __deepcopy__(self, memo: object) -> "Quantifier":
+        return self  # as a function does, so that a copied task names the same quantifier
 
     def as_classes(self, declared: object) -> tuple[QuantifierClass, ...]:
-        classes = tuple(declared) if isinstance(declared, Iterable) else (declared,)
+        classes = _as_tuple(declared)
         if not all(isinstance(each, QuantifierClass) for each in classes):
             raise PluginError(
                 f"Quantifier {self.name!r} declares classes={declared!r}; "
@@ -113,6 +119,11 @@ class Quantifier:
         signature = list(inspect.signature(self.function).parameters.values())
         if not signature:
             raise PluginError(f"Quantifier {self.name!r} needs a first parameter, for the tables.")
+        if [each.name for each in signature[:2]] == ["a", "b"]:
+            raise PluginError(
+                f"Quantifier {self.name!r} gets the tables in one parameter: write def {self.name}(t, ...), "
+                "and t.a, t.b, t.c and t.d for the counts."
+            )
         try:
             hints = typing.get_type_hints(self.function, include_extras=True)
         except (NameError, TypeError) as error:
@@ -128,33 +139,46 @@ class Quantifier:
         self.parameters = tuple(read_parameter(declared, hints, self.name) for declared in signature[1:])
 
     def _check_declarations(self) -> None:
-        self._asked: dict[object, tuple[str, ...]] = {}
+        self._functions: list[Function] = []
         for declaration in ("bounds", "classes", "direction", "check"):
             self._note_function(declaration, getattr(self, declaration))
         for measure in filter(None, (self.measure, *self.extra_measures)):
-            if not isinstance(measure, Measure) or not (
-                measure.function or _is_column(self.table, measure.name)
-            ):
-                raise PluginError(
-                    f"Quantifier {self.name!r} declares {measure!r}; a measure needs a function, "
-                    "or the name of one of its tables' properties."
-                )
+            self._check_measure(measure)
             self._note_function("measure", measure.function, skipped=1)
             self._note_function("higher_is_better", measure.higher_is_better)
+            self._note_function("measure's bounds", measure.bounds, skipped=1)
+
+    def _check_measure(self, measure: object) -> None:
+        if not isinstance(measure, Measure) or not isinstance(measure.name, str):
+            raise PluginError(
+                f"Quantifier {self.name!r} declares the measure {measure!r}; "
+                "write guha.Measure(name, function)."
+            )
+        if not callable(measure.function) and measure.name not in columns_of(self.table):
+            raise PluginError(
+                f"The measure {measure.name!r} of quantifier {self.name!r} needs a function, as in "
+                f"guha.Measure({measure.name!r}, function), since the tables have no value of that name."
+            )
 
     def _note_function(self, declaration: str, function: object, skipped: int = 0) -> None:
         if not callable(function):
             return
-        self._asked[function] = tuple(inspect.signature(function).parameters)[skipped:]
-        if strangers := set(self._asked[function]) - {parameter.name for parameter in self.parameters}:
+        self._functions.append(function)
+        if strangers := set(asked_by(function, skipped)) - {parameter.name for parameter in self.parameters}:
             raise PluginError(
                 f"The {declaration} function of quantifier {self.name!r} asks for {min(strangers)!r}, "
                 "which is not one of the quantifier's parameters."
             )
 
 
-def _is_column(table: type[Tables], name: str) -> bool:
-    return hasattr(table, name) or (table is FourFold and name in ("a", "b", "c", "d"))
+def asked_by(declared: object, skipped: int = 0) -> tuple[str, ...]:
+    """The parameters that a declared function asks for, after the first `skipped`."""
+    return tuple(inspect.signature(declared).parameters)[skipped:] if callable(declared) else ()
+
+
+def _as_tuple(declared: Any) -> tuple[Any, ...]:
+    """One item may stand for a list of one."""
+    return tuple(declared) if isinstance(declared, Iterable) else (declared,)
 
 
 @overload

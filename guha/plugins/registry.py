@@ -1,16 +1,24 @@
 """The quantifiers that a task may name."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from guha.errors import KeyPath, PluginError, TaskError, suggest
+from guha.plugins.bounds import Bounds
 from guha.plugins.criteria import Criteria
 from guha.plugins.criterion import Comparison, Criterion
 from guha.plugins.quantifier import Quantifier
 from guha.plugins.sources import Offer, file_offers, installed_offers
 from guha.plugins.tables import TABLE_KINDS, FourFold, Tables
+from guha.plugins.trial import Trial
+
+Plugin = Quantifier | str | PathLike[str]
+
+_TRIAL_TABLES = 200
 
 
 @dataclass(frozen=True)
@@ -36,15 +44,20 @@ class Listing:
 class Registry:
     """The installed quantifiers and the given ones. An installed one is imported only when it is named."""
 
-    def __init__(self, plugins: Iterable[Quantifier | Path] = ()) -> None:
+    def __init__(self, plugins: Plugin | Iterable[Plugin] = ()) -> None:
         self._offers = list(installed_offers())
         self.problems: list[str] = []  # plugin files that failed, which stops only a task that needs them
-        for plugin in dict.fromkeys(plugins):
-            if not isinstance(plugin, str | Path):
+        files: dict[Path, Path] = {}
+        for plugin in (
+            plugins if isinstance(plugins, Iterable) and not isinstance(plugins, str) else [plugins]
+        ):
+            if isinstance(plugin, str | PathLike):
+                files.setdefault(Path(plugin).resolve(), Path(plugin))
+            else:
                 self._offers.append(_given(plugin))
-                continue
+        for path in files.values():
             try:
-                self._offers += file_offers(Path(plugin))
+                self._offers += file_offers(path)
             except PluginError as error:
                 self.problems.append(error.message)
 
@@ -66,7 +79,9 @@ class Registry:
                 raise TaskError(
                     f"Two quantifiers are named {quantifier.name!r}; keep or rename one.", at=place
                 )
-            members[quantifier.name] = Criterion(quantifier, raw, rows, place)
+            members[quantifier.name] = criterion = Criterion(quantifier, raw, rows, place)
+            if not self._is_installed(quantifier):
+                _try_declarations(criterion, rows or 0)
         return Criteria(list(members.values()), missing)
 
     def comparisons(
@@ -113,21 +128,47 @@ class Registry:
                 broken.append(_clash(name, namesakes.values()))
         return Listing(tuple(entries), tuple(broken))
 
+    def _is_installed(self, quantifier: Quantifier) -> bool:
+        named = (offer for offer in self._offers if offer.installed and offer.name == quantifier.name)
+        return any(
+            offer.kind in (None, quantifier.table.kind) and offer.load() is quantifier for offer in named
+        )
+
     def _not_found(self, name: str, table: type[Tables], named: list[Offer]) -> PluginError | TaskError:
         if named:
             kinds = " and ".join(sorted({offer.kind or offer.load().table.kind for offer in named}))
             return TaskError(f"{name!r} judges {kinds} tables, and this procedure makes {table.kind} tables.")
         if self.problems:
             return PluginError(f"There is no quantifier {name!r}. {' '.join(self.problems)}")
-        names = [entry.name for entry in self.listing().quantifiers if entry.kind == table.kind]
-        return TaskError(f"There is no quantifier {name!r}. {suggest(name, names)}")
+        entries = [entry for entry in self.listing().quantifiers if entry.kind == table.kind]
+        # Users of other miners write `confidence` or `lift`.
+        if limiting := [f"{entry.name} ({entry.formula})" for entry in entries if entry.measure == name]:
+            return TaskError(f"{name!r} is a measure, not a quantifier. Use {' or '.join(limiting)}.")
+        return TaskError(
+            f"There is no quantifier {name!r}. {suggest(name, [entry.name for entry in entries])} "
+            "One of your own needs @guha.quantifier, and its file given with --plugin or plugins=."
+        )
+
+
+def _try_declarations(criterion: Criterion, rows: int) -> None:
+    """A quick trial, since a wrong bound or class would lose rules or invent them without a sign."""
+    declares = (
+        criterion.classes or criterion.bounds != Bounds() or (criterion.measure and criterion.measure.bounds)
+    )
+    if criterion.quantifier.table is not FourFold or not declares:
+        return
+    fault = None
+    with suppress(PluginError):  # it may fail on made-up tables that the task never meets
+        fault = next(Trial(criterion, _TRIAL_TABLES, rows).faults(), None)
+    if fault:
+        raise PluginError(f"{fault} Correct the quantifier or what it declares.", at=criterion.at)
 
 
 def _given(plugin: object) -> Offer:
     if not isinstance(plugin, Quantifier):
         name = getattr(plugin, "__name__", plugin)
         raise PluginError(f"{name!r} is not a quantifier; decorate the function with @guha.quantifier.")
-    return Offer.of(plugin, f"module {plugin.function.__module__}")
+    return Offer.of(plugin, f"module {plugin.__module__}")
 
 
 def _clash(name: str, offers: Iterable[Offer]) -> str:

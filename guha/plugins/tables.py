@@ -25,6 +25,10 @@ class FourFold:
     """Rows where both sides hold (a), the antecedent alone (b), the succedent alone (c), and neither (d)."""
 
     kind: ClassVar[str] = "4ft"
+    a: Floats
+    b: Floats
+    c: Floats
+    d: Floats
 
     def __init__(self, a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> None:
         self.a, self.b, self.c, self.d = map(counts_from, (a, b, c, d))
@@ -85,6 +89,9 @@ class Histogram:
     """
 
     kind: ClassVar[str] = "cf"
+    counts: Floats
+    whole: Floats
+    labels: tuple[str, ...]
 
     def __init__(self, counts: ArrayLike, whole: ArrayLike, labels: Sequence[str]) -> None:
         self.counts = np.atleast_2d(counts_from(counts))
@@ -131,6 +138,7 @@ class CrossTable:
     """`counts[m, K, L]` of the K categories of one attribute against the L of another."""
 
     kind: ClassVar[str] = "kl"
+    counts: Floats
 
     def __init__(self, counts: ArrayLike) -> None:
         array = counts_from(counts)
@@ -163,6 +171,12 @@ class CrossTable:
 
 Tables = FourFold | Histogram | CrossTable
 TABLE_KINDS: tuple[type[Tables], ...] = (FourFold, Histogram, CrossTable)
+
+
+def columns_of(table: type[Tables]) -> list[str]:
+    """The names of the values that a kind of table offers."""
+    held = [name for name in table.__annotations__ if name != "kind"]
+    return held + [name for name, member in vars(table).items() if isinstance(member, property)]
 
 
 def _number(label: str) -> float:
