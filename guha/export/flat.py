@@ -1,6 +1,7 @@
 """One flat table, as CSV or Parquet: the rules or, for a statistical task, the cells of its tables."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
 import numpy as np
@@ -51,10 +52,10 @@ def analysis_cells(findings: Findings) -> pl.DataFrame:
 
 
 def write_csv(findings: Findings, file: BinaryIO) -> None:
-    for position, frame in enumerate(frames(findings)):
+    pieces = (_without_formulas(flattened(frame)) for frame in frames(findings))
+    for position, piece in enumerate(_ahead(pieces)):
         # Without the byte-order mark, Excel misreads accents.
-        cells = _without_formulas(flattened(frame))
-        cells.write_csv(file, include_header=not position, include_bom=not position)
+        piece.write_csv(file, include_header=not position, include_bom=not position)
 
 
 def write_parquet(findings: Findings, file: BinaryIO) -> None:
@@ -62,6 +63,16 @@ def write_parquet(findings: Findings, file: BinaryIO) -> None:
 
     schema = next(frames(findings)).schema
     register_io_source(lambda *_: frames(findings), schema=schema).sink_parquet(file, row_group_size=SLICE)
+
+
+def _ahead(pieces: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """The same pieces, each made on another thread while the one before it is written."""
+    with ThreadPoolExecutor(1) as pool:
+        piece = next(pieces, None)
+        while piece is not None:
+            coming = pool.submit(next, pieces, None)
+            yield piece
+            piece = coming.result()
 
 
 def flattened(frame: pl.DataFrame) -> pl.DataFrame:

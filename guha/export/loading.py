@@ -1,6 +1,6 @@
 """Reading a stored result back. Every later release must go on reading each version of the format."""
 
-import json
+from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 
 from guha.data.attribute import Attribute
 from guha.errors import GuhaError, OutputError
@@ -93,10 +94,10 @@ def read_findings(path: Path) -> Findings:
 def _document(path: Path) -> dict[str, Any]:
     advice = "`guha.load` reads the .json file that `guha run -o` or `Result.write` made."
     try:
-        document = json.loads(path.read_bytes())
+        document = from_json(path.read_bytes().removeprefix(BOM_UTF8))
     except OSError as error:
         raise OutputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise OutputError(f"{path} is not JSON, or is cut short or damaged ({error}). {advice}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise OutputError(f"{path} is not a stored result. {advice}")

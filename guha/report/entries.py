@@ -1,7 +1,7 @@
 """Rules made ready for a page: in words, with their numbers spelled and their pictures described."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from guha.report import summary
@@ -13,7 +13,7 @@ from guha.rules.table import Rules
 class Entry(NamedTuple):
     rank: int
     formula: str
-    clauses: dict[str, str]
+    clauses: list[tuple[str, str]]  # a linking word, and what follows it
     sentence: str
     attributes: list[str]
     values: Sequence[Any]  # of the listed columns
@@ -39,7 +39,7 @@ def entries(view: View, rules: Rules, columns: Sequence[Shown]) -> Iterator[Entr
         yield Entry(
             rank=rule.position + 1,
             formula=view.formula(rule),
-            clauses={link: words for link, words in view.clauses(rule).items() if words},
+            clauses=list(_lines(view.clauses(rule))),
             sentence=view.sentence(rule),
             attributes=rule.attributes,
             values=values,
@@ -49,6 +49,12 @@ def entries(view: View, rules: Rules, columns: Sequence[Shown]) -> Iterator[Entr
             grids=view.grids(rule),
             charts=view.charts(rule),
         )
+
+
+def _lines(clauses: Mapping[str, str | list[str]]) -> Iterator[tuple[str, str]]:
+    for link, words in clauses.items():
+        for position, line in enumerate(filter(None, [words] if isinstance(words, str) else words)):
+            yield "and" if position else link, line
 
 
 def _spelled(value: Any) -> str:

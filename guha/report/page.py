@@ -1,6 +1,7 @@
 """The HTML report, and a result's display in a notebook."""
 
 import math
+import re
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
@@ -11,7 +12,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from guha.report import summary
 from guha.report.analyses import text_table
@@ -100,6 +101,11 @@ def _asset(name: str) -> Markup:
     return Markup((files("guha.report") / "templates" / name).read_text(encoding="utf-8"))
 
 
+def _prose(sentence: str) -> Markup:
+    """Our sentences set a task's keys between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(plain(sentence))))
+
+
 def _printable(value: object) -> object:
     return plain(value) if type(value) is str else value
 
@@ -114,6 +120,6 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"share": share, "counted": counted, "png": _png, "grouped": "{:,}".format}
+    environment.filters |= {"share": share, "counted": counted, "png": _png, "prose": _prose, "grouped": "{:,}".format}
     environment.globals |= {"summary": summary, "text_table": text_table, "zip": zip}
     return environment

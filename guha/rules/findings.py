@@ -28,16 +28,21 @@ class Ranking(NamedTuple):
 
     def best(self, rules: Rules, count: int) -> NDArray[np.intp]:
         """The positions of the best rules, best first. Ties go to more rows, then to fewer literals."""
-        scores = self.scores(rules)
-        close = np.arange(len(rules))
-        if 0 < count < len(rules):
-            close = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-        if not len(close):
-            return close
-        rivals = rules.take(close)
-        rows = next(iter(rivals.counts.values())).reshape(len(close), -1).sum(axis=1)
-        literals = np.count_nonzero(np.hstack([side.ids for side in rivals.cedents.values()]), axis=1)
-        return close[np.lexsort((literals, -rows, -scores[close]))[:count]]
+        if not len(rules) or not count:
+            return np.empty(0, np.intp)
+        scores, sizes = self.scores(rules), next(iter(rules.counts.values())).reshape(len(rules), -1)
+        # A million rules may tie on the score, so each key narrows the field before any is sorted.
+        cut = _least_of_best(scores, count)
+        better, tied = np.flatnonzero(scores > cut), np.flatnonzero(scores == cut)
+        rows = sizes[tied].sum(axis=1)
+        close = np.concatenate([better, tied[rows >= _least_of_best(rows, count - len(better))]])
+        literals = sum(np.count_nonzero(side.take(close).ids, axis=1) for side in rules.cedents.values())
+        return close[np.lexsort((literals, -sizes[close].sum(axis=1), -scores[close]))[:count]]
+
+
+def _least_of_best(values: NDArray[Any], count: int) -> Any:
+    place = max(len(values) - count, 0)
+    return np.partition(values, place)[place]
 
 
 class Analysis(Protocol):

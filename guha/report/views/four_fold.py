@@ -33,13 +33,13 @@ class FourFoldView(View):
         )
         return f"{antecedent or 'all rows'} → {succedent}" + (f" / {condition}" if condition else "")
 
-    def clauses(self, rule: Reading) -> Mapping[str, str]:
+    def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
         a, b, c, d = (rule.cells[cell] for cell in "abcd")
         link = "less often" if a * d < b * c else "more often" if a * d > b * c else "as often"
         return {
-            "among": rule.words("condition"),
-            "when": rule.words("antecedent") or "any row",
-            link: rule.words("succedent"),
+            "among": rule.conjuncts("condition"),
+            "when": rule.conjuncts("antecedent") or "any row",
+            link: rule.conjuncts("succedent"),
         }
 
     def sentence(self, rule: Reading) -> str:

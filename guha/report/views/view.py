@@ -35,6 +35,15 @@ class Reading(NamedTuple):
         """One cedent in plain English. The empty one is ""."""
         return describe(self.rules.cedents[role].space, self.ids(role))
 
+    def conjuncts(self, role: str) -> list[str]:
+        """The same words, split at each "and"."""
+        space = self.rules.cedents[role].space
+        groups: dict[tuple[int, int], list[int]] = {}
+        for number in self.ids(role):
+            part = space.literals[number - 1].part
+            groups.setdefault((part, 0 if space.parts[part].disjunctive else number), []).append(number)
+        return [describe(space, ids) for ids in groups.values()]
+
     @property
     def attributes(self) -> list[str]:
         literals = (
@@ -93,8 +102,11 @@ class View(ABC):
         """The rule in GUHA's notation."""
 
     @abstractmethod
-    def clauses(self, rule: Reading) -> Mapping[str, str]:
-        """The rule in words, without numbers: {"when": "age is 30 to 45", ...}. Empty ones are not shown."""
+    def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
+        """The rule in words, without numbers: {"when": "age is 30 to 45", ...}. Empty ones are not shown.
+
+        A list, such as `rule.conjuncts(role)`, gets a line for each item, joined by "and".
+        """
 
     @abstractmethod
     def sentence(self, rule: Reading) -> str:
