@@ -16,9 +16,13 @@ def base(t: CrossTable, count: Count) -> Flags:
     return t.n >= count
 
 
-@limited("tau-b", Annotated[float, Range(at_least=-1, at_most=1)], ordered=True)
+@limited(
+    "(concordant − discordant pairs) / √(pairs untied in R · pairs untied in C)",
+    Annotated[float, Range(at_least=-1, at_most=1)],
+    ordered=True,
+)
 def kendall(t: CrossTable, absolute: bool = False) -> Floats:
-    """Kendall's rank correlation; with `absolute`, its size in either direction."""
+    """Kendall's rank correlation tau-b; with `absolute`, its size in either direction."""
     # Over all pairs of cells, the signs of their differences in row and in column multiply.
     _, height, width = t.counts.shape
     later_row = np.triu(np.ones((height, height)), 1)

@@ -81,7 +81,8 @@ def e_quantifier(t: FourFold, delta: Probability) -> Flags:
 
 
 def _separation(t: FourFold) -> Floats:
-    return (t.b + t.c - t.a) / t.a
+    """The largest p for which the rule holds."""
+    return np.where(t.a > 0, (t.b + t.c - t.a) / t.a, np.inf)
 
 
 @quantifier(
@@ -93,5 +94,4 @@ def _separation(t: FourFold) -> Floats:
 )
 def paraconsistent_separation(t: FourFold, p: NonNegative) -> Flags:
     """The two sides occur apart more than together. Set a minimum on b + c with `frequencies`."""
-    holds: Flags = (t.a == 0) | (_separation(t) >= p)
-    return holds
+    return _separation(t) >= p

@@ -10,7 +10,7 @@ import numpy as np
 from guha.errors import TaskError
 from guha.plugins.classes import HIGH_LIFT, LOW_LIFT, OUTSIDE_LIFT, Ranking
 from guha.plugins.completions import CELLS, Completions, NineFold
-from guha.plugins.criterion import Criterion
+from guha.plugins.criterion import BoundMeasure, Criterion
 from guha.plugins.search import Goal, find_completions
 from guha.plugins.tables import Flags, Floats, FourFold
 
@@ -41,8 +41,12 @@ class Secured:
         completions = Completions.of(tables)
         for member, alternatives in self._members:
             if member.measure:
-                values = [member.measure(goal.law.extreme(completions, best=False)) for goal in alternatives]
-                yield member, (np.min if member.measure.higher_is_better else np.max)(values, axis=0)
+                yield (
+                    member,
+                    _worst(
+                        member.measure, [goal.law.extreme(completions, best=False) for goal in alternatives]
+                    ),
+                )
 
 
 class Optimistic:
@@ -101,6 +105,15 @@ def _alternatives(member: Criterion, mode: str) -> list[Goal]:
         "ranks a table's completions. Use `missing: delete`, or another quantifier.",
         at=member.at,
     )
+
+
+def _worst(measure: BoundMeasure, extremes: Sequence[FourFold]) -> Floats:
+    if len(extremes) == 1:
+        return measure(extremes[0])
+    # These have the lowest and the highest lift. If 1 lies between, the worst is at neither end.
+    low, high = extremes
+    worse = np.minimum if measure.higher_is_better else np.maximum
+    return np.where(low.determinant * high.determinant < 0, np.nan, worse(measure(low), measure(high)))
 
 
 def _on_side(verdict: Verdict, sign: int, tables: FourFold) -> Flags:

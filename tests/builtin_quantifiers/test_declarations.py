@@ -9,6 +9,7 @@ import guha
 import quantifiers
 from guha.plugins.registry import Registry
 from guha.testing import check_quantifier
+from tests.builtin_quantifiers import reference
 from tests.builtin_quantifiers.settings import FOUR_FOLD
 
 MODULES = [
@@ -38,3 +39,9 @@ def test_built_in(quantifier):
     assert quantifier.summary
     for value in settings_for(quantifier):
         check_quantifier(quantifier, value)
+
+
+def test_the_reference_page_is_up_to_date():
+    page = reference.PAGE.read_text(encoding="utf-8")
+    assert page == reference.up_to_date(page), "run: python -m tests.builtin_quantifiers.reference"
+    assert all(f"| `{quantifier.name}` | {quantifier.summary}" in page for quantifier in BUILT_IN)

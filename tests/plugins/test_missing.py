@@ -180,3 +180,37 @@ def test_no_tables_give_the_usual_columns(mode):
     none = EXAMPLE.take(slice(0))
     assert criteria.verdict(none).shape == (0,)
     assert list(criteria.measures(none)) == list(criteria.measures(EXAMPLE))
+
+
+@pytest.mark.parametrize("name", sorted(dict(RANKED).keys() - {"frequencies"}))
+def test_a_secured_measure_is_the_worst_of_any_completion(name):
+    tables, completions, which, starts = sample()
+    for value in (value for each, value in RANKED if each == name):
+        criteria = Registry().criteria({name: value}, missing="secured")
+        [(member, column)], true = criteria.columns.items(), criteria.verdict(tables)
+        worst = np.fmin if member.measure.higher_is_better else np.fmax
+        expected = worst.reduceat(member.measure(completions)[which], starts)[true]
+        if name == "outside_average":
+            above, below = (
+                np.logical_or.reduceat(sign * completions.determinant[which] > 0, starts) for sign in (1, -1)
+            )
+            expected[(above & below)[true]] = np.nan
+        assert criteria.measures(tables)[f"secured_{column}"][true] == pytest.approx(expected, nan_ok=True)
+
+
+def test_the_optimistic_lift_is_the_largest_among_completions_that_reach_the_base():
+    tables, completions, which, starts = sample()
+    criteria = Registry().criteria({"base": 3, "above_average": 0.1}, missing="optimistic")
+    true = criteria.verdict(tables)
+    largest = np.fmax.reduceat(np.where(completions.a >= 3, completions.lift, np.nan)[which], starts)
+    assert true.sum() > 100
+    assert criteria.measures(tables)["optimistic_lift"][true] == pytest.approx(largest[true])
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_plugin_that_is_ranked_cell_by_cell_is_exact(mode):
+    @guha.quantifier(classes=[guha.classes.ByEachCell(rises="a", falls="bc")])
+    def weighted(t, p):
+        return t.a / (t.a + t.b + 2 * t.c) >= p
+
+    assert assert_exact({weighted: 0.3}, mode).any()
