@@ -7,13 +7,14 @@ is used". What no later attribute depends on is forgotten, so that states merge.
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import product
 from math import comb
 from operator import attrgetter
 from typing import NamedTuple
 
 from guha.data.attribute import Attribute
 from guha.errors import LimitError
-from guha.language.cedent import CedentSpace, clash
+from guha.language.cedent import CedentSpace, Literal, clash
 
 MAX_STATES = 100_000
 
@@ -21,6 +22,8 @@ Marks = frozenset[Hashable]
 # The lengths so far, by tally, and the marks that are set.
 State = tuple[tuple[int, ...], Marks]
 States = dict[State, int]
+# The disjunctions in which an attribute stands in two spaces.
+Joining = tuple[int | None, int | None]
 
 _NO_MARKS: Marks = frozenset()
 
@@ -42,6 +45,14 @@ class _Choice(NamedTuple):
     barred_by: Marks
 
 
+class _Offer(NamedTuple):
+    """A choice, with the cedent that it concerns and the part there, if that is a disjunction."""
+
+    choice: _Choice
+    side: int
+    disjunction: int | None
+
+
 class _Step(NamedTuple):
     """Attributes that offer the same choices."""
 
@@ -54,14 +65,73 @@ def count_rules(spaces: Sequence[CedentSpace]) -> list[int]:
 
     Entry n counts those whose first cedent has n literals, for n from 0 to `spaces[0].most`.
     """
-    tallies, choices = _choices(spaces)
+    tallies, offers = _offers(spaces)
+    return _count(tallies, [[offer.choice for offer in offered] for offered in offers.values()])
+
+
+def count_rules_with_sets(
+    spaces: Sequence[CedentSpace], first: CedentSpace, second: CedentSpace
+) -> list[int]:
+    """As `count_rules`, with two more cedents that differ, and may share attributes with each other."""
+    sides = len(spaces), len(spaces) + 1
+    tallies, offers = _offers([*spaces, first, second], sharing=sides)
+    in_both = Counter(
+        attribute for attribute, *_ in {*map(meaning, first.literals)} & {*map(meaning, second.literals)}
+    )
+    pairs = {
+        attribute: (offered[-2], offered[-1])
+        for attribute, offered in offers.items()
+        if tuple(offer.side for offer in offered[-2:]) == sides
+    }
+    joinings = {(one.disjunction, other.disjunction) for one, other in pairs.values()}
+    any_two, equal = [], []
+    for attribute, offered in offers.items():
+        any_two.append([offer.choice for offer in offered])
+        equal.append([offer.choice for offer in offered if offer.side not in sides])
+        if attribute in pairs:
+            one, other = pairs[attribute]
+            both = _together(one.choice, other.choice)
+            any_two[-1].append(both)
+            alike = _joined_alike((one.disjunction, other.disjunction), joinings)
+            equal[-1].append(_together(both, alike)._replace(literals=in_both[attribute]))
+    return [
+        total - same for total, same in zip(_count(tallies, any_two), _count(tallies, equal), strict=True)
+    ]
+
+
+def meaning(literal: Literal) -> tuple[Attribute, frozenset[int], bool]:
+    """What makes literals of two spaces the same."""
+    return literal.attribute, frozenset(literal.categories), literal.negated
+
+
+def _together(one: _Choice, other: _Choice) -> _Choice:
+    return _Choice(
+        one.literals * other.literals,
+        one.tallies + other.tallies,
+        one.marks | other.marks,
+        one.barred_by | other.barred_by,
+    )
+
+
+def _joined_alike(own: Joining, joinings: set[Joining]) -> _Choice:
+    """Two literals of equal cedents share a disjunction in both of them, or in neither."""
+    unlike = frozenset(
+        ("joining", other)
+        for other in joinings
+        if len({mine is not None and mine == theirs for mine, theirs in zip(own, other, strict=True)}) > 1
+    )
+    return _Choice(1, (), frozenset([("joining", own)] if unlike else []), unlike)
+
+
+def _count(tallies: list[_Tally], offered: list[list[_Choice]]) -> list[int]:
+    choices = [tuple(own) for own in offered if own]
     steps = [_Step(*alike) for alike in Counter(_linked_together(choices)).items()]
     last_step: dict[Hashable, int] = {}
     for position, step in enumerate(steps):
         for choice in step.choices:
             last_step.update(dict.fromkeys((*choice.tallies, *choice.barred_by), position))
     if any(tally.least and index not in last_step for index, tally in enumerate(tallies)):
-        return [0] * (spaces[0].most + 1)
+        return [0] * (tallies[0].most + 1)
 
     states: States = {((0,) * len(tallies), _NO_MARKS): 1}
     for position, step in enumerate(steps):
@@ -74,18 +144,24 @@ def count_rules(spaces: Sequence[CedentSpace]) -> list[int]:
         }
         if ended:
             states = _forget(states, ended, tallies)
-    counts = [0] * (spaces[0].most + 1)
+    counts = [0] * (tallies[0].most + 1)
     for (lengths, _), rules in states.items():
         counts[lengths[0]] += rules
     return counts
 
 
-def _choices(spaces: Sequence[CedentSpace]) -> tuple[list[_Tally], list[tuple[_Choice, ...]]]:
-    """The lengths to watch, the first cedent's first, and the choices that each attribute offers."""
+def _offers(
+    spaces: Sequence[CedentSpace], sharing: Sequence[int] = ()
+) -> tuple[list[_Tally], dict[Attribute, list[_Offer]]]:
+    """The lengths to watch, the first cedent's first, and the choices that each attribute offers.
+
+    The cedents in `sharing` do not bar each other from a column.
+    """
     rivals = _rivals({attribute: None for space in spaces for attribute in space.attributes})
     tallies = [_Tally(space.least, space.most) for space in spaces]
-    choices: dict[Attribute, list[_Choice]] = defaultdict(list)
+    offers: dict[Attribute, list[_Offer]] = defaultdict(list)
     for side, space in enumerate(spaces):
+        user, others = (side, (None, side)) if side in sharing else (None, (None, *sharing))
         settings = Counter(map(attrgetter("attribute", "part", "basic", "exclusive"), space.literals))
         sizes = Counter(part for _, part, _, _ in settings)
         with_remaining = {part for _, part, basic, _ in settings if not basic}
@@ -99,10 +175,12 @@ def _choices(spaces: Sequence[CedentSpace]) -> tuple[list[_Tally], list[tuple[_C
             if basic and part in with_remaining:
                 marks |= {("basic", side, part)}
             if attribute in rivals:
-                marks, barred_by = marks | {_origin(attribute)}, barred_by | rivals[attribute]
+                marks |= {(_origin(attribute), user)}
+                barred_by |= set(product(rivals[attribute], others))
             counted = (side, watched[part]) if part in watched else (side,)
-            choices[attribute].append(_Choice(literals, counted, marks, barred_by))
-    return tallies, [tuple(offered) for offered in choices.values()]
+            disjunction = part if space.parts[part].disjunctive else None
+            offers[attribute].append(_Offer(_Choice(literals, counted, marks, barred_by), side, disjunction))
+    return tallies, offers
 
 
 def _origin(attribute: Attribute) -> Hashable:

@@ -1,16 +1,19 @@
 """A task as a whole: a model for each procedure, and the check of a mapping against it."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from guha.errors import TaskError, suggest
+from guha.task.axes import AxisSpec
 from guha.task.cedents import CedentSpec
+from guha.task.changes import ChangeSpec
 from guha.task.confirm import Confirm
 from guha.task.data import AttributeSpec, DataSpec
 from guha.task.faults import as_task_error
 from guha.task.fields import Count, KeyFault, Label, Section
+from guha.task.quantifiers import HistogramPairQuantifiers, PairQuantifiers, Quantifiers
 from guha.task.select import Select
 from guha.task.statistics import DiscriminantSettings, FollowUp, RegressionSettings
 
@@ -20,18 +23,27 @@ DEFAULT_PROCEDURE = "4ft"
 ANTECEDENT_LENGTH = (1, 3)
 SUCCEDENT_LENGTH = (1, 1)
 CONDITION_LENGTH = (0, 1)
+SET_LENGTH = (1, 1)
+CHANGE_LENGTH = (1, 1)
+
+COMPLEMENT = "complement"
 
 Missing = Literal["delete", "ignore", "secured", "optimistic"]
 
 
-def _as_quantifiers(value: object) -> object:
-    if not isinstance(value, Mapping):
-        raise ValueError("write each quantifier with its threshold, such as {base: 30, above_average: 0.5}")
-    return value
+def _never_empty(spec: CedentSpec) -> CedentSpec:
+    if spec.length and not spec.length[0] and not any(p.length and p.length[0] for p in spec.parts):
+        raise KeyFault("length", "a succedent cannot be empty; start its length at 1")
+    return spec
 
 
-# Keys are names or decorated functions. The plugins convert and check the values.
-Quantifiers = Annotated[dict[Any, Any], BeforeValidator(_as_quantifiers)]
+def _as_second_set(value: object) -> object:
+    # Checked here, so that a fault's keys do not name the members of the union.
+    return value if isinstance(value, str) and value == COMPLEMENT else CedentSpec.model_validate(value)
+
+
+Succedent = Annotated[CedentSpec, AfterValidator(_never_empty)]
+SecondSet = Annotated[Literal["complement"] | CedentSpec, BeforeValidator(_as_second_set)]
 
 
 class Limits(Section):
@@ -56,8 +68,9 @@ class Task(Section):
         owners = [name for name, model in TASKS.items() if key in model.known_keys()]
         if not owners:
             return super().explain_unknown(key)
+        listed = " or ".join(filter(None, [", ".join(owners[:-1]), owners[-1]]))
         return (
-            f"this key belongs to the procedure {' or '.join(owners)}, not to "
+            f"this key belongs to the procedure {listed}, not to "
             f"{cls.model_fields['procedure'].default}; remove it, or write `procedure: {owners[0]}`"
         )
 
@@ -81,7 +94,7 @@ class FourFoldTask(MiningTask):
     antecedent: CedentSpec = Field(
         description='What may stand on the left of a rule, such as "*" for anything.'
     )
-    succedent: CedentSpec = Field(
+    succedent: Succedent = Field(
         description="What may stand on the right of a rule, such as a column's name."
     )
     condition: CedentSpec | None = Field(
@@ -94,12 +107,108 @@ class FourFoldTask(MiningTask):
 
     follow_up: FollowUp | None = Field(None, description="A model to fit on the best rules.")
 
-    @field_validator("succedent")
+
+class TabulatingTask(MiningTask):
+    """What the procedures for histograms, cross-tables and pairs of tables have."""
+
+    condition: CedentSpec | None = Field(None, description="The subsets of rows in which tables are made.")
+    missing: Literal["delete", "ignore"] = Field("delete", description="How unknown values count.")
+
+    @field_validator("missing", mode="before")
     @classmethod
-    def _never_empty(cls, spec: CedentSpec) -> CedentSpec:
-        if spec.length and not spec.length[0] and not any(p.length and p.length[0] for p in spec.parts):
-            raise KeyFault("length", "a succedent cannot be empty; start its length at 1")
-        return spec
+    def _no_completions(cls, value: object) -> object:
+        if value in ("secured", "optimistic"):
+            raise ValueError(f"only the procedure 4ft can judge rules as {value}; use delete or ignore")
+        return value
+
+
+class _Histograms(TabulatingTask):
+    target: AxisSpec = Field(description="The attribute whose histogram is made, or several to try.")
+
+
+class _CrossTables(TabulatingTask):
+    rows: AxisSpec = Field(description="The attribute down the table, or several to try.")
+    columns: AxisSpec = Field(description="The attribute across the table, or several to try.")
+
+
+class HistogramTask(_Histograms):
+    """Conditions under which a target's histogram has a stated shape."""
+
+    procedure: Literal["cf"] = Field("cf", description="The kind of hypothesis to search for.")
+    quantifiers: Quantifiers = Field(
+        description="What a histogram must satisfy, such as {base: 30, distance: 0.2}."
+    )
+
+
+class CrossTableTask(_CrossTables):
+    """Pairs of attributes, and conditions, whose cross-table shows a stated relation."""
+
+    procedure: Literal["kl"] = Field("kl", description="The kind of hypothesis to search for.")
+    quantifiers: Quantifiers = Field(
+        description="What a cross-table must satisfy, such as {base: 30, cramers_v: 0.3}."
+    )
+
+
+class PairTask(TabulatingTask):
+    """What the procedures that compare two tables have."""
+
+    quantifiers: PairQuantifiers = Field(
+        description="What the two tables must satisfy, under `first`, `second`, `difference` and `ratio`."
+    )
+    disjoint: bool = Field(False, description="Whether the two sets, or states, may share no row.")
+
+
+class TwoSetsTask(PairTask):
+    """What the procedures that compare two sets of rows have."""
+
+    first_set: CedentSpec = Field(description="What may describe the first set of rows.")
+    second_set: SecondSet = Field(description="What may describe the second set, or `complement`.")
+
+    @model_validator(mode="after")
+    def _may_overlap(self) -> Self:
+        if self.disjoint and self.second_set == COMPLEMENT:
+            raise KeyFault("disjoint", "a set and its complement never share a row; remove this")
+        return self
+
+
+class TwoFourFoldsTask(TwoSetsTask):
+    """Pairs of sets of rows that differ in an association rule."""
+
+    procedure: Literal["sd4ft"] = Field("sd4ft", description="The kind of hypothesis to search for.")
+    antecedent: CedentSpec = Field(description="What may stand on the left of a rule.")
+    succedent: Succedent = Field(description="What may stand on the right of a rule.")
+
+
+class TwoHistogramsTask(TwoSetsTask, _Histograms):
+    """Pairs of sets of rows that differ in a target's histogram."""
+
+    procedure: Literal["sdcf"] = Field("sdcf", description="The kind of hypothesis to search for.")
+    quantifiers: HistogramPairQuantifiers = Field(
+        description="What the two histograms must satisfy, under `first`, `second`, `between`, "
+        "`difference` and `ratio`."
+    )
+
+
+class TwoCrossTablesTask(TwoSetsTask, _CrossTables):
+    """Pairs of sets of rows that differ in the relation of two attributes."""
+
+    procedure: Literal["sdkl"] = Field("sdkl", description="The kind of hypothesis to search for.")
+
+
+class ActionTask(PairTask):
+    """Changes of some attributes that go with another outcome, while the others stay as they are."""
+
+    procedure: Literal["ac4ft"] = Field("ac4ft", description="The kind of hypothesis to search for.")
+    antecedent: CedentSpec | None = Field(None, description="What stays the same on the left of a rule.")
+    antecedent_change: ChangeSpec = Field(description="What changes on the left of a rule.")
+    succedent: Succedent | None = Field(None, description="What stays the same on the right of a rule.")
+    succedent_change: ChangeSpec | None = Field(None, description="What changes on the right of a rule.")
+
+    @model_validator(mode="after")
+    def _has_outcome(self) -> Self:
+        if not self.succedent and not self.succedent_change:
+            raise KeyFault("succedent", "a rule needs an outcome; add this key, `succedent_change`, or both")
+        return self
 
 
 class DiscriminantTask(Task, DiscriminantSettings):
@@ -116,6 +225,12 @@ class RegressionTask(Task, RegressionSettings):
 
 TASKS: dict[str, type[Task]] = {
     "4ft": FourFoldTask,
+    "cf": HistogramTask,
+    "kl": CrossTableTask,
+    "sd4ft": TwoFourFoldsTask,
+    "sdcf": TwoHistogramsTask,
+    "sdkl": TwoCrossTablesTask,
+    "ac4ft": ActionTask,
     "discriminant": DiscriminantTask,
     "regression": RegressionTask,
 }

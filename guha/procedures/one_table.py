@@ -1,0 +1,139 @@
+"""The procedures CF and KL: a histogram, or a cross-table, under each condition."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from guha.data.catalog import Catalog
+from guha.engine.matrix import BitMatrix
+from guha.engine.search import Candidates
+from guha.engine.threads import Runner
+from guha.plugins.criteria import Criteria
+from guha.plugins.registry import Registry
+from guha.plugins.tables import Floats, Histogram, Tables
+from guha.procedures import contrasts
+from guha.procedures.procedure import Turn
+from guha.procedures.roles import Roles, clashing, count_product, footprints, product, take
+from guha.procedures.tabulating import TabulatingProcedure
+from guha.procedures.tabulation.grids import CrossTables, Grids, Histograms
+from guha.procedures.tabulation.kind import TableKind, as_counts
+from guha.procedures.tabulation.sheets import Sheets, slots_in_a_turn
+from guha.rules.findings import Ranking
+from guha.rules.table import Rules
+from guha.task.schema import CrossTableTask, HistogramTask
+
+
+class _Maker(NamedTuple):
+    """Makes rules of cedents and their tables."""
+
+    kind: TableKind
+    criteria: Criteria
+    roles: tuple[str, ...]
+    count_type: type[np.integer]
+
+    def __call__(self, cedents: Roles, tables: Tables) -> Rules:
+        return Rules(
+            {role: cedents[role] for role in self.roles},
+            as_counts(self.kind.counts(tables), self.count_type),
+            self.kind.measures(tables) | self.criteria.measures(tables),
+        )
+
+
+class _Judge(NamedTuple):
+    """Makes the true rules of a batch of candidates."""
+
+    sheets: Sheets
+    make: _Maker
+
+    def __call__(self, batch: Candidates) -> Rules:
+        [counted] = self.sheets.read(batch)
+        true = counted.take(np.flatnonzero(self.make.criteria.verdict(counted.tables)))
+        cedents = self.sheets.node_cedents(batch, true.nodes) | take(self.sheets.slots[0], true.slots)
+        return self.make(cedents, true.tables)
+
+
+class OneTableProcedure(TabulatingProcedure):
+    grids: ClassVar[type[Grids]]
+
+    def __init__(self, task: HistogramTask | CrossTableTask, catalog: Catalog, registry: Registry) -> None:
+        super().__init__(catalog)
+        self.task = task
+        self.criteria = registry.criteria(task.quantifiers, table=self.grids.table, rows=self.rows)
+        self._fit(self._grids(self.grids, self.criteria.members), {})
+
+    @property
+    def quantifiers(self) -> tuple[str, ...]:
+        return tuple(member.text for member in self.criteria.members)
+
+    @property
+    def ranking(self) -> Ranking:
+        """By the first quantifier that measures more than a table's size."""
+        for member, column in self.criteria.columns.items():
+            if member.measure and column != self.kind.usual_measure:
+                return Ranking(column, member.measure.higher_is_better)
+        return Ranking(self.kind.usual_measure)
+
+    def turns(self, runner: Runner) -> Iterator[Turn]:
+        bounds, contexts = self.kind.walk_bounds(self.criteria.bounds), self._contexts(1, runner)
+        groups = self.kind.subjects(self.matrix, bounds.least_rows, runner)
+        total, done = sum(count_product(group.factors) * group.width for group in groups), 0
+        for group in groups:
+            size, room = count_product(group.factors), slots_in_a_turn(self.matrix, group)
+            for start in range(0, size, room):
+                began, done = done, done + min(room, size - start) * group.width
+                slots = product(group.factors, start, start + room)
+                if len(allowed := np.flatnonzero(~clashing(footprints(self.matrix, slots)))):
+                    sheets = Sheets(
+                        self.kind, self.spaces["condition"], contexts, group, [take(slots, allowed)]
+                    )
+                    yield Turn(
+                        sheets.search(bounds), _Judge(sheets, self._make), (began / total, done / total)
+                    )
+
+    @property
+    def _make(self) -> _Maker:
+        return _Maker(self.kind, self.criteria, tuple(self.spaces), self.count_type)
+
+    def _rules_without_rows(self, cedents: Roles, tables: Tables) -> Rules:
+        return self._make(cedents, tables)
+
+    def _recount(self, matrix: BitMatrix, rules: Roles) -> Rules:
+        return self._make(rules, self.kind.recount(matrix, rules))
+
+
+class HistogramProcedure(OneTableProcedure):
+    grids = Histograms
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """The whole table's histogram of each target."""
+        targets = self.spaces["target"].attributes
+        return {"whole": {target.name: self.catalog.counts(target)[:-1].tolist() for target in targets}}
+
+    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
+        if not len(found):
+            return np.empty(0)
+        searched, tested = (rules.counts["histogram"] for rules in (found, held_out))
+        wholes = np.zeros((len(self.spaces["target"].literals) + 1, searched.shape[1]), np.int64)
+        for whole, counts in zip(wholes[1:], self.details["whole"].values(), strict=True):
+            whole[: len(counts)] = counts[: len(whole)]
+        rest = wholes[found.cedents["target"].ids[:, 0]] - searched
+        return contrasts.two_histograms((searched, rest), (tested, held_out.counts["rest"]))
+
+    def _recount(self, matrix: BitMatrix, rules: Roles) -> Rules:
+        tables = self.kind.recount(matrix, rules)
+        assert isinstance(tables, Histogram)
+        recounted, rest = (
+            self._make(rules, tables),
+            as_counts({"rest": tables.whole - tables.counts}, np.int64),
+        )
+        return Rules(recounted.cedents, {**recounted.counts, **rest}, recounted.values)
+
+
+class CrossTableProcedure(OneTableProcedure):
+    grids = CrossTables
+
+    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
+        tables = found.counts["table"], held_out.counts["table"]
+        return contrasts.cross_tables(*tables, ordered=bool(self.criteria.ordered))

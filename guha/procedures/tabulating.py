@@ -1,0 +1,91 @@
+"""What the procedures for histograms, cross-tables and pairs of tables have in common."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from guha.data.attribute import Attribute
+from guha.data.bits import Words
+from guha.data.table import Table
+from guha.engine.listing import Listed, list_cedents
+from guha.engine.matrix import BitMatrix
+from guha.engine.threads import Runner
+from guha.engine.truth import batches
+from guha.language.cedent import EMPTY, CedentSpace
+from guha.language.resolve import resolve_cedent
+from guha.plugins.criterion import Comparison, Criterion
+from guha.plugins.tables import Tables
+from guha.procedures.procedure import Procedure
+from guha.procedures.roles import Roles, each, take
+from guha.procedures.tabulation.axes import resolve_axis
+from guha.procedures.tabulation.grids import Grids
+from guha.procedures.tabulation.kind import TableKind
+from guha.rules.table import Rules
+from guha.task.schema import CONDITION_LENGTH, TabulatingTask
+
+
+class TabulatingProcedure(Procedure):
+    task: TabulatingTask
+    kind: TableKind
+
+    @cached_property
+    def matrix(self) -> BitMatrix:
+        return self._matrix_of(self.catalog.table, self.catalog.strings)
+
+    def no_rules(self) -> Rules:
+        cedents = {
+            role: each(space, np.empty((0, max(space.most, 1)), np.int32))
+            for role, space in self.spaces.items()
+        }
+        return self._rules_without_rows(cedents, next(self.kind.samples()).take(slice(0)))
+
+    def recount(self, rules: Rules, table: Table) -> Rules:
+        if not len(rules):
+            return self.no_rules()
+        matrix = self._matrix_of(table, lambda attribute: attribute.strings(table))
+        cells = prod(next(iter(rules.counts.values())).shape[1:])
+        size = max(next(batches(matrix, 1)).stop // cells, 1)
+        parts = [
+            alike[start : start + size]
+            for alike in self.kind.alike(rules.cedents)
+            for start in range(0, len(alike), size)
+        ]
+        pieces = [self._recount(matrix, take(rules.cedents, part)) for part in parts]
+        recounted = Rules.join(pieces).take(np.argsort(np.concatenate(parts)))
+        return Rules(rules.cedents, recounted.counts, recounted.values)
+
+    @abstractmethod
+    def _rules_without_rows(self, cedents: Roles, tables: Tables) -> Rules: ...
+
+    @abstractmethod
+    def _recount(self, matrix: BitMatrix, rules: Roles) -> Rules: ...
+
+    def _fit(self, kind: TableKind, sets: Mapping[str, CedentSpace]) -> None:
+        self.kind = kind
+        condition = resolve_cedent(self.task.condition, self.catalog, "condition", CONDITION_LENGTH)
+        self.spaces = {**kind.spaces, **sets, "condition": condition}
+
+    def _grids(self, kind: type[Grids], members: Sequence[Criterion | Comparison]) -> Grids:
+        """Histograms or cross-tables along the task's axes, once the quantifiers are found to suit them."""
+        ordered_for = next((member.name for member in members if member.ordered), None)
+        axes = {
+            key: resolve_axis(getattr(self.task, key), self.catalog, key, ordered_for) for key in kind.axes
+        }
+        grids = kind(axes, self.catalog.table.height)
+        # A quantifier may name a category that a target lacks, which is better said before the search.
+        for sample, member in product(grids.samples(), members):
+            (member.verdict if isinstance(member, Criterion) else member.measure)(sample)
+        return grids
+
+    def _contexts(self, least_rows: float, runner: Runner) -> Listed:
+        space = EMPTY if self.kind.walked == "condition" else self.spaces["condition"]
+        return list_cedents(self.matrix, space, max(least_rows, 1), runner, "condition")
+
+    def _matrix_of(self, table: Table, strings_of: Callable[[Attribute], Words]) -> BitMatrix:
+        attributes = [attribute for space in self.spaces.values() for attribute in space.attributes]
+        ignore = self.task.missing == "ignore"
+        return BitMatrix(attributes, strings_of, table.height, table.weights, ignore_unknown=ignore)

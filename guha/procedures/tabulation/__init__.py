@@ -1,0 +1,1 @@
+"""How the walk's counts become tables: histograms, cross-tables, and four-fold tables of sets and states."""
