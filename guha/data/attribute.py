@@ -5,18 +5,24 @@ from typing import Any
 
 from guha.data.bins import Bins
 from guha.data.bits import Codes, Words
-from guha.data.cells import BOOLEANS, Names, clean, label_key, parse_number, spell_number
+from guha.data.cells import Names, clean, label_key, parse_number, spell_number
 from guha.data.column import Column
 from guha.data.dates import DateParts
+from guha.data.kinds import (
+    refuse_doubtful_points,
+    refuse_mixed_case,
+    refuse_other_notation,
+    require_numbers,
+    strays,
+)
 from guha.data.table import Table
-from guha.data.values import Values
+from guha.data.values import TRUTH_SYNONYMS, Values
 
 # Each kind has `labels`, `ordered`, `span` and `assign`. For K categories, `assign` gives each value of a
 # column its category, K if the value is unknown, or K + 1 if it is known but in no category.
 Categories = Values | Bins | DateParts
 
 _KINDS: dict[str, type[Categories]] = {"values": Values, "bins": Bins, "date_parts": DateParts}
-_TRUTH_SYNONYMS = {"0": BOOLEANS[0], "1": BOOLEANS[1], BOOLEANS[0]: "0", BOOLEANS[1]: "1"}
 
 
 @dataclass(eq=False)
@@ -53,8 +59,8 @@ class Attribute:
         key = label_key(clean(text))
         if (found := Names(self.labels).find(key)) is not None:
             return self.labels.index(found)
-        if set(self.labels) <= _TRUTH_SYNONYMS.keys() and _TRUTH_SYNONYMS.get(key) in self.labels:
-            return self.labels.index(_TRUTH_SYNONYMS[key])
+        if set(self.labels) <= TRUTH_SYNONYMS.keys() and TRUTH_SYNONYMS.get(key) in self.labels:
+            return self.labels.index(TRUTH_SYNONYMS[key])
         numbers = self._numbers()
         number = parse_number(key)
         return numbers.index(number) if numbers.count(number) == 1 and number == number else None
@@ -67,14 +73,24 @@ class Attribute:
 
     def strings(self, table: Table) -> Words:
         """A bit string for each category over the rows of any table, and a last one for unknown values."""
-        column = table.column(self.column)
         merge_case = isinstance(self.categories, Values) and self.categories.merge_case
-        column = column.hide_declared(self.missing_values, merge_case)
+        column = table.column(self.column).hide_declared(self.missing_values, table.notation, merge_case)
+        self._refuse_misreading(column, table)
         return self.strings_of(column, self.categories.assign(column))
 
     def strings_of(self, column: Column, assigned: Codes) -> Words:
-        unknown = len(self.labels)
-        return column.rows.strings(assigned, unknown + 2)[: unknown + 1]
+        return column.rows.strings(assigned, len(self.labels) + 1)
+
+    def _refuse_misreading(self, column: Column, table: Table) -> None:
+        """A known value that another table merely spells differently must not pass for a new one."""
+        categories = self.categories
+        if isinstance(categories, Bins):
+            require_numbers(column, table.notation)
+        elif isinstance(categories, Values) and categories.numeric:
+            refuse_other_notation(column, strays(column), table.notation)
+            refuse_doubtful_points(column, table.notation)
+        elif isinstance(categories, Values) and not categories.merge_case and table.spec.letter_case is None:
+            refuse_mixed_case(column, [value for values in categories.members for value in values])
 
     def to_json(self) -> dict[str, Any]:
         kind = next(name for name, kind in _KINDS.items() if isinstance(self.categories, kind))

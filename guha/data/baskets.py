@@ -6,8 +6,8 @@ import numpy as np
 
 from guha.data.bits import Codes, code_type
 from guha.data.cells import label_key, natural_order
+from guha.data.coded import Cells
 from guha.data.column import Column
-from guha.data.encoding import Cells
 from guha.data.kinds import refuse_mixed_case
 from guha.data.source import Source
 from guha.errors import DataError, LimitError
@@ -21,6 +21,8 @@ def basket_source(baskets: Column, items: Column, letter_case: str | None) -> So
         refuse_mixed_case(items)
     labels = items.spellings(letter_case == "merge")
     names = sorted(set(labels) - {""}, key=natural_order)
+    if not names:
+        raise DataError(f"Column {items.name!r} has no items.", at=("data", "item"))
     if len(names) > MAX_ITEMS:
         raise LimitError(f"There are {len(names):,} different items; the limit is {MAX_ITEMS:,}. Group them.")
     positions = {name: position for position, name in enumerate([*names, ""])}
@@ -44,7 +46,7 @@ def basket_source(baskets: Column, items: Column, letter_case: str | None) -> So
 def _rows(baskets: Column, merge_case: bool) -> Codes:
     if baskets.missing().any():
         raise DataError(
-            f"Column {baskets.name!r} has {baskets.place('')}. Every line needs its basket.",
+            f"Column {baskets.name!r} has {baskets.place([''])}. Every line needs its basket.",
             at=("data", "basket"),
         )
     codes = baskets.rows.codes()

@@ -10,9 +10,8 @@ from typing import ClassVar
 import numpy as np
 
 from guha.data.bits import Codes
-from guha.data.cells import Notation, spell_number
+from guha.data.cells import spell_number
 from guha.data.column import Column, Numbers
-from guha.data.kinds import require_numbers
 from guha.data.rows import Counts
 
 # A number at which two bins meet, and whether it belongs to the lower one.
@@ -40,7 +39,6 @@ class Bins:
         return self.names or tuple(self.span(index, index) for index in range(len(self.cuts) + 1))
 
     def assign(self, column: Column) -> Codes:
-        require_numbers(column, Notation())
         bins = np.searchsorted([_threshold(cut) for cut in self.cuts], column.numbers, side="right")
         bins[np.isnan(column.numbers)] = len(self.labels)
         return bins
@@ -93,8 +91,8 @@ def equifrequent(values: Numbers, counts: Counts, bins: int) -> list[Cut]:
     """Cuts that share the cases out evenly. A value that alone overfills a bin gets its own."""
     heavy = np.flatnonzero(counts > int(counts.sum()) // bins).tolist()
     cuts: list[Cut] = []
-    for index in heavy:
-        if index > 0 and index - 1 not in heavy:
+    for previous, index in pairwise([-1, *heavy]):
+        if index > previous + 1:
             cuts.append((float(values[index]), False))
         if index < len(values) - 1:
             cuts.append((float(values[index]), True))

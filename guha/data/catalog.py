@@ -1,7 +1,7 @@
 """The attributes on offer for one table, each made with its bit strings when a task first uses it."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 
@@ -11,8 +11,9 @@ import polars as pl
 from guha.data.attribute import Attribute, Categories
 from guha.data.bits import Codes, Words, unpack, word_count
 from guha.data.cells import Names
+from guha.data.coded import Cells, compact
 from guha.data.column import FEW_VALUES, Column
-from guha.data.encoding import Cells, sample_if_unique
+from guha.data.encoding import sample_if_unique
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier
 from guha.data.making import Maker
 from guha.data.rows import Counts
@@ -22,7 +23,7 @@ from guha.task.data import AttributeSpec
 
 MAX_STRING_BYTES = 2 << 30
 # Shorter columns spend their time in Python, where threads only wait for each other.
-MIN_THREADED_ROWS = 30_000
+MIN_THREADED_ROWS = 200_000
 
 
 class Catalog:
@@ -39,7 +40,7 @@ class Catalog:
         self._strings: dict[Attribute, Words] = {}
         self._encoded: dict[str, Column] = {}  # text columns that were looked at, until they are used
         self._is_identifier: dict[str, bool] = {}
-        self._scales: dict[bytes, tuple[Categories, Codes, list[str]]] = {}
+        self._scales: dict[Hashable, tuple[Categories, Codes, list[str]]] = {}
         self._reserved = 0
         self._lock = Lock()
 
@@ -105,6 +106,7 @@ class Catalog:
 
     def _look_at(self, name: str, cells: Cells) -> None:
         table = self.table
+        cells = compact(name, cells, table.spec.decimal)
         sample = sample_if_unique(cells, IDENTIFIER_SHARE) if table.weights is None else None
         if sample is not None and is_identifier(table.encode(name, sample), None):
             self._is_identifier[name] = True
@@ -129,7 +131,7 @@ class Catalog:
 
     def _make(self, name: str, column: Column) -> list[str]:
         spec = self._specs.get(name, self._automatic)
-        column = column.hide_declared(spec.missing_values, self.table.merge_case)
+        column = self.table.hide(column, spec.missing_values)
         categories, assigned, notices = self._categorise(column, spec)
         attribute = Attribute(
             name, column.name, categories, self.table.spec.missing_values + spec.missing_values
@@ -141,14 +143,15 @@ class Catalog:
 
     def _categorise(self, column: Column, spec: AttributeSpec) -> tuple[Categories, Codes, list[str]]:
         # Wide tables repeat a few scales, such as 0 and 1, whose categories are worked out once.
-        is_scale = spec is self._automatic and column.written is None and len(column.numbers) <= FEW_VALUES
-        if is_scale and (known := self._scales.get(column.numbers.tobytes())):
+        is_scale = spec is self._automatic and len(column.numbers) <= FEW_VALUES and not self.table.merge_case
+        scale = column.signature() if is_scale else None
+        if known := self._scales.get(scale):
             return known
         maker = Maker(column, spec, self.table)
         categories = maker.categories()
         made = categories, categories.assign(column), maker.notices
         if is_scale and not maker.notices:
-            self._scales[column.numbers.tobytes()] = made
+            self._scales[scale] = made
         return made
 
     def _reserve(self, attribute: Attribute) -> None:

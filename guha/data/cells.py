@@ -3,6 +3,7 @@
 import datetime
 import math
 import re
+import string
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -19,18 +20,25 @@ BOOLEANS = ("false", "true")
 # Beyond this, floats no longer tell neighbouring whole numbers apart.
 EXACT_INTEGERS = 2**53
 
-_INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u00ad"))
+CODE = re.compile(r"^(0[0-9]+|-?[0-9]{16,})$")
+SHORT_WHOLE = re.compile(r"^-?\d{2,3}$")
+
+_PANDAS_MISSING = ("NAType", "NaTType")  # by name, for pandas is never imported
+# Invisible characters go, and the wide letters and digits of East Asian keyboards become plain ones.
+_PLAIN_FORMS = dict.fromkeys(map(ord, "\0\ufeff\u200b\u00ad")) | {
+    ord(plain) + 0xFEE0: plain for plain in string.ascii_letters + string.digits
+}
+_PLAIN_MARKS = str.maketrans("−－．，’", "--.,'")
 _NUMBER = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 _WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+")
 _POINTED_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
-_SHORT_WHOLE = re.compile(r"-?\d{2,3}")
 _DIGITS = re.compile(r"([0-9]{1,18})")
 
 
 def clean(text: str) -> str:
     """Text without stray spaces, and with its accents composed."""
     if not text.isascii() or "\0" in text:
-        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+        text = unicodedata.normalize("NFC", text.translate(_PLAIN_FORMS))
     return " ".join(text.split())
 
 
@@ -62,7 +70,7 @@ def spell(value: object, decimal: str | None = None) -> str:
     """A Python value as a text file would show it."""
     if isinstance(value, str):
         return value
-    if value is None:
+    if value is None or type(value).__name__ in _PANDAS_MISSING:
         return ""
     if isinstance(value, bool | np.bool_):
         return BOOLEANS[bool(value)]
@@ -76,17 +84,18 @@ def spell(value: object, decimal: str | None = None) -> str:
 
 def is_code(text: str) -> bool:
     """Whether these are digits that a float would not give back: padded with zeros, or too many."""
-    return text.isdigit() and (len(text) > 15 or (len(text) > 1 and text[0] == "0"))
+    return CODE.fullmatch(text) is not None
+
+
+def points_fit_thousands(texts: Iterable[str]) -> bool:
+    """Whether there are points, and each stands where it could part thousands."""
+    pointed = [text for text in texts if "." in text[1:]]
+    return bool(pointed) and all(map(_POINTED_THOUSANDS.fullmatch, pointed))
 
 
 def may_be_thousands(texts: Collection[str]) -> bool:
     """Whether the points seem to part thousands, as in 1.250 beside 900."""
-    pointed = [text for text in texts if "." in text[1:]]
-    return (
-        bool(pointed)
-        and all(map(_POINTED_THOUSANDS.fullmatch, pointed))
-        and any(map(_SHORT_WHOLE.fullmatch, texts))
-    )
+    return points_fit_thousands(texts) and any(map(SHORT_WHOLE.fullmatch, texts))
 
 
 def quoted(texts: Iterable[str], shown: int = 5) -> str:
@@ -111,7 +120,7 @@ class Notation:
     def number(self, text: str) -> float:
         """The number that a clean cell holds, or NaN if it holds none."""
         if not text.isascii():
-            text = text.replace("−", "-").replace("’", "'")
+            text = text.translate(_PLAIN_MARKS)
         if self.thousands and (grouped := self._grouped.match(text)):
             text = grouped[0].replace(self.thousands, "") + text[grouped.end() :]
         if self.decimal == ",":

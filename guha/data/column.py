@@ -1,13 +1,13 @@
 """A column as its distinct values and the rows of each. All cleaning works on the values, never on rows."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from guha.data.cells import clean, label_key, parse_number, quoted, spell_number
+from guha.data.cells import Notation, clean, label_key, natural_order, parse_number, quoted, spell_number
 from guha.data.rows import Counts, Rows
 
 Numbers = NDArray[np.float64]
@@ -29,6 +29,10 @@ class Column:
     labelled: bool = False  # `numbers` are codes, and `written` their labels
     markers: Sequence[str] = ()  # words such as NA that were taken out of a column of `numbers` alone
 
+    def signature(self) -> Hashable:
+        """What columns of the same values share, whatever their rows."""
+        return self.numbers.tobytes(), tuple(self.written or ()), self.ranked, self.labelled, *self.markers
+
     def texts(self) -> list[str]:
         if self.written is not None:
             return self.written
@@ -42,6 +46,15 @@ class Column:
         by_count = sorted(zip(self.rows.counts().tolist(), labels, strict=True))
         commonest = {label.casefold(): label for _, label in by_count}
         return [commonest[label.casefold()] for label in labels]
+
+    def labels(self, merge_case: bool) -> list[str]:
+        """The different labels: in their declared order, in that of their codes, or else alphabetically."""
+        labels = self.spellings(merge_case)
+        if self.labelled and not self.words():
+            labels = [labels[index] for index in self.numbers.argsort()]
+        elif not self.ranked:
+            labels.sort(key=natural_order)
+        return [label for label in dict.fromkeys(labels) if label]
 
     def missing(self) -> Mask:
         if self.written is None:
@@ -68,11 +81,15 @@ class Column:
         ]
         return replace(self, numbers=np.where(hidden, np.nan, self.numbers), written=written)
 
-    def hide_declared(self, missing_values: Sequence[str], merge_case: bool) -> "Column":
+    def hide_declared(self, missing_values: Sequence[str], notation: Notation, merge_case: bool) -> "Column":
         if not missing_values:
             return self
         declared = [clean(value) for value in missing_values]
-        hidden = np.isin(self.numbers, [parse_number(value) for value in declared])
+        numbers = list(map(notation.number, declared))
+        # A task may write a number as its table does, or with a decimal point.
+        hidden = np.isin(
+            self.numbers, np.where(np.isnan(numbers), list(map(parse_number, declared)), numbers)
+        )
         if self.written is not None:
             keys = {label_key(value, merge_case) for value in declared}
             hidden |= [label_key(text, merge_case) in keys for text in self.written]
@@ -97,8 +114,9 @@ class Column:
         known = int((~self.missing()).sum())
         return known <= FEW_VALUES or 2 * labels > known
 
-    def place(self, text: str) -> str:
-        """Where a value first stands, for a message."""
-        wanted = np.array([value == text for value in self.texts()])
-        row = int(wanted[self.rows.codes()].argmax()) + 1
-        return f"{quoted([text]) if text else 'an empty cell'} in data row {row}"
+    def place(self, texts: Iterable[str]) -> str:
+        """The first of these values in the column, and where it stands, for a message."""
+        wanted, own, codes = set(texts), self.texts(), self.rows.codes()
+        row = int(np.array([text in wanted for text in own])[codes].argmax())
+        text = own[codes[row]]
+        return f"{quoted([text]) if text else 'an empty cell'} in data row {row + 1}"

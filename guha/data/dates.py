@@ -65,16 +65,19 @@ class DateParts:
 
 
 def _read_parts(column: Column, part: str, date_format: str | None) -> list[int | None]:
-    def read(text: str) -> int | None:
-        if not text or text.lower() in MISSING_MARKERS:
-            return None
-        if part == "hour" and _TIME_OF_DAY.fullmatch(text) and int(text[:2]) < 24:
-            return int(text[:2])
-        if moment := _parse(text, date_format):
-            return _PARTS[part](moment)
-        raise _unreadable(column, text, date_format)
+    texts = column.texts()
+    parts = [_read_part(text, part, date_format) for text in texts]
+    unread = [text for text, read in zip(texts, parts, strict=True) if text and read is None]
+    if unread := [text for text in unread if text.lower() not in MISSING_MARKERS]:
+        raise _unreadable(column, unread, date_format)
+    return parts
 
-    return [read(text) for text in column.texts()]
+
+def _read_part(text: str, part: str, date_format: str | None) -> int | None:
+    if part == "hour" and _TIME_OF_DAY.fullmatch(text) and int(text[:2]) < 24:
+        return int(text[:2])
+    moment = _parse(text, date_format)
+    return _PARTS[part](moment) if moment else None
 
 
 def _parse(text: str, date_format: str | None) -> datetime | None:
@@ -87,10 +90,10 @@ def _parse(text: str, date_format: str | None) -> datetime | None:
     return None
 
 
-def _unreadable(column: Column, text: str, date_format: str | None) -> DataError:
+def _unreadable(column: Column, texts: list[str], date_format: str | None) -> DataError:
     if date_format:
         cause = f"does not fit `date_format: {date_format!r}`. Mend the cell or the format"
-    elif text.isdigit():
+    elif all(map(str.isdigit, texts)):
         cause = "is a number, not a date. In a spreadsheet, give the cells a date format"
     else:
         cause = (
@@ -98,5 +101,5 @@ def _unreadable(column: Column, text: str, date_format: str | None) -> DataError
             '`date_format`, such as "%d/%m/%Y" for 31/12/2024 or "%m/%d/%Y" for 12/31/2024'
         )
     return DataError(
-        f"In column {column.name!r}, {column.place(text)} {cause}, or list it in `missing_values`."
+        f"In column {column.name!r}, {column.place(texts)} {cause}, or list it in `missing_values`."
     )

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -24,6 +25,7 @@ _OTHER_NOTATIONS = (
     Notation(".", "'"),
 )
 _AMOUNT = re.compile(r"[-+(]?[$€£¥] ?-?[\d.,' ]+\)?|[-+]?[\d.,' ]+ ?[%$€£¥]")
+_LEDGER_NEGATIVE = re.compile(r"\([\d.,' ]+\)|[\d.,' ]+-")
 
 
 def strays(column: Column) -> list[str]:
@@ -53,16 +55,20 @@ def _has_clashing_codes(column: Column) -> bool:
     """Whether digits that differ, such as 010 and 10, would become one number."""
     if column.labelled or not any(map(is_code, column.texts())):
         return False
-    digits = {text for text in column.texts() if text.isdigit() and text.isascii()}
+    digits = {text for text in column.texts() if text.removeprefix("-").isdecimal()}
     return len(set(map(float, digits))) < len(digits)
 
 
 def require_numbers(column: Column, notation: Notation) -> None:
     if found := strays(column):
-        _refuse_other_notation(column, found, notation)
+        refuse_other_notation(column, found, notation)
         raise _stray_error(column, found, "Bins need numbers")
+    refuse_doubtful_points(column, notation)
+
+
+def refuse_doubtful_points(column: Column, notation: Notation) -> None:
     if notation.decimal is None and not column.labelled and may_be_thousands(column.written or ()):
-        example = column.place(min(text for text in column.texts() if "." in text[1:]))
+        example = column.place(text for text in column.texts() if "." in text[1:])
         raise DataError(
             f"In column {column.name!r}, the point of {example} may part thousands. Under `data`, "
             'set `decimal: ","` and `thousands: "."` if it does, or `decimal: "."` if it is a decimal point.'
@@ -74,16 +80,21 @@ def require_plain_text(column: Column, notation: Notation) -> None:
     if column.labelled or not (found := strays(column)):
         return
     if notation.decimal != ".":
-        _refuse_other_notation(column, found, notation)
+        refuse_other_notation(column, found, notation)
     numbers = len(set(column.numbers[~np.isnan(column.numbers)].tolist()))
     words = set(found)
+    if numbers and all(map(_LEDGER_NEGATIVE.fullmatch, words)):
+        raise DataError(
+            f"In column {column.name!r}, {column.place(found)} may be a negative number. Write the minus "
+            "sign first, or give the attribute `each_value: true` to keep the cells as labels."
+        )
     if numbers + len(words) <= FEW_VALUES:
         return
     if numbers >= len(words):
         raise _stray_error(column, found, "The other cells are numbers")
     if all(map(_AMOUNT.fullmatch, words)):
         raise DataError(
-            f"Column {column.name!r} holds numbers with a unit, such as {column.place(found[0])}. Remove the "
+            f"Column {column.name!r} holds numbers with a unit, such as {column.place(found)}. Remove the "
             "unit in the table, or give the attribute `each_value: true` to keep the cells as labels."
         )
 
@@ -91,18 +102,18 @@ def require_plain_text(column: Column, notation: Notation) -> None:
 def _stray_error(column: Column, found: list[str], reason: str) -> DataError:
     words = sorted(set(found))
     return DataError(
-        f"Column {column.name!r} has the text {column.place(words[0])}. {reason}: mend the cell, declare "
+        f"Column {column.name!r} has the text {column.place(words)}. {reason}: mend the cell, declare "
         f"`missing_values: [{quoted(words)}]`, or give the attribute `each_value: true` to read it as text."
     )
 
 
 def _fitting_notations(words: list[str]) -> list[Notation]:
-    if not all(word[-1].isdigit() and not word[0].isalpha() for word in words):
+    if not words or not all(word[-1].isdigit() and not word[0].isalpha() for word in words):
         return []
     return [other for other in _OTHER_NOTATIONS if not any(math.isnan(other.number(word)) for word in words)]
 
 
-def _refuse_other_notation(column: Column, found: list[str], notation: Notation) -> None:
+def refuse_other_notation(column: Column, found: list[str], notation: Notation) -> None:
     if not (fitting := _fitting_notations(found)):
         return
     fitting = [other for other in fitting if other.decimal == notation.decimal] or fitting
@@ -110,7 +121,7 @@ def _refuse_other_notation(column: Column, found: list[str], notation: Notation)
     offered = fitting[:2] if fitting[:2] == [Notation(","), Notation(".", ",")] else fitting[:1]
     keys = " or ".join(_keys(other, notation) for other in offered)
     raise DataError(
-        f"Column {column.name!r} has numbers in another notation, such as {column.place(min(found))}. "
+        f"Column {column.name!r} has numbers in another notation, such as {column.place(found)}. "
         f"Set {keys} under `data`, or give the attribute `each_value: true` to keep the cells as labels."
     )
 
@@ -120,8 +131,9 @@ def _keys(wanted: Notation, given: Notation) -> str:
     return " and ".join([*keys, f'`thousands: "{wanted.thousands}"`'] if wanted.thousands else keys)
 
 
-def refuse_mixed_case(column: Column) -> None:
-    labels = {label_key(text) for text in column.texts()}
+def refuse_mixed_case(column: Column, listed: Iterable[str] = ()) -> None:
+    """Refuse labels that differ only in letter case from each other, or from the listed ones."""
+    labels = {label_key(text) for text in (*column.texts(), *listed)}
     folded = Counter(label.casefold() for label in labels)
     if len(folded) < len(labels):
         first = min(key for key, count in folded.items() if count > 1)
@@ -141,10 +153,6 @@ def refuse_special_codes(column: Column) -> None:
         )
 
 
-def marker_notice(name: str, markers: list[str]) -> str:
-    return f"In column {name!r}, {quoted(sorted(set(markers)))} is read as missing."
-
-
 def is_identifier(column: Column, weights: Counts | None) -> bool:
     """Whether a column is text in which nearly every value differs."""
     if len(column.numbers) <= FEW_VALUES or column.ranked or column.labelled:
@@ -155,4 +163,5 @@ def is_identifier(column: Column, weights: Counts | None) -> bool:
         return False
     # Measurements differ too, even those with stray words or in a notation that is yet to be declared.
     words = strays(column)
-    return 2 * len(words) > distinct and not (_fitting_notations(words) or all(map(_AMOUNT.fullmatch, words)))
+    are_amounts = all(_AMOUNT.fullmatch(word) or _LEDGER_NEGATIVE.fullmatch(word) for word in words)
+    return 2 * len(words) > distinct and not (are_amounts or _fitting_notations(words))

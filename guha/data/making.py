@@ -22,7 +22,6 @@ from guha.data.dates import ISO_DATE, DateParts
 from guha.data.kinds import (
     is_boolean,
     is_numeric,
-    marker_notice,
     refuse_mixed_case,
     refuse_special_codes,
     require_numbers,
@@ -98,9 +97,7 @@ class Maker:
         self._check_size(len(column.numbers) - int(column.missing().sum()))
         if self.table.spec.letter_case is None:
             refuse_mixed_case(column)
-        labels = [label for label in dict.fromkeys(column.spellings(self.table.merge_case)) if label]
-        if not ordered or (column.labelled and column.words()):
-            labels.sort(key=natural_order)
+        labels = column.labels(self.table.merge_case)
         ordered = ordered or all(map(ISO_DATE.fullmatch, labels))
         members = tuple((label,) for label in labels)
         return Values(tuple(labels), members, ordered, merge_case=self.table.merge_case)
@@ -176,7 +173,9 @@ class Maker:
 
     def _note_markers(self, markers: list[str] | None = None) -> None:
         if markers := self.column.words() if markers is None else markers:
-            self.notices.append(marker_notice(self.column.name, markers))
+            self.notices.append(
+                f"In column {self.column.name!r}, {quoted(sorted(set(markers)))} is read as missing."
+            )
 
     def _check_size(self, categories: int) -> None:
         if categories > MAX_CATEGORIES:

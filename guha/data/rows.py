@@ -24,7 +24,7 @@ class Rows(Protocol):
         """For each value, the number of its rows."""
 
     def strings(self, targets: Codes, size: int) -> Words:
-        """`size` strings, the rows of value v being in string `targets[v]`."""
+        """`size` strings, the rows of value v being in string `targets[v]`, or in none if that is `size`."""
 
 
 @dataclass(slots=True)
@@ -43,12 +43,9 @@ class PackedRows:
 
     def strings(self, targets: Codes, size: int) -> Words:
         strings = np.zeros((size, self.by_value.shape[1]), np.uint64)
-        listed = targets.tolist()
-        if len(set(listed)) == len(listed):
-            strings[targets] = self.by_value
-        else:
-            for target, string in zip(listed, self.by_value, strict=True):
-                strings[target] |= string
+        for value, target in enumerate(targets.tolist()):
+            if target < size:
+                strings[target] |= self.by_value[value]
         return strings
 
 
@@ -64,7 +61,7 @@ class CodedRows:
         return np.bincount(self.by_row, minlength=self.size)
 
     def strings(self, targets: Codes, size: int) -> Words:
-        return strings_of(targets.astype(code_type(size)).take(self.by_row), size)
+        return strings_of(targets.astype(code_type(size + 1)).take(self.by_row), size + 1)[:size]
 
 
 @dataclass(slots=True)
@@ -109,9 +106,9 @@ def occurring_rows(codes: Codes, size: int) -> tuple[Rows, Codes]:
     rows = coded_rows(codes, size)
     if isinstance(rows, PackedRows):
         occurring = np.asarray(rows.by_value.any(axis=1)).nonzero()[0]
-        return rows if len(occurring) == size else PackedRows(
-            rows.by_value[occurring], rows.height
-        ), occurring
+        if len(occurring) < size:
+            rows = PackedRows(rows.by_value[occurring], rows.height)
+        return rows, occurring
     occurs = rows.counts() > 0
     occurring = occurs.nonzero()[0]
     renumbered = (occurs.cumsum() - 1).astype(code_type(size))

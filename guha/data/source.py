@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from guha.data.encoding import Cells
+from guha.data.coded import Cells
 
 
 @dataclass(frozen=True)
 class Source:
     header: Sequence[str]
     height: int
-    fetch: Callable[[Sequence[int]], list[Cells]]  # the columns at these positions
+    fetch: Callable[[Sequence[int]], Sequence[Cells]]  # the columns at these positions
     numeric: Sequence[bool]  # for each column, whether it is stored as numbers or Booleans
     value_labels: Mapping[int, Mapping[float | str, str]] = field(default_factory=dict)
     notices: Sequence[str] = ()
@@ -21,9 +21,16 @@ class Source:
 
     @classmethod
     def of(cls, header: Sequence[str], columns: Sequence[pl.Series]) -> "Source":
+        def fetch(positions: Sequence[int]) -> list[pl.Series]:
+            return [nameless(columns[position]) for position in positions]
+
         height = len(columns[0]) if columns else 0
-        numeric = [is_numeric_type(column.dtype) for column in columns]
-        return cls(header, height, lambda positions: [columns[position] for position in positions], numeric)
+        return cls(header, height, fetch, [is_numeric_type(column.dtype) for column in columns])
+
+
+def nameless(series: pl.Series) -> pl.Series:
+    """polars would take a name such as `*` or `^a$` for a pattern."""
+    return series.alias("")
 
 
 def is_numeric_type(dtype: pl.DataType) -> bool:

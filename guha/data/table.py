@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,11 @@ import polars as pl
 
 from guha.data.baskets import basket_source
 from guha.data.cells import EXACT_INTEGERS, Names, Notation, clean, quoted
+from guha.data.coded import Cells, gather
 from guha.data.column import Column
-from guha.data.encoding import Cells, encode, gather
-from guha.data.readers.files import read_file
+from guha.data.encoding import encode
+from guha.data.kinds import refuse_doubtful_points
+from guha.data.readers.files import read_file, refuse_format_keys
 from guha.data.readers.frames import read_frame
 from guha.data.rows import Counts
 from guha.data.source import Source
@@ -80,7 +83,10 @@ class Table:
         column = encode(name, cells, self.notation)
         if value_labels := self.source.value_labels.get(self.positions[name]):
             column = column.with_labels(value_labels)
-        return column.hide_declared(self.spec.missing_values, self.merge_case)
+        return self.hide(column, self.spec.missing_values)
+
+    def hide(self, column: Column, missing_values: Sequence[str]) -> Column:
+        return column.hide_declared(missing_values, self.notation, self.merge_case)
 
     def columns(self, names: Sequence[str]) -> Iterator[Column]:
         return (self.encode(name, cells) for batch in self.batches(names) for name, cells in batch.items())
@@ -107,7 +113,7 @@ class Table:
         found = {name: self.require(name) for name in columns}
         series = {}
         for column in self.columns(list(found.values())):
-            known = column.hide_declared((missing_values or {}).get(column.name, ()), self.merge_case)
+            known = self.hide(column, (missing_values or {}).get(column.name, ()))
             series[column.name] = typed_series(known, self.notation, self.spec.letter_case)
         return pl.DataFrame({name: series[column] for name, column in found.items()})
 
@@ -129,11 +135,15 @@ def load_table(source: Any, spec: DataSpec | None = None, folder: Path = Path())
 
 
 def _read(source: Any, spec: DataSpec, folder: Path) -> tuple[str, Source]:
+    if source is not None and (spec.path or spec.database):
+        raise TaskError("The table is given twice: directly, and under `data`. Keep one.", at=("data",))
     if source is not None and not isinstance(source, str | PathLike):
+        refuse_format_keys(spec, "a table in memory")
         return "the table", read_frame(source)
-    if source is None and spec.database is not None and spec.query is not None:
+    if spec.database is not None and spec.query is not None:
         from guha.data.readers.databases import read_database  # sqlite3 takes time to import
 
+        refuse_format_keys(spec, "a database")
         return "the query's result", read_database(spec.database, spec.query, folder, spec.decimal)
     if (path := source or spec.path) is None:
         raise TaskError("The task names no table. Add a line such as `data: survey.csv`.", at=("data",))
@@ -166,12 +176,13 @@ def _in_baskets(lines: Table, baskets: Column, items: Column) -> Table:
 
 def _weighted(table: Table, column: Column) -> Table:
     name = column.name
+    refuse_doubtful_points(column, table.notation)
     numbers = column.numbers
     unfit = ~((numbers >= 0) & (numbers == np.floor(numbers)) & (numbers < EXACT_INTEGERS))
     if unfit.any():
-        text = column.texts()[int(unfit.argmax())]
+        place = column.place(compress(column.texts(), unfit))
         raise DataError(
-            f"Column {name!r} has {column.place(text)}. A weight is a whole number, 0 or more: how many "
+            f"Column {name!r} has {place}. A weight is a whole number, 0 or more: how many "
             "cases the row stands for. With sampling weights, the counts and tests would not hold.",
             at=("data", "weight"),
         )

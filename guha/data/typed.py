@@ -21,9 +21,9 @@ def typed_series(column: Column, notation: Notation, letter_case: str | None) ->
         require_plain_text(column, notation)
     if letter_case is None:
         refuse_mixed_case(column)
-    labels = [label or None for label in column.spellings(letter_case == "merge")]
-    known = [label for label in dict.fromkeys(labels) if label]
-    series = pl.Series(labels, dtype=pl.Enum(known) if is_scale else pl.String)
+    merge_case = letter_case == "merge"
+    dtype = pl.Enum(column.labels(merge_case)) if is_scale else pl.String
+    series = pl.Series([label or None for label in column.spellings(merge_case)], dtype=dtype)
     return series.gather(column.rows.codes())
 
 

@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from guha.data.bits import Codes
-from guha.data.cells import MISSING_MARKERS, clean, label_key, parse_number
+from guha.data.cells import BOOLEANS, MISSING_MARKERS, clean, label_key, parse_number
 from guha.data.column import Column
+
+TRUTH_SYNONYMS = {"0": BOOLEANS[0], "1": BOOLEANS[1], BOOLEANS[0]: "0", BOOLEANS[1]: "1"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class Values:
                 by_key[label_key(value, self.merge_case)] = category
                 if self.numeric and not math.isnan(number := parse_number(value)):
                     by_key[number] = category
+        keys = {key for key in by_key if isinstance(key, str)}
+        if keys <= TRUTH_SYNONYMS.keys():  # flags may be 0 and 1 in one table, and Booleans in the next
+            by_key = {**{TRUTH_SYNONYMS[key]: by_key[key] for key in keys}, **by_key}
         return by_key
 
     def assign(self, column: Column) -> Codes:

@@ -187,6 +187,8 @@ class AttributeSpec(Section):
             raise ValueError("`closed` goes with `breaks` or `equidistant`")
         if self.other is not None and not (self.order or self.groups):
             raise ValueError("`other` goes with `order` or `groups`")
+        if self.date_format is not None and self.date_part is None:
+            raise ValueError("`date_format` goes with `date_part`")
         if self.labels is not None:
             if self.bins is None:
                 raise ValueError("`labels` names bins; add `breaks`, `equidistant` or `equifrequent`")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from guha.data.cells import may_be_thousands
+from guha.data.cells import points_fit_thousands
 from guha.data.column import FEW_VALUES
 from guha.data.readers.grid import Grid
 from guha.data.source import Source
@@ -29,7 +29,7 @@ def read_bulk(content: Path | bytes, grid: Grid, separator: str) -> Source | Non
     list(grid.even_rows(grid.sample))
     types = [_guess_type(cells, grid) for cells in grid.sample_columns()]
     frame = _parse(content, grid, separator, types)
-    if frame is None:  # a later cell may not fit the guess
+    if frame is None or _has_nan(frame):  # a later cell may not fit the guess
         frame = _parse(content, grid, separator, [pl.String] * len(types))
     if frame is None or not _starts_like(frame, grid):
         return None
@@ -38,8 +38,8 @@ def read_bulk(content: Path | bytes, grid: Grid, separator: str) -> Source | Non
     if has_quotes and _has_padded_quotes(frame):
         return None
     blank = _blank_rows(frame)
-    # polars pads a short row with nulls. Then the file has fewer separators than its rows need.
-    if frame.to_series(-1).has_nulls():
+    # polars pads a short row with nulls, and drops a separator that ends the file. Counting shows both.
+    if frame.to_series(-1).has_nulls() or buffer[-1] == ord(separator):
         found = _separators(buffer, grid.sample[0][0], separator)
         found -= _in_cells(frame, separator) if has_quotes else 0
         if found not in {(frame.width - 1) * rows for rows in (frame.height, frame.height - len(blank))}:
@@ -54,12 +54,9 @@ def _guess_type(cells: tuple[str, ...], grid: Grid) -> type[pl.DataType]:
     distinct = set(cells)
     if all(map(_DIGIT.fullmatch, distinct)):
         return pl.Int8 if any(distinct) else pl.String
-    if (
-        len(distinct) <= FEW_VALUES
-        or grid.spec.thousands
-        or grid.spec.decimal == ","
-        or may_be_thousands(distinct)
-    ):
+    if len(distinct) <= FEW_VALUES or grid.spec.thousands or grid.spec.decimal == ",":
+        return pl.String
+    if grid.spec.decimal is None and points_fit_thousands(distinct):
         return pl.String
     if all(map(_INTEGER.fullmatch, distinct)):
         return pl.Int64
@@ -75,8 +72,12 @@ def _parse(
         return pl.read_csv(
             content, has_header=False, separator=separator, schema=schema, skip_lines=above, glob=False
         )
-    except pl.exceptions.PolarsError:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):  # it panics at a lone quote
         return None
+
+
+def _has_nan(frame: pl.DataFrame) -> bool:
+    return any(column.is_nan().any() for column in frame if column.dtype == pl.Float64)
 
 
 def _starts_like(frame: pl.DataFrame, grid: Grid) -> bool:

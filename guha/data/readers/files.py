@@ -1,5 +1,6 @@
 """Which reader a file gets."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from guha.data.readers.excel import read_excel
@@ -22,6 +23,12 @@ _READERS = {
 _UNREAD = {".zip", ".bz2", ".xz", ".7z", ".json", ".rds", ".rdata", ".sas7bdat", ".db", ".sqlite", ".sqlite3"}
 
 
+def refuse_format_keys(spec: DataSpec, source: str, obeyed: Collection[str] = ()) -> None:
+    for key in _FORMAT_KEYS:
+        if getattr(spec, key) is not None and key not in obeyed:
+            raise TaskError(f"`{key}` does not apply to {source}. Remove it.", at=("data", key))
+
+
 def read_file(path: Path, spec: DataSpec) -> Source:
     try:
         if not path.is_file():
@@ -35,11 +42,7 @@ def read_file(path: Path, spec: DataSpec) -> Source:
                 at=("data", "path"),
             )
         reader, obeyed = _READERS.get(path.suffix.lower(), _TEXT)
-        for key in _FORMAT_KEYS:
-            if getattr(spec, key) is not None and key not in obeyed:
-                raise TaskError(
-                    f"`{key}` does not apply to a file like {path.name}. Remove it.", at=("data", key)
-                )
+        refuse_format_keys(spec, f"a file like {path.name}", obeyed)
         return reader(path, spec)
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror or error}.", at=("data", "path")) from None

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from guha.data.encoding import Cells
-from guha.data.source import Source, is_numeric_type
+from guha.data.bits import code_type
+from guha.data.coded import Cells, Coded
+from guha.data.source import Source, is_numeric_type, nameless
 from guha.errors import DataError
 from guha.task.data import DataSpec
 
@@ -32,13 +34,34 @@ def _read_pandas(frame: Any) -> Source:
         " ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns.tolist()
     ]
     numeric = [series.dtype.kind in "biuf" for series in columns]
-    return Source(
-        header, len(frame), lambda positions: [columns[position] for position in positions], numeric
-    )
+
+    def fetch(positions: Sequence[int]) -> list[Cells]:
+        return [_from_pandas(columns[position]) for position in positions]
+
+    return Source(header, len(frame), fetch, numeric)
+
+
+def _from_pandas(series: Any) -> Cells:
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind in "biufO":
+        return np.asarray(series.values)
+    array = series.array
+    if getattr(dtype, "storage", None) == "pyarrow":
+        return _from_arrow(array.__arrow_array__())
+    if dtype.name == "category":  # a missing cell has the code -1
+        codes = array.codes.astype(code_type(len(dtype.categories) + 1)) + 1
+        return Coded(codes, [None, *dtype.categories], bool(dtype.ordered))
+    if dtype.kind == "M":
+        return pl.Series(array.tz_localize(None).to_numpy("datetime64[us]"))
+    if dtype.kind not in "biuf":
+        return np.asarray(array, object)
+    if hasattr(array, "sp_values"):
+        return np.asarray(array)
+    return pl.Series(array.to_numpy(dtype.numpy_dtype, na_value=0)).scatter(array.isna().nonzero()[0], None)
 
 
 def _from_arrow(column: Any) -> pl.Series:
-    series = pl.Series(column)
+    series = nameless(pl.Series(column))
     if getattr(column.type, "ordered", False) and len(column):
         whole = column.combine_chunks() if hasattr(column, "combine_chunks") else column
         return series.cast(pl.String).cast(pl.Enum(pl.Series(whole.dictionary).cast(pl.String)))
@@ -54,8 +77,8 @@ def read_parquet(path: Path, _spec: DataSpec) -> Source:
         except (pl.exceptions.PolarsError, OSError) as error:
             raise DataError(f"{path.name} cannot be read as Parquet: {str(error).splitlines()[0]}") from None
 
-    def fetch(positions: Sequence[int]) -> list[Cells]:
-        return collect(pl.nth(positions)).get_columns()
+    def fetch(positions: Sequence[int]) -> list[pl.Series]:
+        return list(map(nameless, collect(pl.nth(positions))))
 
     scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
     height = collect(pl.len()).item()

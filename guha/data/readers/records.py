@@ -5,7 +5,7 @@ from itertools import islice
 
 import polars as pl
 
-from guha.data.cells import spell
+from guha.data.coded import text_series
 from guha.errors import LimitError
 
 MAX_TEXT_BYTES = 4 << 30
@@ -20,7 +20,7 @@ def text_columns(rows: Iterable[Sequence[object]], width: int, decimal: str | No
     size = 0.0
     while batch := list(islice(remaining, max(1000, _BATCH_CELLS // width))):
         for column, cells in zip(columns, zip(*batch, strict=False), strict=False):
-            texts = _as_text(cells, decimal)
+            texts = text_series(cells, decimal)
             size += texts.estimated_size() + _BYTES_PER_CELL * len(texts)
             column.append(texts)
         if size > MAX_TEXT_BYTES:
@@ -29,12 +29,3 @@ def text_columns(rows: Iterable[Sequence[object]], width: int, decimal: str | No
                 "fewer rows or columns, or save it as Parquet."
             )
     return columns
-
-
-def _as_text(cells: Sequence[object], decimal: str | None) -> pl.Series:
-    kinds = set(map(type, cells)) - {type(None)}
-    if kinds <= {str}:
-        return pl.Series(cells, dtype=pl.String)
-    if kinds in ({int}, {float}) and decimal != ",":
-        return pl.Series(cells).cast(pl.String).replace("NaN", None)
-    return pl.Series([spell(cell, decimal) for cell in cells], dtype=pl.String)
