@@ -1,5 +1,6 @@
 """The life of the process: a command, its exit status, and what may cut it short."""
 
+import codecs
 import gc
 import io
 import os
@@ -19,15 +20,17 @@ DONE, BAD_INPUT, LIMIT_REACHED, INTERRUPTED = 0, 2, 3, 130
 
 _SECONDS_TO_TIDY_UP = 0.6
 _OUT_OF_MEMORY = "the memory ran out. Tighten the quantifiers, shorten the cedents, or use fewer columns."
+_IN_ASCII = str.maketrans({"→": "->", "¬": "~", "≥": ">=", "≤": "<=", "−": "-", "≈": "~", "…": "..."})
 _SHOW_CURSOR = "\x1b[?25h"
 
 
 def main() -> NoReturn:
     # Most objects come from imports and stay to the end, so looking among them for garbage only costs time.
     gc.set_threshold(200_000)
+    codecs.register_error("spelled_out", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(errors="spelled_out")
     interrupted = _watch_for_interrupt()
     try:
         status = execute(sys.argv[1:])
@@ -58,6 +61,13 @@ def execute(arguments: Sequence[str]) -> int:
         tell(f"Error: {_OUT_OF_MEMORY}")
         return LIMIT_REACHED
     return DONE
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    """What stands for characters that the terminal's encoding lacks."""
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end].translate(_IN_ASCII)
+    return lacking.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def _watch_for_interrupt() -> Event:

@@ -11,7 +11,7 @@ from guha.data.bins import Bins
 from guha.data.cells import quoted, spell_number
 from guha.data.column import FEW_VALUES, Column, Numbers
 from guha.data.dates import ISO_DATE, DateParts
-from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, is_numeric, strays
+from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, strays
 from guha.data.making import AUTOMATIC_BINS, Maker
 from guha.data.rows import Counts
 from guha.data.table import Table
@@ -25,6 +25,7 @@ _LONGEST_SEQUENCE = 4
 _MOST_STRAYS = 3
 _RARE_FLAG = 0.3  # the greatest share of rows in which an item of a basket is present
 _ROUNDING_MOVES = 0.04  # the share of the cases that a rounder break may move to the next bin
+_YEARS = (1500, 2200)
 _USUAL_CODES = (99, 999, 9999, 99999, -1, -9, -99, -999, -9999)
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)($|[\W_])|^(no\.?|index|row ?names?|column 1)$)|[a-z]I[Dd]$")
@@ -114,20 +115,18 @@ class _Adviser:
 
     def _identifies(self) -> bool:
         column = self._column
-        if len(column.numbers) <= FEW_VALUES or column.labelled:
-            return False
         if is_identifier(column, self._table.weights):
             return True
-        if self._is_target:
+        if self._is_target or column.labelled:
             return False
+        all_differ = len(column.numbers) >= IDENTIFIER_SHARE * self._table.height
         if _ID_NAME.search(column.name):
-            return True
-        # Whole numbers that each occur once and leave few gaps, as row numbers do.
-        if not is_numeric(column) or len(column.numbers) < IDENTIFIER_SHARE * self._table.height:
-            return False
-        numbers = column.numbers[column.rows.codes()]
-        steps = np.diff(np.sort(numbers))
-        return bool((numbers == np.floor(numbers)).all() and np.median(steps) == 1 and len(numbers) > 30)
+            return all_differ or len(column.numbers) > FEW_VALUES
+        return (
+            all_differ
+            and len(column.numbers) > FEW_VALUES
+            and _number_rows(column.numbers[column.rows.codes()])
+        )
 
     def _in_order(self, offer: Offer) -> Offer:
         labels = offer.categories.labels
@@ -184,6 +183,14 @@ def _unknown_words(column: Column) -> list[str]:
     answers = [label for label in labels if not is_no_answer(label)]
     on_a_scale = 3 <= len(answers) <= FEW_VALUES and find_scale(answers)
     return [label for label in labels if is_no_answer(label)] if on_a_scale else []
+
+
+def _number_rows(numbers: Numbers) -> bool:
+    """Whether these count up with few gaps, from 1 or down the table, and are not years."""
+    if (numbers != np.floor(numbers)).any() or _YEARS[0] <= numbers.min() <= numbers.max() <= _YEARS[1]:
+        return False
+    counts_up = numbers.min() in (0, 1) or (np.diff(numbers) > 0).all()
+    return bool(counts_up and np.median(np.diff(np.sort(numbers))) == 1)
 
 
 def _rounded(cut: float, values: Numbers, counts: Counts) -> float:

@@ -33,19 +33,21 @@ class _Tally:
     """How many rules a search found, and the best of each batch that could be the best of all."""
 
     ranking: Ranking | None
+    nothing: Rules  # what the search holds of each batch
     count: int = 0
     is_complete: bool = False
     _leaders: list[Rules] = field(default_factory=list)
     _score: float = -math.inf
     _lock: Lock = field(default_factory=Lock)
 
-    def keep(self, rules: Rules) -> None:
+    def keep(self, rules: Rules) -> Rules:
         leader = rules.take(self.ranking.best(rules, 1)) if self.ranking and len(rules) else None
         with self._lock:
             self.count += len(rules)
             if self.ranking and leader and (score := float(self.ranking.scores(leader)[0])) >= self._score:
                 self._leaders = [*self._leaders, leader] if score == self._score else [leader]
                 self._score = score
+        return self.nothing
 
     def best(self) -> Rules | None:
         if not self.ranking or self._score == -math.inf:
@@ -110,8 +112,8 @@ class _Inquiry:
         return whole if whole.is_complete or not (nearer and nearer.count) else nearer
 
     def _search(self, floors: Mapping[Member, float], ranking: Ranking | None = None) -> _Tally:
-        tally, seconds = _Tally(ranking), min(self._turn, self._end - time.monotonic())
-        runner = Runner(self._threads, seconds)
+        tally = _Tally(ranking, self._procedure.no_rules())
+        runner = Runner(self._threads, min(self._turn, self._end - time.monotonic()))
         try:
             runner.check_time()
             for turn in waive(self._procedure, floors).turns(runner):

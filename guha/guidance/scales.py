@@ -44,11 +44,14 @@ _POLES = (
 _ADVERBS = {"slightly ": 1, "somewhat ": 2, "rather ": 3, "": 4, "very ": 5, "strongly ": 6, "extremely ": 7}
 _MIDDLES = ("neutral", "neither", "undecided", "medium", "mid", "middle", "moderate", "average", "same")
 
-_NUMBER = r"[$€£]?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?)"
+_NUMBER = r"[$€£]?(\d+(?:\.\d+)?(?:e[+-]\d+)?)"
 _BELOW = r"(<=?|≤|under|below|less than|up to|\(-inf,) ?"
 _ABOVE = r"(>=?|≥|over|above|more than) ?"
 # The start of `18-24`, `65+`, `[10,15)`, `under 18` or `3 = often`.
 _QUANTITY = re.compile(rf"(?:{_BELOW}|{_ABOVE}|[\[(])?{_NUMBER}(?![a-z]*\d)")
+_THOUSANDS_MARK = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_TIME_UNIT = re.compile("minute|hour|day|week|month|year")
+_MULTIPLE = re.compile(r"(?<=\d) ?([km])\b")
 
 
 class Scale(NamedTuple):
@@ -94,14 +97,18 @@ def _between(low: str, high: str) -> Mapping[str, tuple[float, ...]]:
 
 
 def _quantities(words: Sequence[str]) -> Mapping[str, tuple[float, ...]]:
-    # Units that differ, as in `6 months` and `2 years`, would make the numbers mislead.
-    units = {
-        unit for word in words for unit in re.findall("minute|hour|day|week|month|year|\\d ?[km]\\b", word)
-    }
+    # Units that differ, as in `6 months` and `2 years`, or `500` and `2k`, make the numbers mislead.
+    multiples = {frozenset(_MULTIPLE.findall(word)) for word in words}
+    if len(multiples) > 1 or len(set(_TIME_UNIT.findall(" ".join(words)))) > 1:
+        return {}
     ranks: dict[str, tuple[float, ...]] = {"none": (-1,), "never": (-1,)}
-    for word in words if len({unit[-1] for unit in units}) < 2 else ():
-        if start := _QUANTITY.match(word):
+    for word in words:
+        text = word if word.startswith(("[", "(")) else _THOUSANDS_MARK.sub("", word)
+        if start := _QUANTITY.match(text):
             below, above, number = start.groups()
-            is_alone = start.end() == len(word)
-            ranks[word] = (float(number.replace(",", "")), -1 if below else 2 if above else int(not is_alone))
+            # `under 5`, `5`, `5-9` and `over 5` follow each other in this order.
+            ranks[word] = (
+                float(number),
+                0 if below else 3 if above else 1 if start.end() == len(text) else 2,
+            )
     return ranks

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 from math import isqrt
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from guha.data.bits import word_count
 from guha.data.catalog import Catalog
@@ -12,8 +12,6 @@ from guha.errors import LimitError
 from guha.plugins.registry import Registry
 from guha.procedures.four_fold import FourFoldProcedure
 from guha.task.schema import FourFoldTask, Limits
-
-Step = TypeVar("Step")
 
 _FEW_RULES, _MANY_RULES = 10, 100_000
 # Candidate rules times the words of a bit string. Pruning makes a search of this size take seconds at most.
@@ -56,14 +54,17 @@ def choose_thresholds(
     chosen = Thresholds(max(lengths, default=1), max(base for base in bases if base <= isqrt(widest.rows)))
     few = min(_FEW_RULES, 1 + sum(widest.sizes) // 50)
     # Only rare categories can have a high lift, and a very low one says nothing: those are the last resorts.
-    for name, ladder in (("excess", _MODERATE_EXCESSES), ("base", bases), ("excess", _EXCESSES)):
-        steps = [chosen._replace(**{name: value}) for value in ladder]
-        chosen = _settle(steps, steps.index(chosen), count, few)
+    chosen = _settle(chosen, [chosen._replace(excess=excess) for excess in _MODERATE_EXCESSES], count, few)
+    chosen = _settle(chosen, [chosen._replace(base=base) for base in bases], count, few)
+    chosen = _settle(chosen, [chosen._replace(excess=excess) for excess in _EXCESSES], count, few)
     return chosen, count(chosen)
 
 
-def _settle(steps: Sequence[Step], position: int, count: Callable[[Step], int], few: int) -> Step:
+def _settle(
+    start: Thresholds, steps: Sequence[Thresholds], count: Callable[[Thresholds], int], few: int
+) -> Thresholds:
     """Walk a ladder of ever stricter steps until the rules are neither too few nor too many."""
+    position = steps.index(start)
     while position > 0 and count(steps[position]) < few:
         position -= 1
     while (

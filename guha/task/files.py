@@ -8,6 +8,8 @@ from guha.errors import GuhaError, KeyPath, LimitError, TaskError
 from guha.task.document import MAX_SIZE, place, read_document
 from guha.task.schema import Task, parse_task
 
+_TABLE_SUFFIXES = (".csv", ".tsv", ".gz", ".parquet", ".xlsx", ".xls", ".ods", ".sav", ".dta")
+
 
 @dataclass(frozen=True)
 class TaskFile:
@@ -27,6 +29,9 @@ class TaskFile:
 
 def read_task_file(path: str | PathLike[str]) -> TaskFile:
     path = Path(path)
+    if path.suffix.lower() in _TABLE_SUFFIXES:
+        advice = f"this is a table, not a task. `guha init {path} > task.yaml` writes a task for it"
+        raise place(TaskError(advice), str(path))
     content, lines = read_document(_read(path), str(path))
     try:
         return TaskFile(parse_task(content), path, lines)

@@ -1,0 +1,81 @@
+"""What only a real process shows: imports, pipes and signals."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+GUHA = [sys.executable, "-m", "guha"]
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
+
+# Says when the search has reached it, and then never returns, like a long compilation.
+STUCK = """
+import sys, time
+import guha
+
+@guha.quantifier
+def stuck(t: guha.FourFold, p: float):
+    print("judging", file=sys.stderr, flush=True)
+    time.sleep(600)
+"""
+
+
+def traced(*arguments, **variables):
+    """The standard output of a command, and the modules that it imported."""
+    command = [sys.executable, "-X", "importtime", *GUHA[1:], *arguments]
+    done = subprocess.run(command, capture_output=True, env=os.environ | variables, check=True)
+    return done.stdout, {line.rpartition(b"|")[2].strip().decode() for line in done.stderr.splitlines()}
+
+
+def test_help_imports_nothing_heavy():
+    _, modules = traced("--help")
+    assert "guha.cli" in modules
+    assert not modules & {"numba", "polars", "numpy", "pydantic", "rich"}
+
+
+def test_a_small_run_in_another_process_on_an_ascii_terminal(guha):
+    Path("t.csv").write_text("p,q,r,y\n" + "a,a,a,u\nb,b,b,v\n" * 3)
+    Path("t.yaml").write_text(
+        'data: t.csv\nantecedent: "*"\nsuccedent: y\nquantifiers: {base: 1}\nselect: {top: 2}'
+    )
+    guha("run", "t.yaml", "-o", "here.csv")
+    shown, modules = traced("run", "t.yaml", "-o", "there.csv", PYTHONIOENCODING="ascii", PYTHONHASHSEED="7")
+    assert b"p(a) -> y(u)" in shown
+    assert Path("there.csv").read_bytes() == Path("here.csv").read_bytes()
+    assert "numba" in modules
+    assert not modules & {"jinja2", "matplotlib", "pandas", "formulaic", "distributed", "rich.progress"}
+
+
+def test_a_closed_pipe_is_quiet_and_the_files_are_written(task):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [*GUHA, "run", task, "-o", "rules.csv"]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, text=True)
+    os.close(writing)
+    assert done.returncode == 0
+    assert done.stderr.endswith("Wrote rules.csv.\n")
+    assert "smokes(yes)" in Path("rules.csv").read_text(encoding="utf-8")
+
+
+@posix
+def test_an_interrupt_ends_even_a_stuck_search(task):
+    Path("stuck.py").write_text(STUCK)
+    task.write_text(task.read_text().replace("above_average", "stuck"))
+    command = [*GUHA, "run", task, "--plugin", "stuck.py", "-o", "rules.csv", "--threads", "1"]
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as process:
+        try:
+            assert "judging\n" in iter(process.stderr.readline, "")
+            process.send_signal(signal.SIGINT)
+            assert process.wait(timeout=30) == 130
+            assert process.stderr.read() == "Interrupted.\n"
+        finally:
+            process.kill()
+    assert not list(Path().glob("*rules*")) + list(Path().glob(".*"))

@@ -1,0 +1,208 @@
+"""A proposed task runs as it is, finds something, and makes sensible use of each column."""
+
+import datetime
+import sqlite3
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import guha
+from guha.guidance.proposal import propose_task
+from guha.guidance.writing import comment, entry
+from guha.task.data import DataSpec
+from guha.task.document import read_document
+
+ROWS = 600
+ANSWERS = ["strongly disagree", "disagree", "neutral", "agree", "strongly agree"]
+
+
+@pytest.fixture
+def propose(tmp_path):
+    def run(columns, target=None, **keys):
+        pl.DataFrame(columns, strict=False).write_csv(tmp_path / "t.csv")
+        proposal = propose_task(DataSpec(path=tmp_path / "t.csv", **keys), target)
+        (tmp_path / "t.yaml").write_text(proposal.text, encoding="utf-8")
+        return proposal, guha.run(tmp_path / "t.yaml")
+
+    return run
+
+
+@pytest.fixture
+def survey():
+    """Those who agree mostly pass; nothing else matters."""
+    random = np.random.default_rng(1)
+    answer = random.integers(5, size=ROWS)
+    passed = random.random(ROWS) < np.where(answer >= 3, 0.9, 0.2)
+    return {
+        "studies": np.array(ANSWERS)[answer],
+        "town": random.choice(["Aš", "Brno", "Cheb"], ROWS),
+        "height": random.normal(170, 10, ROWS).round(2),
+        "passed": np.where(passed, "yes", "no"),
+    }
+
+
+def used(result):
+    return {attribute.name for attribute in result.findings.rules.cedents["antecedent"].space.attributes}
+
+
+def test_the_planted_rule_is_found_and_confirmed(propose, survey):
+    _, result = propose(survey, "PASSED")
+    confirmed = result.to_polars().filter("confirmed").select("antecedent", "succedent").rows()
+    assert ("studies(agree..strongly agree)", "passed(yes)") in confirmed
+    assert result.task.attributes["studies"].order == tuple(ANSWERS)
+    assert [cut % 1 for cut in result.task.attributes["height"].breaks] == [0] * 4
+
+
+def test_without_a_target_every_column_stands_on_both_sides(propose, survey):
+    _, result = propose(survey)
+    assert {"studies", "passed"} <= {rule.succedent.partition("(")[0] for rule in result}
+
+
+def test_useless_columns_are_left_out_with_the_reason(propose, survey):
+    random = np.random.default_rng(2)
+    useless = {
+        "row": np.arange(ROWS) + 1001,
+        "email": [f"person{number}@example.org" for number in range(ROWS)],
+        "classId": random.integers(40, size=ROWS),
+        "wave": [3] * ROWS,
+        "notes": [None] * ROWS,
+        "failed": survey["passed"] == "no",
+    }
+    proposal, result = propose(survey | useless | {"year": np.arange(ROWS) + 1500}, "passed")
+    assert used(result) == {"studies", "town", "height", "year"}
+    assert all(f"# Left out '{name}': " in proposal.text for name in useless)
+    assert not proposal.notices
+
+
+def test_a_column_that_cannot_be_read_is_left_out_and_said(propose, survey):
+    survey["height"] = [str(height).replace(".", ",") for height in survey["height"]]
+    proposal, result = propose(survey, "passed")
+    assert used(result) == {"studies", "town"}
+    assert 'decimal: ","' in proposal.notices[0]
+    assert "height" in used(propose(survey, "passed", decimal=",")[1])
+
+
+def test_words_for_no_answer_are_declared_missing(propose, survey):
+    survey["height"] = ["refused", *map(str, survey["height"][1:])]
+    survey["studies"] = ["Don't know", *survey["studies"][1:]]
+    survey["age"] = [999, *(20 + np.arange(ROWS - 1) % 50)]
+    proposal, result = propose(survey, "passed")
+    declared = {name: spec.missing_values for name, spec in result.task.attributes.items()}
+    assert declared == {"studies": ("Don't know",), "height": ("refused",), "age": ()}
+    assert "add `missing_values: [999]`" in proposal.text
+
+
+def test_dates_give_their_parts_and_no_order_of_day_and_month_is_guessed(propose, survey):
+    days = [datetime.date(2024, 1, 1) + datetime.timedelta(number % 300) for number in range(ROWS)]
+    parts = {"day month", "day weekday"}
+    assert used(propose(survey | {"day": days}, "passed")[1]) - set(survey) == parts
+    survey["day"] = [day.strftime("%d.%m.%Y") for day in days]
+    assert "date_format" in propose(survey, "passed")[0].notices[0]
+    assert parts <= used(propose(survey, "passed", date_format="%d.%m.%Y")[1])
+
+
+def test_a_numeric_target_is_asked_about_at_its_ends(propose, survey):
+    survey["height"] += 20 * (survey["town"] == "Aš") - 20 * (survey["town"] == "Cheb")
+    _, result = propose(survey, "height")
+    low, high = (int(cut) for cut in result.task.attributes["height"].breaks)
+    assert set(result.to_polars()["succedent"]) == {f"height(<{low})", f"height(>={high})"}
+
+
+@pytest.mark.parametrize("target", [None, "item 1"])
+def test_only_the_presence_of_an_item_is_a_fact(propose, target):
+    bought = np.random.default_rng(3).random((20, ROWS)) < 0.1
+    bought[1] |= bought[0]
+    _, result = propose({f"item {n}": row.astype(int) for n, row in enumerate(bought)}, target)
+    assert "item 0(1) → item 1(1)" in map(str, result)
+    assert not any("(0)" in str(rule) for rule in result)
+
+
+@pytest.mark.parametrize("target", [None, "butter"])
+def test_baskets_in_long_form(propose, target):
+    baskets = [["bread", "butter"], ["milk"], ["tea", "milk"]] * 30
+    lines = [{"bill": number, "ware": ware} for number, wares in enumerate(baskets) for ware in wares]
+    _, result = propose(lines, target, basket="bill", item="ware")
+    assert "bread(1) → butter(1)" in map(str, result)
+
+
+def test_a_table_of_counts(propose):
+    columns = {"x": list("aabb"), "y": list("uvuv"), "n": [400, 100, 100, 400]}
+    _, result = propose(columns, "y", weight="n")
+    assert {str(rule) for rule in result if rule.confirmed} == {"x(a) → y(u)", "x(b) → y(v)"}
+
+
+def test_a_query(tmp_path):
+    with sqlite3.connect(tmp_path / "t.db") as database:
+        database.execute("create table t (x, y)")
+        database.executemany("insert into t values (?, ?)", ["au", "bv"] * 9)
+    database.close()
+    spec = DataSpec(database=f"sqlite:///{tmp_path}/t.db", query="select *\n  from t -- 'all': #1")
+    (tmp_path / "t.yaml").write_text(propose_task(spec, "y").text)
+    assert len(guha.run(tmp_path / "t.yaml")) == 2
+
+
+def test_noise_and_tiny_tables_still_give_rules(propose):
+    noise = np.random.default_rng(4).integers(2, size=(4, 20_000))
+    assert len(propose(dict(zip("abcy", noise, strict=True)), "y")[1])
+    assert len(propose({"x": [0, 0, 1, 1], "y": [0, 1, 0, 1]})[1])
+
+
+def test_thresholds_rise_against_a_flood(propose):
+    random = np.random.default_rng(5)
+    hidden = random.normal(size=ROWS)
+    _, result = propose({f"v{n}": hidden + random.normal(size=ROWS) for n in range(20)}, "v0")
+    assert 10 <= len(result) <= 100_000
+
+
+AWKWARD = [
+    "*",
+    "why?",
+    "<<",
+    "null",
+    "~",
+    "no",
+    "a: b",
+    "# x",
+    "[1]",
+    "{",
+    "'",
+    '"',
+    "&a",
+    "!t",
+    "- x",
+    "010",
+]
+
+
+@pytest.mark.parametrize("target", [None, "*", "null", "<<"])
+def test_names_and_labels_that_are_awkward_for_yaml(propose, target):
+    random = np.random.default_rng(6)
+    columns = {name: random.choice(AWKWARD[:3], 60) for name in AWKWARD[:4]}
+    columns |= {name: random.choice(["1: a, b", "2 # [c]", "3 'd\""], 60) for name in AWKWARD[4:]}
+    columns |= {"ž" * 700: random.random(60), "%": [1] * 60}
+    _, result = propose(columns, target)
+    assert len(result)
+    assert used(result) == set(columns) - {"%", target}
+
+
+@settings(max_examples=80, derandomize=True, database=None)
+@given(st.text(min_size=1) | st.sampled_from(AWKWARD))
+def test_any_text_reads_back(text):
+    lines = [*comment(text), *entry(text, {"order": [text]}, text)]
+    assert read_document("\n".join(lines).encode(), "").content == {text: {"order": [text]}}
+
+
+@pytest.mark.parametrize(
+    ("columns", "target", "message"),
+    [
+        ({"x": [1, 2], "y": [1, 1]}, "y", "'y' cannot be the target: it has one value"),
+        ({"x": [1, 2] * 10, "y": list("abcdefghijklmnopqrst")}, "y", "identifier"),
+        ({"x": [1, 1], "y": [1, 2]}, None, "two usable columns"),
+    ],
+)
+def test_a_hopeless_table_is_refused(propose, columns, target, message):
+    with pytest.raises(guha.DataError, match=message):
+        propose(columns, target)
