@@ -11,7 +11,7 @@ from guha.confirm.study import Study
 from guha.data.attribute import Attribute
 from guha.data.catalog import Catalog
 from guha.data.table import load_table
-from guha.engine.threads import Runner, available_threads
+from guha.engine.threads import Runner, available_threads, start_runner
 from guha.errors import GuhaError, TaskError
 from guha.export import inputs_of
 from guha.plugins.registry import Plugin, Registry
@@ -32,14 +32,16 @@ def mine(
     plugins: Plugins = (),
     threads: int | None = None,
     progress: Progress | None = None,
+    scheduler: object = None,
     **task: Any,
 ) -> Result:
     """Find every true rule in a polars, pandas or Arrow table, or in the file at a path.
 
     The keywords are the keys of a task file. `plugins` adds quantifiers, as decorated functions or paths
     of Python files. `threads` defaults to all cores. `progress` is told the share of the search done.
+    `scheduler`, a Dask client or a scheduler's address, has its workers do the search.
     """
-    return _carry_out(parse_task(task), table, Path(), plugins, threads, progress)
+    return _carry_out(parse_task(task), table, Path(), plugins, threads, progress, scheduler)
 
 
 def run(
@@ -48,10 +50,11 @@ def run(
     plugins: Plugins = (),
     threads: int | None = None,
     progress: Progress | None = None,
+    scheduler: object = None,
 ) -> Result:
     """Run a task file. The options are those of `mine`."""
     with task_at(path) as (task, folder):
-        return _carry_out(task, None, folder, plugins, threads, progress, file=path)
+        return _carry_out(task, None, folder, plugins, threads, progress, scheduler, file=path)
 
 
 @contextmanager
@@ -95,17 +98,20 @@ def _carry_out(
     plugins: Plugins,
     threads: int | None,
     progress: Progress | None,
+    scheduler: object,
     file: str | PathLike[str] | None = None,
 ) -> Result:
     threads = available_threads() if threads is None else threads
     if not isinstance(threads, int) or threads < 1:
         raise TaskError(f"threads must be a whole number of 1 or more, not {threads!r}.")
+    if scheduler is not None and not isinstance(task, MiningTask):
+        raise TaskError(f"a {task.procedure} task has no search for a scheduler to run; leave that out.")
     plugins = list(plugins) if isinstance(plugins, Iterable) and not isinstance(plugins, str) else [plugins]
     catalog = _catalog(task, table, folder, threads)
     if isinstance(task, MiningTask):
         study = _study(task, catalog, plugins)
-        runner = Runner(threads, task.limits.seconds, progress)
-        findings = _explaining(study.run(runner), study.procedure, runner)
+        with start_runner(threads, task.limits.seconds, progress, scheduler) as runner:
+            findings = _explaining(study.run(runner), study.procedure, runner.aside())
     else:
         findings, _ = _analyse(task, catalog)
     return Result(findings, inputs_of(task, folder, file, table, *plugins))
@@ -133,6 +139,6 @@ def _explaining(findings: Findings, procedure: Procedure, runner: Runner) -> Fin
     def explain() -> Sequence[str]:
         from guha.guidance.nothing import explain_nothing
 
-        return explain_nothing(procedure, runner.aside())
+        return explain_nothing(procedure, runner)
 
     return findings if len(findings.rules) else replace(findings, explain_nothing=explain)
