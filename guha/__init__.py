@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from guha.errors import DataError, GuhaError, LimitError, OutputError, PluginError, TaskError
+from guha.errors import ClusterError, DataError, GuhaError, LimitError, OutputError, PluginError, TaskError
 
 if TYPE_CHECKING:
     from guha.api import mine, run
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Bounds",
+    "ClusterError",
     "Count",
     "CrossTable",
     "DataError",

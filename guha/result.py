@@ -7,7 +7,7 @@ from functools import partial
 from importlib.util import find_spec
 from io import StringIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, SupportsIndex, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 import polars as pl
@@ -157,7 +157,7 @@ class Result:
         return len(self.findings.rules)
 
     @overload
-    def __getitem__(self, which: SupportsIndex) -> Rule: ...
+    def __getitem__(self, which: int | np.integer[Any]) -> Rule: ...
 
     @overload
     def __getitem__(self, which: slice | Sequence[int] | np.ndarray | pl.Series) -> "Result": ...

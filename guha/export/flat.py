@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 from typing import BinaryIO
 
 import numpy as np
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
@@ -59,10 +61,10 @@ def write_csv(findings: Findings, file: BinaryIO) -> None:
 
 
 def write_parquet(findings: Findings, file: BinaryIO) -> None:
-    from polars.io.plugins import register_io_source
-
-    schema = next(frames(findings)).schema
-    register_io_source(lambda *_: frames(findings), schema=schema).sink_parquet(file, row_group_size=SLICE)
+    source = register_io_source(lambda *_: frames(findings), schema=next(frames(findings)).schema)
+    packed = BytesIO()  # a few bytes for each rule; polars would report a full disk as a fault of its own
+    source.sink_parquet(packed, row_group_size=SLICE)
+    file.write(packed.getbuffer())
 
 
 def _ahead(pieces: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -23,7 +23,7 @@ from guha.task.schema import parse_task
 Kind = Literal["integer", "number", "boolean", "text"]
 Records = Sequence[Mapping[str, Any]]
 
-_TYPES: dict[Kind, type] = {"integer": int, "number": float, "boolean": bool, "text": str}
+_TYPES: dict[Kind, Any] = {"integer": int, "number": float, "boolean": bool, "text": str}
 
 
 class _Layout(BaseModel):
@@ -145,7 +145,7 @@ def _cedents(space: CedentSpace, role: str, records: Records) -> Cedents:
     for literal in space.literals:
         _require_within(literal.categories, len(literal.attribute.labels), f"a category of the {role}")
         _require_within([literal.part], len(space.parts), f"a part of the {role}")
-    ids = np.array([record["literals"][role] for record in records] or np.empty((0, 1), np.int32))
+    ids = np.array([record["literal_ids"][role] for record in records] or np.empty((0, 1), np.int32))
     _require_within(ids, len(space.literals) + 1, f"a literal of the {role}")
     ids = ids.astype(np.int32, casting="same_kind").reshape(len(records), ids.shape[-1])
     return Cedents(space, ids, np.arange(len(ids), dtype=np.int32))

@@ -81,7 +81,7 @@ def _table_column(column: pl.Series) -> dict[str, Any]:
 
 def _lines(rules: Rules) -> pl.Series:
     literals = pl.DataFrame({role: _literal_ids(cedents) for role, cedents in rules.cedents.items()})
-    frame = _finite(rules.to_polars()).with_columns(literals.to_struct("literals"))
+    frame = _finite(rules.to_polars()).with_columns(literals.to_struct("literal_ids"))
     return frame.to_struct().struct.json_encode()
 
 

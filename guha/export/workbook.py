@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -68,11 +69,13 @@ class _Sheet:
 def write_workbook(findings: Findings, file: BinaryIO) -> None:
     if len(findings.rules) >= SHEET_ROWS:
         raise _too_large(f"{len(findings.rules):,} rules", f"{SHEET_ROWS - 1:,} in a sheet")
-    try:
-        with Workbook(file, {"constant_memory": True, "use_zip64": True}) as workbook:
-            _add_sheets(workbook, findings)
-    except FileCreateError as error:
-        raise error.args[0] from None
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        workbook = Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
+        _add_sheets(workbook, findings)
+        try:
+            workbook.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
 
 
 def _add_sheets(workbook: Any, findings: Findings) -> None:

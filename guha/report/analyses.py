@@ -30,7 +30,7 @@ def text_table(title: str, frame: pl.DataFrame) -> TextTable:
 
 def _cells(column: pl.Series) -> list[str]:
     is_p = column.name == "p" or column.name.endswith("_p")
-    is_whole = column.dtype.is_numeric() and all(value % 1 == 0 for value in column.drop_nulls())
+    decimals = _decimals(column)
 
     def cell(value: object) -> str:
         if isinstance(value, bool):
@@ -39,6 +39,17 @@ def _cells(column: pl.Series) -> list[str]:
             return "" if value is None else plain(str(value))
         if is_p and 0 <= value <= 1:
             return p_value(value)
-        return f"{value:,.0f}" if is_whole and abs(value) < 1e12 else number(value, digits=4)
+        is_legible = not decimals or not value or abs(value) >= 10 ** (1 - decimals)
+        return f"{value:,.{decimals}f}" if is_legible and abs(value) < 1e12 else number(value)
 
     return list(map(cell, column))
+
+
+def _decimals(column: pl.Series) -> int:
+    """One number of decimals for the column, so that its points line up."""
+    if not column.dtype.is_float():
+        return 0
+    sizes = [abs(value) for value in column.drop_nulls()]
+    if all(size.is_integer() for size in sizes):
+        return 0
+    return 4 if max(sizes) < 100 else 2

@@ -32,8 +32,11 @@ class Entry(NamedTuple):
 
 
 def entries(view: View, rules: Rules, columns: Sequence[Shown]) -> Iterator[Entry]:
+    held_out_counts = {f"holdout_{name}" for name in rules.counts}  # the grids show these
     measures = [
-        name for name, column in rules.values.items() if column.ndim == 1 and not summary.is_raw_p(name)
+        name
+        for name, column in rules.values.items()
+        if column.ndim == 1 and name not in held_out_counts and not summary.is_raw_p(name)
     ]
     for rule, values in zip(Reading.each(rules), summary.listed_values(rules, columns), strict=True):
         yield Entry(

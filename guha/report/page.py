@@ -120,6 +120,12 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"share": share, "counted": counted, "png": _png, "prose": _prose, "grouped": "{:,}".format}
+    environment.filters |= {
+        "share": share,
+        "counted": counted,
+        "png": _png,
+        "prose": _prose,
+        "grouped": "{:,}".format,
+    }
     environment.globals |= {"summary": summary, "text_table": text_table, "zip": zip}
     return environment

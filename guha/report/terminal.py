@@ -1,6 +1,7 @@
 """A result in the terminal. Users' text only ever enters as `Text`, in which rich reads no markup."""
 
 from collections.abc import Iterable, Iterator
+from textwrap import wrap
 
 from rich import box
 from rich.cells import cell_len
@@ -12,14 +13,15 @@ from guha.report import summary
 from guha.report.analyses import TextTable, text_table
 from guha.report.text import plain, styled
 from guha.report.views import view_of
-from guha.report.views.view import Reading
+from guha.report.views.view import Reading, View
 from guha.rules.findings import Analysis, Findings
 from guha.rules.table import Rules
 
 __all__ = ["plain", "show"]
 
 _GAP = 2
-_LEAST_RULE_WIDTH = 30
+_HEADING_WIDTH = 10
+_LEAST_RULE_WIDTH = 36  # with its number
 
 
 def show(findings: Findings, console: Console) -> None:
@@ -42,9 +44,9 @@ def _show_rules(findings: Findings, console: Console) -> None:
     _say(console, [summary.lead_title(findings)], "bold")
     _say(console, findings.why_nothing)
     if len(lead.rules):
-        rules = findings.rules.take(lead.rules)
-        console.print("", _rule_table(findings, rules, console.width), "", sep="\n")
-        _say(console, [f"Rule 1 in words: {view_of(findings).sentence(next(Reading.each(rules)))}"])
+        view, rules = view_of(findings), findings.rules.take(lead.rules)
+        console.print("", _rule_table(view, rules, console.width), "", sep="\n")
+        _say(console, [f"Rule 1 in words: {view.sentence(next(Reading.each(rules)))}"])
     if standing := summary.standing(findings):
         _say(console, [standing])
 
@@ -53,31 +55,35 @@ def _new_table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
 
 
-def _rule_table(findings: Findings, rules: Rules, width: int) -> Table:
-    view = view_of(findings)
-    columns = summary.listed_columns(view)
-    values = zip(*summary.listed_values(rules, columns), strict=True)
-    cells = {
-        plain(shown.heading).replace(" ", "\n"): [styled(value, shown.style) for value in column]
-        for shown, column in zip(columns, values, strict=True)
-    }
-    widths = {heading: max(map(cell_len, [*heading.split(), *texts])) for heading, texts in cells.items()}
-    # The rule matters most. Columns give way to it from the middle, which keeps its rows and its verdict.
-    while len(widths) > 2 and width - sum(widths.values()) - _GAP * (len(widths) + 2) < _LEAST_RULE_WIDTH:
-        del widths[list(widths)[(len(view.columns()) - 1) // 2 if len(widths) > 4 else 1]]
+def _rule_table(view: View, rules: Rules, width: int) -> Table:
+    columns = _fitting_columns(view, rules, width)
     table = _new_table()
     table.add_column("#", justify="right", style="dim", no_wrap=True)
     table.add_column("rule", overflow="fold")
-    for heading in widths:
-        table.add_column(Text(heading), justify="right", no_wrap=True)
-    for rule in Reading.each(rules):
-        row = [
-            str(rule.position + 1),
-            plain(view.formula(rule)),
-            *(cells[name][rule.position] for name in widths),
-        ]
-        table.add_row(*map(Text, row))
+    for heading in columns:
+        table.add_column(Text("\n".join(wrap(heading, _HEADING_WIDTH))), justify="right", no_wrap=True)
+    for rule, *cells in zip(Reading.each(rules), *columns.values(), strict=True):
+        table.add_row(*map(Text, (str(rule.position + 1), plain(view.formula(rule)), *cells)))
     return table
+
+
+def _fitting_columns(view: View, rules: Rules, width: int) -> dict[str, list[str]]:
+    """The cells of as many columns as leave room for the rule itself."""
+    listed, own = summary.listed_columns(view), len(view.columns())
+    values = zip(*summary.listed_values(rules, listed), strict=True)
+    columns = {
+        shown.heading: [styled(value, shown.style) for value in column]
+        for shown, column in zip(listed, values, strict=True)
+    }
+    widths = {
+        heading: _GAP + max(map(cell_len, [*wrap(heading, _HEADING_WIDTH), *cells]))
+        for heading, cells in columns.items()
+    }
+    # A rule's size, its strength and its verdict always stay.
+    for shown in (*reversed(listed[1 : own - 1]), *listed[own:]):
+        if shown.style != "verdict" and width - sum(map(widths.__getitem__, columns)) < _LEAST_RULE_WIDTH:
+            columns.pop(shown.heading, None)
+    return columns
 
 
 def _show_analysis(analysis: Analysis, console: Console) -> None:
@@ -85,8 +91,8 @@ def _show_analysis(analysis: Analysis, console: Console) -> None:
     _say(console, analysis.notes)
     for title, frame in analysis.tables.items():
         table = text_table(title, frame)
-        _say(console, ["", title], "bold")
-        for positions in _panels(table, console.width):
+        for number, positions in enumerate(_panels(table, console.width)):
+            _say(console, ["", f"{title}, continued" if number else title], "bold")
             console.print(_panel(table, positions))
         if table.note:
             _say(console, [table.note])

@@ -43,15 +43,15 @@ class FourFoldView(View):
         }
 
     def sentence(self, rule: Reading) -> str:
-        a, b, c, d = (rule.cells[cell] for cell in "abcd")
+        (a, b, c, d), *held_out = _tables(rule).values()
         antecedent, condition = rule.words("antecedent"), rule.words("condition")
-        opening = f"Among rows where {condition}: of" if condition else "Of"
-        matching = counted(a + b, "row") + (f" where {antecedent}" if antecedent else "")
-        found = f"{opening} the {matching}, {rule.words('succedent')} in {a:,} ({share(ratio(a, a + b))})"
-        if not c + d:
-            return f"{found}."
-        everyone = f"all {a + b + c + d:,} {'such rows' if condition else 'rows'}"
-        return f"{found}, against {share(ratio(a + c, a + b + c + d))} of {everyone}."
+        text = f"Among rows where {condition}: of the " if condition else "Of the "
+        text += counted(a + b, "row") + (f" where {antecedent}" if antecedent else "")
+        text += f", {rule.words('succedent')} in {a:,} ({share(ratio(a, a + b))})"
+        if c + d:
+            everyone = f"all {a + b + c + d:,} {'such rows' if condition else 'rows'}"
+            text += f", against {share(ratio(a + c, a + b + c + d))} of {everyone}"
+        return " ".join([f"{text}.", *(_on_held_out_rows(*table) for table in held_out)])
 
     def grids(self, rule: Reading) -> Sequence[Grid]:
         outcomes = [rule.words("succedent"), "otherwise"]
@@ -75,7 +75,13 @@ class FourFoldView(View):
 
 def _tables(rule: Reading) -> dict[str, list[int]]:
     searched = [rule.cells[cell] for cell in "abcd"]
-    held_out = [rule.cells.get(f"holdout_{cell}") for cell in "abcd"]
-    if None in held_out:
+    if "holdout_a" not in rule.cells:
         return {"Four-fold table": searched}
-    return {"Search rows": searched, "Held-out rows": [int(count or 0) for count in held_out]}
+    return {"Search rows": searched, "Held-out rows": [rule.cells[f"holdout_{cell}"] for cell in "abcd"]}
+
+
+def _on_held_out_rows(a: int, b: int, c: int, d: int) -> str:
+    if not a + b:
+        return "No held-out row matches."
+    usual = share(ratio(a + c, a + b + c + d))
+    return f"In the held-out rows: {a:,} of {a + b:,} ({share(a / (a + b))}), against {usual}."
