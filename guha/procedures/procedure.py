@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -27,10 +27,21 @@ class Turn(NamedTuple):
     stage: tuple[float, float]  # its stretch of the task's progress
 
 
+# Gives the part of a batch that is to be held. Several threads call it at once.
+Sieve = Callable[[Turn, Rules], Rules]
+
+
+class Measured(Protocol):
+    @property
+    def columns(self) -> Mapping[Any, str]:
+        """The result column of each quantifier that has a measure."""
+
+
 class Procedure(ABC):
     """A task fitted to a table. Making one checks the task; `mine` does the work."""
 
     task: MiningTask
+    criteria: Measured
     spaces: Mapping[str, CedentSpace]  # by role, in the order of the result's columns
 
     def __init__(self, catalog: Catalog) -> None:
@@ -81,10 +92,15 @@ class Procedure(ABC):
             at=("confirm",),
         )
 
-    def search(self, runner: Runner) -> Rules:
+    def search(self, runner: Runner, sieve: Sieve = lambda _, rules: rules) -> Rules:
+        """The true rules that pass the sieve, in the order of the walk."""
         keeper, pieces = Keeper(self.task.limits.rules), [self.no_rules()]
+
+        def keep(turn: Turn, rules: Rules) -> Rules:
+            return keeper.keep(sieve(turn, rules)) or pieces[0]
+
         for turn in self.turns(runner):
-            pieces += runner.run(turn.search, turn.judge, turn.stage, keeper.keep)
+            pieces += filter(len, runner.run(turn.search, turn.judge, turn.stage, partial(keep, turn)))
         return Rules.join(pieces)
 
     def check(self) -> None:
@@ -110,4 +126,5 @@ class Procedure(ABC):
             searched=sum(self.sizes),
             verified=runner.verified,
             notices=tuple(self.catalog.notices),
+            details=self.details,
         )

@@ -1,14 +1,39 @@
 """The `select` section: which of the true rules to keep."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
-from guha.task.fields import Count, Label, Section
+from guha.task.fields import Count, KeyFault, Label, Section
+
+MOST_DIVERSE = 1000
 
 
 class Select(Section):
     drop: list[Literal["unproductive", "implied", "mirrored"]] = Field([], description="Rules to leave out.")
+    explain: bool = Field(
+        False, description="Whether to keep the dropped rules, marked with the rule that replaces each."
+    )
     top: Count | None = Field(None, gt=0, description="How many of the best rules to keep.")
     by: Label | None = Field(None, description="The measure that ranks the rules.")
+    prefer: Literal["high", "low"] | None = Field(None, description="Which values of `by` are the better.")
     diverse: bool = Field(False, description="Whether to prefer rules that cover different rows.")
+
+    @field_validator("drop", mode="before")
+    @classmethod
+    def _from_one(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _keys_go_together(self) -> Self:
+        if self.explain and not self.drop:
+            raise KeyFault("explain", "nothing is dropped; add a line such as `drop: [unproductive]`")
+        if self.explain and self.top:
+            raise KeyFault("explain", "this keeps every rule, and `top` only the best; remove one of the two")
+        if self.prefer and not self.by:
+            raise KeyFault("prefer", "name the measure too, as in `by: lift`")
+        if self.diverse and not self.top:
+            raise KeyFault("diverse", "say how many rules to pick, as in `top: 20`")
+        if self.diverse and self.top and self.top > MOST_DIVERSE:
+            raise KeyFault("top", f"`diverse` picks {MOST_DIVERSE:,} rules at most; lower this number")
+        return self

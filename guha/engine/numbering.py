@@ -1,0 +1,79 @@
+"""Numbers for distinct rows of ids: a hash table that takes many keys at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from guha.engine.compiling import entry, kernel
+from guha.engine.layout import NOTHING, Ids, Ints
+
+_SCRAMBLER = 0x5851F42D4C957F2D
+
+
+class Numbering:
+    """Gives each new key the next number. Within each of the `sets` of columns, order does not matter."""
+
+    def __init__(self, width: int, room: int, sets: Sequence[slice] = ()) -> None:
+        self.size = 0
+        self._sets = np.array([(columns.start, columns.stop) for columns in sets], np.int64).reshape(-1, 2)
+        self._allocate(room, width)
+
+    def numbers(self, keys: Ids) -> Ints:
+        """The number of each key. Sorts the keys' sets in place, largest id first."""
+        if self.size + len(keys) > len(self.keys):
+            held = self.keys[: self.size]
+            self._allocate(2 * self.size + len(keys), keys.shape[1])
+            self.size = 0
+            self.numbers(held)
+        numbers = np.empty(len(keys), np.int64)
+        self.size = _number(keys, self._sets, self.keys, self.size, self._slots, numbers)
+        return numbers
+
+    def _allocate(self, room: int, width: int) -> None:
+        self.keys: Ids = np.empty((room, width), np.int32)  # by number
+        self._slots = np.full(2 << room.bit_length(), NOTHING, np.int32)
+
+
+@kernel
+def _sort(key: Ids, start: int, stop: int) -> None:
+    for last in range(start + 1, stop):
+        place, moved = last, key[last]
+        while place > start and key[place - 1] < moved:
+            key[place] = key[place - 1]
+            place -= 1
+        key[place] = moved
+
+
+@kernel
+def _hash(key: Ids) -> int:
+    mixed = 0
+    for column in range(len(key)):
+        mixed = (mixed + key[column]) * _SCRAMBLER
+    return mixed >> 32
+
+
+@kernel
+def equal(first: Ids, second: Ids) -> bool:
+    differences = 0
+    for column in range(len(first)):
+        differences |= first[column] ^ second[column]
+    return differences == 0
+
+
+@entry
+def _number(keys: Ids, sets: Ints, held: Ids, size: int, slots: Ids, numbers: Ints) -> int:
+    mask = len(slots) - 1
+    for row in range(len(keys)):
+        key = keys[row]
+        for index in range(len(sets)):
+            _sort(key, sets[index, 0], sets[index, 1])
+        slot = _hash(key) & mask
+        while slots[slot] != NOTHING and not equal(held[slots[slot]], key):
+            slot = (slot + 1) & mask
+        if slots[slot] == NOTHING:
+            slots[slot] = size
+            for column in range(len(key)):
+                held[size, column] = key[column]
+            size += 1
+        numbers[row] = slots[slot]
+    return size

@@ -1,0 +1,46 @@
+"""Picking rules that cover different rows."""
+
+import numpy as np
+
+from guha.engine.layout import ALL, Floats, Ints
+from guha.engine.truth import truth
+from guha.rules.table import Rules
+from guha.selection.ledger import Keys
+
+# Rules that overlap no more than this count as different, and keep their order.
+_DIFFERENT = 0.5
+
+
+def pick_diverse(keys: Keys, ranked: Rules, count: int, tiers: Ints | int = 0) -> Ints:
+    """Positions in `ranked`: each time the first rule that differs from all picked, or else the least alike.
+
+    No rule is picked while one of a lower tier is left.
+    """
+    covers, sides = keys.of(ranked), keys.sides
+    covers[:, sides["succedent"].columns] = 0
+    for side in sides.values():
+        covers[:, side.columns] = -np.sort(-covers[:, side.columns])
+    sizes, everything = keys.tally(covers)[0], float(keys.matrix.margins[ALL])
+    handicaps, likeness = np.zeros(len(ranked)) + 2 * tiers, np.full(len(ranked), _DIFFERENT)
+    picked: list[int] = []
+    for _ in range(min(count, len(ranked))):
+        if picked:
+            antecedent, condition = (
+                truth(keys.matrix, sides[role].space, covers[picked[-1:], sides[role].columns]).sure[0]
+                for role in ("antecedent", "condition")
+            )
+            unlike = np.flatnonzero(likeness < 1)
+            shared = keys.tally(covers[unlike], within=antecedent & condition)[0]
+            overlaps = _overlaps(shared, sizes[unlike], sizes[picked[-1]], everything)
+            likeness[unlike] = np.maximum(likeness[unlike], overlaps)
+        picked.append(int(np.argmin(handicaps + likeness)))
+        likeness[picked[-1]] = np.inf
+    return np.array(picked, np.int64)
+
+
+def _overlaps(shared: Floats, sizes: Floats, size: float, everything: float) -> Floats:
+    """Loevinger's H: 0 for sets of rows that meet as by chance, and 1 if one lies within the other."""
+    chance = sizes * size
+    room = np.minimum(sizes, size) * everything - chance
+    # A set of all rows, or of none, is like only itself.
+    return np.divide(shared * everything - chance, room, out=1.0 * (sizes == size), where=room > 0)

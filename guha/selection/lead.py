@@ -1,0 +1,131 @@
+"""The few rules with which the terminal and the report begin."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from guha.engine.layout import NOTHING, Floats, Ints
+from guha.plugins.tables import FourFold
+from guha.procedures.four_fold import FourFoldProcedure
+from guha.procedures.procedure import Procedure
+from guha.rules.findings import Lead
+from guha.rules.table import Column, Rules
+from guha.selection.diverse import pick_diverse
+from guha.selection.ledger import CrowdedError, Keys, Ledger, in_ledgers
+from guha.selection.order import Order
+from guha.selection.productive import stronger_rules
+from guha.task.select import Select
+
+# So many rules are examined: fewer on a long table, where each costs more to count.
+_POOL, _POOL_WORDS = (400, 4000), 1 << 22
+_RULES_AT_ONCE = 1 << 16
+# A literal clearly matters if its rows differ from the others of its parent by so many standard errors.
+_CLEAR = 3.0
+CLEAR, PRODUCTIVE, UNPRODUCTIVE = range(3)
+
+
+def choose_lead(procedure: Procedure, order: Order, rules: Rules, count: int) -> Lead:
+    select, ranking = procedure.task.select or Select(), order.ranking
+    measure = f"the {'highest' if ranking.higher_is_better else 'lowest'} {ranking.column}"
+    as_selected = select.diverse or (select.top and len(rules) <= count)
+    picked = np.empty(0, np.int64)
+    for group in _groups(rules):
+        members = rules if len(group) == len(rules) else rules.take(group)
+        if (wanted := count - len(picked)) <= 0:
+            break
+        if as_selected:
+            chosen = np.arange(min(wanted, len(group)))
+        elif isinstance(procedure, FourFoldProcedure):
+            chosen = _worth_reading(Keys(procedure), order if select.by else None, members, wanted)
+        else:
+            chosen = order.best(members, wanted)
+        picked = np.append(picked, group[chosen])
+    if select.diverse:
+        return Lead(picked, f"with {measure} that cover different rows")
+    if as_selected or not isinstance(procedure, FourFoldProcedure):
+        return Lead(picked, f"with {measure}")
+    how = f"with {measure}" if select.by else "that stand out most"
+    return Lead(picked, f"{how}, passing over variants of one finding")
+
+
+def _groups(rules: Rules) -> Iterator[Ints]:
+    """The confirmed rules, then the others. Those marked as dropped are in neither."""
+    shown = rules.values["dropped"] == "" if "dropped" in rules.values else np.ones(len(rules), np.bool_)
+    confirmed = rules.values.get("confirmed")
+    for members in [shown] if confirmed is None else [shown & confirmed, shown & ~confirmed]:
+        if members.any():
+            yield np.flatnonzero(members)
+
+
+def _worth_reading(keys: Keys, order: Order | None, rules: Rules, count: int) -> Ints:
+    """Productive and diverse rules, by the order or else by how far each is from independence."""
+    size = max(int(np.clip(_POOL_WORDS // keys.matrix.strings.shape[1], *_POOL)), 4 * count)
+    pool = _pool(order.ranking.scores(rules) if order else _departures(keys, rules), rules, size)
+    pooled = rules.take(pool)
+    if order:
+        ranks = order.best(pooled, len(pool))
+    else:
+        ranks = np.lexsort((_lengths(pooled), -pooled.values["confidence"], -_departures(keys, pooled)))
+    pool, pooled = pool[ranks], pooled.take(ranks)
+    try:
+        tiers = in_ledgers(keys, pooled, _tiers)
+    except CrowdedError:  # the rules are too long to judge, and the task did not ask for it
+        tiers = np.full(len(pool), PRODUCTIVE)
+    if len(rules) > count and (tiers < UNPRODUCTIVE).any():
+        left = np.flatnonzero(tiers < UNPRODUCTIVE)
+        pool, pooled, tiers = pool[left], pooled.take(left), tiers[left]
+    return pool[pick_diverse(keys, pooled, count, tiers)]
+
+
+def _pool(scores: Floats, rules: Rules, size: int) -> Ints:
+    """The best rules of each length, since variants of one long rule could fill any list of the best."""
+    if len(rules) <= size:
+        return np.arange(len(rules))
+    lengths = _lengths(rules)
+    occurring, pieces = np.flatnonzero(np.bincount(lengths)), []
+    for done, length in enumerate(occurring):
+        members = np.flatnonzero(lengths == length)
+        share = (size - sum(map(len, pieces))) // (len(occurring) - done)
+        if len(members) > share:
+            own = scores[members]
+            floor = np.sort(own)[-share]
+            members = np.append(members[own > floor], members[own == floor])[:share]
+        pieces.append(members)
+    return np.concatenate(pieces)
+
+
+def _lengths(rules: Rules) -> Column:
+    by_side = []
+    for side in rules.cedents.values():
+        lengths = np.zeros(len(side.shared), np.uint16)
+        for ids in side.shared.T:
+            lengths += ids != 0
+        by_side.append(lengths.take(side.which))
+    return np.add.reduce(by_side, dtype=np.uint16)
+
+
+def _departures(keys: Keys, rules: Rules) -> Floats:
+    departures = np.empty(len(rules))
+    for start in range(0, len(rules), _RULES_AT_ONCE):
+        part = slice(start, start + _RULES_AT_ONCE)
+        tables = FourFold(*(rules.counts[cell][part] for cell in "abcd"))
+        departures[part] = _standard_errors(tables) * keys.criteria.signs(tables)
+    return departures
+
+
+def _standard_errors(tables: FourFold) -> Floats:
+    """The signed root of chi-square, and 0 where a margin is empty."""
+    r, s, k = tables.r, tables.s, tables.k
+    n = r + s
+    return tables.determinant * np.sqrt(n / np.maximum(r * s * k * (n - k), 1))
+
+
+def _tiers(ledger: Ledger, entries: Ints, signs: Ints) -> Ints:
+    tiers = np.where(stronger_rules(ledger, entries, signs) == NOTHING, CLEAR, UNPRODUCTIVE)
+    productive = np.flatnonzero(tiers == CLEAR)
+    for places, parents in ledger.with_a_clause_fewer(entries[productive], "antecedent"):
+        places = productive[places]
+        own = ledger.tables(entries[places])
+        gains = signs[places] * _standard_errors(FourFold(*own, *(ledger.tables(parents) - own)))
+        tiers[places[gains < _CLEAR]] = PRODUCTIVE
+    return tiers

@@ -1,0 +1,57 @@
+"""One order of all rules, which depends on nothing but the rules."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from guha.engine.layout import Ints
+from guha.plugins.tables import Flags
+from guha.rules.findings import Ranking
+from guha.rules.table import Column, Rules
+
+
+class Floor(NamedTuple):
+    """Where a rule stands, but for the last tie-breaks."""
+
+    score: float
+    size: int
+
+
+class Order(NamedTuple):
+    """By the ranking. Ties go to more rows, fewer literals, more confidence, then the declared order."""
+
+    ranking: Ranking
+    size: str  # the count of the rows that support a rule
+
+    def best(self, rules: Rules, count: int) -> Ints:
+        """The positions of the best rules, best first."""
+        close = np.arange(len(rules))
+        if count < len(rules):
+            close = np.flatnonzero(self.reach(rules, self.floor(rules, count)))
+            rules = rules.take(close)
+        sides = [_ascending(side.ids) for side in rules.cedents.values()]
+        literals = sum(np.count_nonzero(ids, axis=1) for ids in sides)
+        confidence = [-rules.values["confidence"]] if "confidence" in rules.values else []
+        keys = [-self.ranking.scores(rules), -self._sizes(rules), literals, *confidence, *np.hstack(sides).T]
+        return close[np.lexsort(keys[::-1])[:count]]
+
+    def floor(self, rules: Rules, count: int) -> Floor:
+        """That of the last of the `count` best rules."""
+        scores = self.ranking.scores(rules)
+        # Sorting is vectorised, and unlike a partition it is not slowed by many equal values.
+        score = np.sort(scores)[-count]
+        left = count - np.count_nonzero(scores > score)
+        return Floor(float(score), int(np.sort(self._sizes(rules)[scores == score])[-left]))
+
+    def reach(self, rules: Rules, floor: Floor) -> Flags:
+        scores = self.ranking.scores(rules)
+        return (scores > floor.score) | ((scores == floor.score) & (self._sizes(rules) >= floor.size))
+
+    def _sizes(self, rules: Rules) -> Column:
+        counts = rules.counts[self.size]
+        return counts if counts.ndim == 1 else counts.sum(axis=tuple(range(1, counts.ndim)))
+
+
+def _ascending(ids: Column) -> Column:
+    """With the padding last."""
+    return np.sort(ids.astype(np.uint32) - 1, axis=1) + 1

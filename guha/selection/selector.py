@@ -1,0 +1,93 @@
+"""One search under a task's `select` section."""
+
+from guha.engine.threads import Runner
+from guha.procedures.four_fold import FourFoldProcedure
+from guha.procedures.keeper import Keeper
+from guha.procedures.procedure import Procedure, Turn
+from guha.rules.table import Rules
+from guha.selection.best import Best, bounds_at, compacted
+from guha.selection.diverse import pick_diverse
+from guha.selection.dropping import REASONS, Dropper
+from guha.selection.ledger import Keys
+from guha.selection.order import Floor, Order
+from guha.task.select import Select
+
+# `diverse` picks among so many of the best rules.
+_LEAST_POOL, _POOL_FOR_A_PICK = 10_000, 20
+
+
+class Selector:
+    def __init__(self, procedure: Procedure, select: Select, order: Order, runner: Runner) -> None:
+        self._procedure, self._select, self._order, self._runner = procedure, select, order, runner
+        self._dropper = Dropper(procedure, order, runner.check_time)
+        self._best: Best | None = None
+        self._pool = top = select.top or 0
+        if select.diverse:
+            self._pool = max(_LEAST_POOL, _POOL_FOR_A_PICK * top)
+        if top:
+            # A mirror image is dropped only for a better rule, so half of any best rules stay at least.
+            held, limit = self._pool * (1 + ("mirrored" in select.drop)), procedure.task.limits.rules
+            self._best = Best(order, held, procedure.no_rules(), Keeper(held if top <= limit else limit))
+        self._succedents_are_split = False
+        self._bounded: tuple[Turn, Floor] | None = None
+
+    def rules(self) -> Rules:
+        select, dropper = self._select, self._dropper
+        if select.explain:
+            rules = dropper.marked(self._procedure.search(self._runner))
+        else:
+            rules = self._procedure.search(self._runner, self._sieve)
+            if self._succedents_are_split:
+                rules = dropper.without("implied", rules)
+            if self._best:
+                self._best.offer(rules)
+                rules = self._best.rules()
+            rules = dropper.without("mirrored", rules)
+        if select.top or select.by:
+            rules = compacted(rules, self._order.best(rules, self._pool or len(rules)))
+        if select.top and select.diverse and len(rules):
+            keys = Keys(self._procedure, self._runner.check_time)
+            rules = compacted(rules, pick_diverse(keys, rules, select.top))
+        return Keeper(self._procedure.task.limits.rules).keep(rules)
+
+    def remarks(self) -> list[str]:
+        select, ranking = self._select, self._order.ranking
+        reasons = [reason for reason in REASONS if reason in select.drop]
+        if not select.top:
+            counts = ", ".join(f"{self._dropper.dropped[reason]:,} {reason}" for reason in reasons)
+            verb = "marked in the column `dropped`" if select.explain else "dropped"
+            return [f"True rules {verb}: {counts}."] if reasons else []
+        # The search skips what cannot be among the best, so the other rules have no count.
+        best = f"with the {'highest' if ranking.higher_is_better else 'lowest'} {ranking.column}"
+        kept = f"The task keeps up to {select.top:,} {'rule' if select.top == 1 else 'rules'}"
+        kept += (
+            f" that cover different rows, from the {self._pool:,} {best}" if select.diverse else f" {best}"
+        )
+        return [kept + (f", leaving out {' and '.join(reasons)} ones." if reasons else ".")]
+
+    def _sieve(self, turn: Turn, rules: Rules) -> Rules:
+        dropper, best = self._dropper, self._best
+        if "implied" in dropper.reasons:
+            # A rule may follow from one that ranks lower, so the floor must not hide any.
+            rules = dropper.without("implied", dropper.without("unproductive", rules))
+            if turn.stage != (0, 1):  # then it may follow from a rule of another turn, too
+                self._succedents_are_split = True
+                return rules
+            rules = best.contenders(rules) if best else rules
+        else:
+            rules = dropper.without("unproductive", best.contenders(rules) if best else rules)
+        if not best:
+            return rules
+        best.offer(rules)
+        if best.floor and "implied" not in dropper.reasons:
+            self._tighten(turn, best.floor)
+        return Rules({}, {})
+
+    def _tighten(self, turn: Turn, floor: Floor) -> None:
+        """Every floor so far is valid, so it does no harm if a slower thread puts an older one back."""
+        procedure, bounded = self._procedure, self._bounded
+        if isinstance(procedure, FourFoldProcedure) and not (
+            bounded and bounded[0] is turn and bounded[1] == floor
+        ):
+            self._bounded = turn, floor
+            turn.search.bounds = turn.search.bounds & bounds_at(floor, self._order, procedure)
