@@ -24,10 +24,12 @@ ROWS = {
 
 @pytest.fixture
 def save(tmp_path):
-    def save(corner=(0, 0), hidden=(), **sheets):
+    def save(corner=(0, 0), hidden=(), merged=None, **sheets):
         with xlsxwriter.Workbook(tmp_path / "book.xlsx", {"default_date_format": "dd/mm/yyyy"}) as book:
             for name, rows in sheets.items():
                 sheet = book.add_worksheet(name)
+                if merged:
+                    sheet.merge_range(merged, "")
                 for number, row in enumerate(rows, corner[0]):
                     sheet.write_row(number, corner[1], row)
                 if name in hidden:
@@ -44,6 +46,11 @@ def rows_of(path, **data):
 @pytest.mark.parametrize("corner", [(0, 0), (3, 2)])
 def test_cells_of_every_type(corner, save):
     assert rows_of(save(corner, Data=[*TABLE[:2], [], *TABLE[2:]])) == ROWS
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(save):
+    rows = [["region", "score"], ["north", 1], [None, 2], [None, 3], ["south", 4]]
+    assert rows_of(save((2, 1), merged="B4:B5", Data=rows))["region"] == ["north", "north", None, "south"]
 
 
 def test_typed_numbers_and_numbers_as_text_share_a_column(save):

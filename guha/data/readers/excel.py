@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,30 +12,46 @@ from guha.data.source import Source
 from guha.errors import DataError, suggest
 from guha.task.data import DataSpec
 
+Place = tuple[int, int]  # a row and a column, from 0
+
 
 def read_excel(path: Path, spec: DataSpec) -> Source:
     calamine = import_extra("python_calamine", "excel", "Excel files")
+    has_merges = path.suffix.lower() != ".ods"  # calamine cannot tell them in OpenDocument
     try:
         with calamine.CalamineWorkbook.from_path(path) as workbook:
+            load = partial(workbook.get_sheet_by_name, load_merged_cells=has_merges)
             sheets = [
                 sheet for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet
             ]
             if spec.sheet is None:
                 shown = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
-                sheet, notices = _main_sheet(path.name, [workbook.get_sheet_by_name(name) for name in shown])
+                sheet, notices = _main_sheet(path.name, list(map(load, shown)))
             else:
-                name = _named_sheet(path.name, spec.sheet, [sheet.name for sheet in sheets])
-                sheet, notices = workbook.get_sheet_by_name(name), []
+                sheet, notices = load(_named_sheet(path.name, spec.sheet, [each.name for each in sheets])), []
             cells = sheet.to_python()
     except calamine.CalamineError as error:
         raise DataError(f"{path.name} cannot be read as a workbook: {error}") from None
+    corner = sheet.start or (0, 0)
+    if has_merges:
+        _fill_down(cells, sheet.merged_cell_ranges, corner)
     rows = (
         (number, [spell(cell, spec.decimal) for cell in row])
-        for number, row in enumerate(cells, sheet.start[0] + 1 if cells else 1)
+        for number, row in enumerate(cells, corner[0] + 1)
         if number > (spec.skip_rows or 0)
     )
     source = Grid.of(path.name, rows, spec).read()
     return replace(source, notices=[*notices, *source.notices])
+
+
+def _fill_down(cells: list[list[object]], merges: list[tuple[Place, Place]], corner: Place) -> None:
+    """A cell that is merged over several rows is stored in the first, but holds for each that has data."""
+    for (top, left), (bottom, _) in merges:
+        first, column = top - corner[0], left - corner[1]
+        if 0 <= first < len(cells) and 0 <= column < len(cells[first]):
+            for row in cells[first + 1 : bottom - corner[0] + 1]:
+                if any(cell != "" for cell in row):
+                    row[column] = cells[first][column]
 
 
 def _main_sheet(file: str, sheets: list[Any]) -> tuple[Any, list[str]]:
