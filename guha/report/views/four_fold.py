@@ -61,16 +61,16 @@ class FourFoldView(View):
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
-        tables = _tables(rule)
+        tables, heading = _tables(rule), f"How often {rule.words('succedent')}"
         return [
-            Bars(
-                f"How often {rule.words('succedent')}" + (f" ({title.lower()})" if len(tables) > 1 else ""),
-                ["Matching rows", "Other rows", "Base rate"],
-                {"share": [ratio(a, a + b), ratio(c, c + d), ratio(a + c, a + b + c + d)]},
-                reference="Base rate",
-            )
-            for title, (a, b, c, d) in tables.items()
+            outcome_bars(f"{heading} ({title.lower()})" if len(tables) > 1 else heading, *table)
+            for title, table in tables.items()
         ]
+
+
+def outcome_bars(title: str, a: int, b: int, c: int, d: int) -> Bars:
+    shares = [ratio(a, a + b), ratio(c, c + d), ratio(a + c, a + b + c + d)]
+    return Bars(title, ["Matching rows", "Other rows", "Base rate"], {"share": shares}, reference="Base rate")
 
 
 def _tables(rule: Reading) -> dict[str, list[int]]:
