@@ -21,12 +21,15 @@ def solved(seed, missing):
     return case, Counter(plain_miner.mine(*case))
 
 
-@pytest.mark.parametrize("projection", ["portable", "pext"])
+@pytest.mark.parametrize("projection", ["portable", "pext", "lists"])
 @pytest.mark.parametrize(("seed", "missing"), CASES)
 def test_the_same_rules_and_counts(seed, missing, projection, monkeypatch):
     if projection == "pext" and not has_pext():
         pytest.skip("this processor has no pext")
-    monkeypatch.setenv("GUHA_PROJECTION", projection)
+    if projection == "lists":
+        monkeypatch.setattr("guha.engine.search.lists_pay", lambda *_: True)
+    else:
+        monkeypatch.setenv("GUHA_PROJECTION", projection)
     case, expected = solved(seed, missing)
     threads = 1 + seed % 3
     found = Counter(guha.mine(case.frame, **case.task, threads=threads).to_polars().select(COLUMNS).rows())

@@ -6,7 +6,8 @@ those in which it possibly is. Where nothing is unknown the two are one.
 
 from guha.engine.compiling import kernel
 from guha.engine.lanes import LANES, load, peek, popcounts, repeat, store
-from guha.engine.layout import NOTHING, SURE, TRUE, Grammar, Ints, Record, Stack
+from guha.engine.layout import NOTHING, SURE, TRUE, Grammar, Ints, Pool, Record, Stack
+from guha.engine.sparse import count_by_lists
 
 # A frame of more words than this is read once from start to end, not once for each eight lanes.
 _CACHED_WORDS = 8192
@@ -38,7 +39,7 @@ def _count_by_words(arena: Ints, frame: Record, shifts: Ints, lane: int, gate: i
 
 
 @kernel
-def _lane_counts(stack: Stack, level: int, lane: int, weighted: bool) -> tuple[int, int]:
+def _lane_counts(pool: Pool, stack: Stack, cursor: Record, level: int, lane: int) -> tuple[int, int]:
     """Where the sure and the possible counts of one lane are. They last until the next call."""
     frame = stack.frames[level]
     slot = lane & frame.cache_mask
@@ -50,7 +51,9 @@ def _lane_counts(stack: Stack, level: int, lane: int, weighted: bool) -> tuple[i
         streamed = frame.stride > 4 * LANES and frame.words * frame.stride > _CACHED_WORDS
         for gate in range(frame.doubtful + 1):
             out = sure if gate == SURE else possible
-            if weighted or streamed or gate == SURE:
+            if level == 1 and cursor.sparse:
+                count_by_lists(pool, stack, lane, out)
+            elif cursor.weighted or streamed or gate == SURE:
                 _count_by_words(stack.arena, frame, stack.shifts[level], lane, gate, out)
             else:
                 _count_by_lanes(stack.arena, frame, lane, out)
@@ -67,7 +70,7 @@ def _add(arena: Ints, out: int, counts: int, sign: int, width: int) -> None:
 
 @kernel
 def conjunct_counts(
-    grammar: Grammar, stack: Stack, cursor: Record, level: int, literal: Record
+    grammar: Grammar, pool: Pool, stack: Stack, cursor: Record, level: int, literal: Record
 ) -> tuple[int, int]:
     """The counts of `the cedent so far and literal`, in the cache or else in the arena's first vectors."""
     arena, width = stack.arena, stack.frames[level].width
@@ -82,7 +85,7 @@ def conjunct_counts(
         term = grammar.terms[position]
         lane = stack.lane_of[level, term.string]
         if lane != NOTHING:
-            counts = _lane_counts(stack, level, lane, cursor.weighted)
+            counts = _lane_counts(pool, stack, cursor, level, lane)
             if alone:
                 return counts
             _add(arena, sure, counts[0], term.surely, width)
@@ -101,7 +104,7 @@ def _add_from_origin(stack: Stack, level: int, out: int, counts: int) -> None:
 
 @kernel
 def disjunct_counts(
-    grammar: Grammar, stack: Stack, cursor: Record, level: int, position: int
+    grammar: Grammar, pool: Pool, stack: Stack, cursor: Record, level: int, position: int
 ) -> tuple[int, int]:
     """The counts of `D or L`, where D is the disjunction so far and L the literal at `position`.
 
@@ -114,7 +117,7 @@ def disjunct_counts(
         store(stack.arena, out + first, repeat(0))
     for step in range(3):
         literal = grammar.literals[TRUE if step == 0 else position]
-        counts = conjunct_counts(grammar, stack, cursor, frame.origin if step == 2 else level, literal)
+        counts = conjunct_counts(grammar, pool, stack, cursor, frame.origin if step == 2 else level, literal)
         for side in range(kleene + 1):
             if step == 2:
                 _add_from_origin(stack, level, out + side * frame.width, counts[side])

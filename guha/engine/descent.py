@@ -1,7 +1,7 @@
 """Making the next frame: from the pool for a context, and from a frame for each literal."""
 
 from guha.engine.compiling import kernel
-from guha.engine.lanes import LANES, peek, popcount
+from guha.engine.lanes import LANES, peek, poke, popcount
 from guha.engine.layout import (
     ALL,
     NOTHING,
@@ -60,6 +60,7 @@ def list_for_context(
         for which in range(len(footprints)):
             clashes |= clash(literal.footprint, footprints[which])
         stack.live_literals[0, root.literals] = position
+        stack.lone_lanes[0, root.literals] = ALL
         root.literals += not clashes
         if literal.unknown != NOTHING:
             unknown_in_literal = max(unknown_in_literal, stack.margins[literal.unknown])
@@ -68,65 +69,39 @@ def list_for_context(
 
 
 @kernel
-def _literal_word(grammar: Grammar, stack: Stack, level: int, literal: Record, row: int) -> tuple[int, int]:
-    """One word of the rows in which a literal is surely true, and of those in which it possibly is."""
-    sure = possible = 0
-    for position in range(literal.first_term, literal.end_term):
-        term = grammar.terms[position]
-        lane = stack.lane_of[level, term.string]
-        if lane != NOTHING:
-            word = peek(stack.arena, row + lane)
-            sure ^= word & -(term.surely & 1)
-            possible ^= word & -(term.possibly & 1)
-    return sure, possible
-
-
-@kernel
-def mask_part(
-    grammar: Grammar, stack: Stack, cursor: Record, plan: Projection, origin: int, level: int
-) -> None:
-    """Mask the rows of frame `origin` in which one of the literals visited from there to `level` may hold."""
-    source, arena, masks = stack.frames[origin], stack.arena, plan.masks
-    literal = grammar.literals[source.literal]
-    lane = stack.lane_of[origin, grammar.terms[literal.first_term].string]
-    is_category = origin == level and literal.end_term - literal.first_term == 1 and lane != NOTHING
-    for word in range(source.words):
-        row = source.at + word * source.stride
-        if is_category:
-            sure = possible = peek(arena, row + lane)
-        else:
-            sure = possible = 0
-            for step in range(origin, level + 1):
-                words = _literal_word(
-                    grammar, stack, origin, grammar.literals[stack.frames[step].literal], row
-                )
-                sure, possible = sure | words[0], possible | words[1]
-        masks[word] = possible
-        if cursor.first_lane > SURE:
-            arena[row + SPARE] = sure & peek(arena, row + SURE)
-
-
-@kernel
 def locate_lanes(stack: Stack, cursor: Record, plan: Projection, origin: int, level: int) -> None:
-    """Say where each lane of the frame at `level` is read from. Padding repeats ALL."""
+    """Say where each lane of the frame at `level` is read from."""
     source, frame = stack.frames[origin], stack.frames[level]
-    frame.stride = _padded(frame.lanes)
     spacing = source.words if origin == 0 else 1  # the pool is stored string by string
+    at, lane_of, strings = source.at, stack.lane_of[origin], stack.string_of[level]
     for lane in range(frame.stride):
-        string = stack.string_of[level, lane] if lane < frame.lanes else ALL
-        plan.offsets[lane] = source.at + stack.lane_of[origin, string] * spacing
+        poke(plan.offsets, lane, at + peek(lane_of, peek(strings, lane)) * spacing)
     if origin > 0 and cursor.first_lane > SURE:
         plan.offsets[SURE] = source.at + SPARE
 
 
 @kernel
-def lay_out_cache(stack: Stack, cursor: Record, level: int) -> None:
+def size_frame(stack: Stack, cursor: Record, level: int) -> None:
+    """Pad the chosen lanes with ALL, and size the cache of their counts."""
     frame = stack.frames[level]
+    frame.stride = _padded(frame.lanes)
+    for lane in range(frame.lanes, frame.stride):
+        stack.string_of[level, lane] = ALL
     # The last literal of a cedent starts no frame, so only its targets need counts.
     frame.width = _padded(frame.unknowns_end) if level == cursor.most_length else frame.stride
     slot_words, slots = frame.width << frame.doubtful, 1
     while slots < frame.lanes and 2 * slots * slot_words <= CACHE_WORDS:
         slots *= 2
     frame.cache_mask = slots - 1
-    frame.cache_at = frame.at + frame.words * frame.stride
-    frame.end = frame.cache_at + slots * slot_words
+    frame.cache_at = stack.frames[level - 1].end
+    frame.at = frame.cache_at + slots * slot_words
+
+
+@kernel
+def keep_context(stack: Stack, plan: Projection) -> int:
+    """Keep the context's mask in place of its frame, as on a sparse table. Gives the room that it takes."""
+    frame = stack.frames[1]
+    frame.words = stack.frames[0].words
+    for word in range(frame.words):
+        stack.arena[frame.at + word] = plan.masks[word]
+    return _padded(frame.words)

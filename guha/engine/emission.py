@@ -1,7 +1,7 @@
 """From a cedent's counts to candidates: its four-fold tables that are within the bounds."""
 
 from guha.engine.compiling import kernel
-from guha.engine.lanes import LANES, at_least, load, lowest_bit, peek, repeat
+from guha.engine.lanes import lowest_bit, peek
 from guha.engine.layout import (
     ALL,
     DELETE,
@@ -15,7 +15,7 @@ from guha.engine.layout import (
     Stack,
     Targets,
 )
-from guha.engine.liveness import count_of, least_a, target_clashes
+from guha.engine.liveness import count_of, least_a, reaching, target_clashes
 
 Table = tuple[float, float, float, float]
 Unknowns = tuple[float, float, float, float, float]
@@ -113,10 +113,7 @@ def emit(
     first, count, size = cursor.first_lane, stack.frames[level].targets, cursor.found
     footprint = grammar.literals[stack.frames[level].literal].footprint
     for chunk in range(0, count, 64):
-        passed, left = 0, min(64, count - chunk)
-        for index in range(0, left, LANES):
-            passed |= at_least(load(stack.arena, vector + first + chunk + index), repeat(floor)) << index
-        passed &= (2 << (left - 1)) - 1
+        passed = reaching(stack.arena, vector + first + chunk, count - chunk, floor)
         while passed:
             index = chunk + lowest_bit(passed)
             passed &= passed - 1

@@ -93,6 +93,18 @@ def peek(builder: Any, words: Any, at: Any) -> Any:
     return builder.load(builder.gep(words, [at]))
 
 
+@_instruction(types.void, _Words, types.int64, types.int64)
+def poke(builder: Any, words: Any, at: Any, word: Any) -> Any:
+    builder.store(word, builder.gep(words, [at]))
+
+
+@_instruction(types.void, types.int32[::1], types.int64)
+def prefetch(builder: Any, numbers: Any, at: Any) -> Any:
+    address = builder.bitcast(builder.gep(numbers, [at]), cgutils.voidptr_t)
+    for_reading, into_all_caches, as_data = _INDEX(0), _INDEX(3), _INDEX(1)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, into_all_caches, as_data)
+
+
 @_instruction(Lanes, types.int64)
 def repeat(builder: Any, word: Any) -> Any:
     return _assemble(builder, [word] * LANES)

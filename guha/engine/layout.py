@@ -57,7 +57,7 @@ CURSOR = _record(
     "start_context start_first start_second stop_context stop_first stop_second"  # the work unit
     " level context entered serial known_rows"
     " nodes found verified"  # filled rows of the output, and tables counted so far
-    " least_length most_length first_lane missing weighted pext"  # fixed for a search
+    " least_length most_length first_lane missing weighted pext sparse"  # fixed for a search
     " least_a least_rows",
     "least_support least_confidence least_lift most_lift least_chi_square",
 )
@@ -86,6 +86,14 @@ class Contexts(NamedTuple):
     footprints: Ints  # [context, any], padded with NOTHING
 
 
+class Pool(NamedTuple):
+    """All strings at full length. A sparse table also lists the strings that each row lies in."""
+
+    bits: Ints  # string after string
+    starts: Ints  # [row]: where its list begins; empty unless the table is sparse
+    lists: Ids
+
+
 class Stack(NamedTuple):
     """One thread's frames. Level 0 describes the pool, level 1 is the context, and each literal adds one."""
 
@@ -99,6 +107,9 @@ class Stack(NamedTuple):
     cache_tags: Ints  # [level, any]
     seen: Ints  # [string]: the serial of the last frame that gave it a lane
     margins: Ints  # [string]: its count in the context
+    rows: Ints  # scratch space for a sparse table: the rows whose lists are read
+    tally: Ints  # [string]: what those lists add up to
+    lone_lanes: Ints  # [level, any]: beside `live_literals`, the lane of each that is one category, or ALL
 
 
 class Projection(NamedTuple):
@@ -106,6 +117,8 @@ class Projection(NamedTuple):
 
     offsets: Ints  # [lane]: where its string begins in the source
     masks: Ints  # [word]: the rows to keep
+    sure: Ints  # [word]: those of them in which the last literals are surely true
+    spare: Ints  # [word]
     moves: Ints  # the portable squeeze's steps for eight masks
 
 

@@ -1,17 +1,20 @@
 """Choosing what a new frame carries: the targets and literals that can still be part of a rule."""
 
 from guha.engine.compiling import kernel
-from guha.engine.lanes import peek
+from guha.engine.lanes import LANES, at_least, load, lowest_bit, peek, poke, repeat
 from guha.engine.layout import (
     ALL,
     FACETS,
     NOTHING,
     OPTIMISTIC,
     Grammar,
+    Ints,
     Record,
     Stack,
     Targets,
 )
+
+_NO_FLOOR = -(1 << 63)
 
 
 @kernel
@@ -36,26 +39,36 @@ def least_a(cursor: Record) -> int:
 
 
 @kernel
+def reaching(arena: Ints, at: int, count: int, floor: int) -> int:
+    """A bit for each of the `count` counts from `at` on, 64 at most, that reaches the floor."""
+    passed, count = 0, min(64, count)
+    for index in range(0, count, LANES):
+        passed |= at_least(load(arena, at + index), repeat(floor)) << index
+    return passed & ((2 << (count - 1)) - 1)
+
+
+@kernel
 def count_of(stack: Stack, level: int, counts: int, string: int) -> int:
-    lane = stack.lane_of[level, string] if string != NOTHING else NOTHING
+    lane = peek(stack.lane_of[level], string) if string != NOTHING else NOTHING
     return int(peek(stack.arena, counts + lane)) if lane != NOTHING else 0
 
 
 @kernel
 def _add_lane(stack: Stack, level: int, string: int) -> None:
     frame = stack.frames[level]
-    stack.string_of[level, frame.lanes] = string
-    if stack.seen[string] != frame.serial:
-        stack.seen[string] = frame.serial
-        stack.lane_of[level, string] = frame.lanes
-    frame.lanes += 1
+    lane, serial = frame.lanes, frame.serial
+    poke(stack.string_of[level], lane, string)
+    if peek(stack.seen, string) != serial:
+        poke(stack.seen, string, serial)
+        poke(stack.lane_of[level], string, lane)
+    frame.lanes = lane + 1
 
 
 @kernel
 def _carry(stack: Stack, level: int, string: int, possible: int, is_open: bool) -> None:
     """Give a string a lane in the next frame, unless it has one or will be empty there."""
     serial = stack.frames[level + 1].serial
-    if string == NOTHING or stack.seen[string] == serial:
+    if string == NOTHING or peek(stack.seen, string) == serial:
         return
     if (is_open and stack.lane_of[level, string] != NOTHING) or count_of(stack, level, possible, string) > 0:
         _add_lane(stack, level + 1, string)
@@ -77,22 +90,31 @@ def choose_targets(
     """Start the next frame's lanes. An open disjunction can still gain rows, so it drops nothing by count."""
     child = stack.frames[level + 1]
     sure, possible = counts
-    child.lanes = child.targets = 0
+    child.lanes = 0
     for _ in range(cursor.first_lane):
         _add_lane(stack, level + 1, ALL)
     floor = 0 if is_open else least_a(cursor)
-    for index in range(stack.frames[level].targets):
-        target = stack.live_targets[level, index]
-        true, unknown = targets.true[target], targets.unknown[target]
-        if cursor.missing == OPTIMISTIC:
-            most = count_of(stack, level, possible, true) + count_of(stack, level, possible, unknown)
-        else:
-            most = count_of(stack, level, sure, true)
-        if most >= floor and not target_clashes(targets, target, footprint):
-            stack.live_targets[level + 1, child.targets] = target
-            child.targets += 1
-            _add_lane(stack, level + 1, true)
-    for index in range(child.targets):
+    optimistic, count, kept = cursor.missing == OPTIMISTIC, stack.frames[level].targets, 0
+    # A frame has its targets side by side, so most of the dead ones go eight at a time.
+    sieve = floor if level > 0 and not optimistic else _NO_FLOOR
+    has_unknown = False
+    for chunk in range(0, count, 64):
+        passed = reaching(stack.arena, sure + cursor.first_lane + chunk, count - chunk, sieve)
+        while passed:
+            target = peek(stack.live_targets[level], chunk + lowest_bit(passed))
+            passed &= passed - 1
+            true, unknown = peek(targets.true, target), peek(targets.unknown, target)
+            most = floor
+            if optimistic:
+                most = count_of(stack, level, possible, true) + count_of(stack, level, possible, unknown)
+            elif level == 0:
+                most = count_of(stack, level, sure, true)
+            if most >= floor and not target_clashes(targets, target, footprint):
+                poke(stack.live_targets[level + 1], kept, target)
+                kept, has_unknown = kept + 1, has_unknown | (unknown != NOTHING)
+                _add_lane(stack, level + 1, true)
+    child.targets = kept
+    for index in range(kept * has_unknown):
         _carry(stack, level, targets.unknown[stack.live_targets[level + 1, index]], possible, is_open)
     child.unknowns_end = child.lanes
 
@@ -125,21 +147,32 @@ def choose_literals(
     is_complete = child.in_part >= part.least and child.has_basic
     begin, reach = part.end if child.in_part == part.most else 0, part.reach if is_complete else part.end
     floor = 0 if is_open else max(least_a(cursor), cursor.least_rows)
-    child.literals = child.visitable = 0
+    optimistic, kept, visitable = cursor.missing == OPTIMISTIC, 0, 0
+    positions, lone_lanes = stack.live_literals[level], stack.lone_lanes[level]
     for index in range(frame.next, frame.literals):
-        position = stack.live_literals[level, index]
+        lone_lane = peek(lone_lanes, index)
+        if lone_lane != ALL and peek(stack.arena, counts[1] + lone_lane) < floor:
+            continue
+        position = peek(positions, index)
         literal = grammar.literals[position]
         if position < begin or clash(literal.footprint, last.footprint):
             continue
         if last.exclusive != NOTHING and literal.exclusive == last.exclusive:
             continue
         # A disjunct too rare to stand alone may still add rows to another.
-        if not grammar.parts[literal.part].disjunctive and (
-            _support(grammar, stack, level, literal, counts, cursor.missing == OPTIMISTIC) < floor
+        is_conjunct = not grammar.parts[literal.part].disjunctive
+        is_counted = lone_lane != ALL and counts[0] == counts[1]
+        if (
+            is_conjunct
+            and not is_counted
+            and _support(grammar, stack, level, literal, counts, optimistic) < floor
         ):
             continue
-        stack.live_literals[level + 1, child.literals] = position
-        child.literals += 1
-        child.visitable += position < reach
         for term in range(literal.first_term, literal.end_term):
             _carry(stack, level, grammar.terms[term].string, counts[1], is_open)
+        is_lone = is_conjunct and literal.end_term - literal.first_term == 1
+        lane = peek(stack.lane_of[level + 1], grammar.terms[literal.first_term].string) if is_lone else ALL
+        poke(stack.live_literals[level + 1], kept, position)
+        poke(stack.lone_lanes[level + 1], kept, max(lane, ALL))
+        kept, visitable = kept + 1, visitable + (position < reach)
+    child.literals, child.visitable = kept, visitable

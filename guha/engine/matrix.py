@@ -58,6 +58,14 @@ class BitMatrix:
     def margins(self) -> Ints:
         return self.count(self.strings)
 
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of bits in each string, whatever their weights."""
+        if not self.is_weighted:
+            return self.margins
+        sizes: Ints = np.bitwise_count(self.strings.view(np.uint64)).sum(axis=1, dtype=np.int64)
+        return sizes
+
     def supports(self, space: CedentSpace, *, possibly: bool) -> Ints:
         """By id, the number of cases in which each literal is surely, or possibly, true."""
         literals, terms, _ = self.grammar(space)

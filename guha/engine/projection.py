@@ -44,7 +44,7 @@ def project(
     use_pext: bool,
 ) -> int:
     """Fill `frame` with the source's strings, whose words lie `step` apart. Gives its number of words."""
-    offsets, masks, moves = plan
+    offsets, masks, moves = plan.offsets, plan.masks, plan.moves
     stride, row = frame.stride, frame.at
     for lane in range(0, stride, LANES):
         store(arena, row + lane, repeat(0))

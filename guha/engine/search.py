@@ -13,6 +13,7 @@ from guha.engine.layout import ALL, NOTHING, Contexts, Floats, Found, Grammar, I
 from guha.engine.matrix import BitMatrix
 from guha.engine.processor import use_pext
 from guha.engine.projection import STEPS
+from guha.engine.sparse import lists_pay, pool_with_lists
 from guha.engine.units import Cutter, Unit
 from guha.language.cedent import CedentSpace
 from guha.plugins.bounds import Bounds
@@ -59,13 +60,25 @@ class Search:
     def __post_init__(self) -> None:
         self.length = max(self.space.most, 1)
         self.grammar, self._supports = _rare_first(self.matrix, self.space)
+        self.laid_out = self._lay_out()
+
+    def _lay_out(self) -> layout.Pool:
+        # Disjunctions return to the context's frame, and only the matrix knows its strings' sizes.
+        if not self.grammar.parts["disjunctive"].any() and self.pool is self.matrix.strings:
+            is_used = np.zeros(len(self.pool) + 1, np.bool_)  # NOTHING falls on the last
+            is_used[np.r_[self.grammar.terms["string"], self.targets.true, self.targets.unknown]] = True
+            used = ALL + 1 + np.flatnonzero(is_used[ALL + 1 : -1])
+            sizes = self.matrix.sizes[used]
+            if lists_pay(self.pool.shape[1], sizes, self._live_supports()[1:]):
+                return pool_with_lists(self.pool, used, int(sizes.sum()))
+        return layout.Pool(self.pool.reshape(-1), np.zeros(0, np.int64), np.zeros(0, np.int32))
+
+    def _live_supports(self) -> Ints:
+        return np.where(self._supports >= max(self.bounds.least_a, self.bounds.least_rows), self._supports, 0)
 
     def cutter(self) -> Cutter:
-        supports = np.where(
-            self._supports >= max(self.bounds.least_a, self.bounds.least_rows), self._supports, 0
-        )
         most_contexts = max(1, _CONTEXT_WORDS_AT_ONCE // max(1, self.pool.shape[1]))
-        return Cutter(self.scope.rows, supports, self.length, most_contexts)
+        return Cutter(self.scope.rows, self._live_supports(), self.length, most_contexts)
 
 
 class Walker:
@@ -80,10 +93,13 @@ class Walker:
         cursor["least_length"], cursor["most_length"] = search.space.least, search.length
         cursor["missing"], cursor["entered"] = search.missing, NOTHING
         cursor["weighted"], cursor["pext"] = search.matrix.is_weighted, use_pext()
+        cursor["sparse"] = len(search.laid_out.starts) > 0
         lanes = _padded(int(cursor["first_lane"]) + len(search.targets.true) + len(search.pool))
         self._stack = _new_stack(search, lanes)
         words = _padded(search.pool.shape[1])
-        self._plan = layout.Projection(*(np.zeros(size, np.int64) for size in (lanes, words, STEPS * LANES)))
+        self._plan = layout.Projection(
+            *(np.zeros(size, np.int64) for size in (lanes, *[words] * 3, STEPS * LANES))
+        )
         room = search.at_once + len(search.targets.true)
         self._found = Found(
             np.empty((room, 1 + search.length), np.int32),
@@ -112,7 +128,7 @@ class Walker:
             checkpoint()
             if self._bounds is not search.bounds:
                 self._set_bounds(search.bounds)
-            problem = search.grammar, search.targets, search.pool.reshape(-1), contexts, self._linear
+            problem = search.grammar, search.targets, search.laid_out, contexts, self._linear
             status = walk.walk(*problem, self._stack, self._plan, self._cursors, self._found)
             if status == walk.CRAMPED:
                 self._grow_arena()
@@ -168,6 +184,9 @@ def _new_stack(search: Search, lanes: int) -> layout.Stack:
         cache_tags=by_level(2 * lanes),
         seen=np.zeros(strings, np.int64),
         margins=np.zeros(strings, np.int64),
+        rows=np.empty(len(search.laid_out.starts), np.int64),
+        tally=np.zeros(_padded(strings), np.int64),
+        lone_lanes=by_level(len(search.grammar.literals)),
     )
     root = stack.frames[0]
     root["words"], root["stride"], root["end"] = words, lanes, 4 * lanes

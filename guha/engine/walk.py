@@ -1,14 +1,15 @@
 """The depth-first walk over cedents. All its state is in arrays, so it can pause at any node."""
 
+from guha.engine.ahead import count_ahead, pays_to_count_ahead
 from guha.engine.compiling import entry, kernel
 from guha.engine.counting import conjunct_counts, disjunct_counts
 from guha.engine.descent import (
     CACHE_WORDS,
     count_pool,
-    lay_out_cache,
+    keep_context,
     list_for_context,
     locate_lanes,
-    mask_part,
+    size_frame,
 )
 from guha.engine.emission import emit
 from guha.engine.lanes import peek
@@ -19,7 +20,7 @@ from guha.engine.layout import (
     Floats,
     Found,
     Grammar,
-    Ints,
+    Pool,
     Projection,
     Record,
     Records,
@@ -27,11 +28,12 @@ from guha.engine.layout import (
     Targets,
 )
 from guha.engine.liveness import choose_literals, choose_targets
+from guha.engine.masking import mask_part
 from guha.engine.projection import project
+from guha.engine.sparse import project_by_lists
 
-DONE, PAUSED, FULL, CRAMPED = range(
-    4
-)  # the unit is finished; time to look up; `found`, or the arena, is full
+# The unit is finished; it is time to look up; `found` is full; the arena is full.
+DONE, PAUSED, FULL, CRAMPED = range(4)
 
 _WORDS_BETWEEN_PAUSES = 1 << 27  # about a tenth of a second at the slowest
 
@@ -86,7 +88,7 @@ def _extend_cedent(grammar: Grammar, frame: Record, child: Record, literal: Reco
 def _make_frame(
     grammar: Grammar,
     targets: Targets,
-    pool: Ints,
+    pool: Pool,
     stack: Stack,
     plan: Projection,
     cursor: Record,
@@ -95,7 +97,7 @@ def _make_frame(
 ) -> bool:
     """Make the frame below `level`, unless nothing in it could lead to a rule."""
     frame, child = stack.frames[level], stack.frames[level + 1]
-    literal, part, origin = grammar.literals[frame.literal], grammar.parts[child.part], child.origin
+    literal, part = grammar.literals[frame.literal], grammar.parts[child.part]
     is_open = part.disjunctive and child.in_part < part.most
     cursor.serial = child.serial = cursor.serial + 1
     child.visitable = 0
@@ -106,17 +108,41 @@ def _make_frame(
         choose_literals(grammar, stack, cursor, level, literal, counts, is_open)
     if child.visitable == 0:
         return False
+    child.doubtful = peek(stack.arena, counts[0] + ALL) < peek(stack.arena, counts[1] + ALL)
+    size_frame(stack, cursor, level + 1)
+    child.end = child.at + _fill_frame(grammar, pool, stack, plan, cursor, level, counts)
+    return True
+
+
+@kernel
+def _fill_frame(
+    grammar: Grammar,
+    pool: Pool,
+    stack: Stack,
+    plan: Projection,
+    cursor: Record,
+    level: int,
+    counts: tuple[int, int],
+) -> int:
+    """Give the frame below `level` its rows, in the quickest way. Gives the room that they take."""
+    child = stack.frames[level + 1]
+    if cursor.sparse and level == 0:
+        return keep_context(stack, plan)
+    if cursor.sparse and level == 1:
+        child.words = project_by_lists(grammar, pool, stack, plan, cursor)
+        return int(child.words * child.stride)
+    origin, source = child.origin, stack.frames[child.origin]
+    locate_lanes(stack, cursor, plan, origin, level + 1)
     if level > 0:
         mask_part(grammar, stack, cursor, plan, origin, level)
-    locate_lanes(stack, cursor, plan, origin, level + 1)
-    source = stack.frames[origin]
-    bits, step = (stack.arena, source.stride) if level > 0 else (pool, 1)
+        if pays_to_count_ahead(stack, cursor, level + 1):
+            count_ahead(stack, cursor, plan, level, counts)
+            child.words = 0
+            return 0
+    bits, step = (stack.arena, source.stride) if level > 0 else (pool.bits, 1)
     shifts = stack.shifts[origin, : source.words]
-    child.at = frame.end
     child.words = project(bits, step, shifts, plan, stack.arena, child, stack.shifts[level + 1], cursor.pext)
-    child.doubtful = peek(stack.arena, counts[0] + ALL) < peek(stack.arena, counts[1] + ALL)
-    lay_out_cache(stack, cursor, level + 1)
-    return True
+    return int(child.words * child.stride)
 
 
 @kernel
@@ -124,14 +150,15 @@ def _has_room(grammar: Grammar, stack: Stack, level: int) -> bool:
     """Whether the arena holds any frame that may be made next. None is larger than its source."""
     frame, lanes = stack.frames[level], stack.string_of.shape[1]
     source = stack.frames[frame.origin if grammar.parts[frame.part].disjunctive else level]
-    return bool(frame.end + (source.words + 2) * source.stride + CACHE_WORDS + 4 * lanes <= len(stack.arena))
+    size = (source.words + 2) * source.stride
+    return bool(frame.end + size + CACHE_WORDS + 4 * lanes <= len(stack.arena))
 
 
 @entry
 def walk(
     grammar: Grammar,
     targets: Targets,
-    pool: Ints,
+    pool: Pool,
     contexts: Contexts,
     linear: Floats,
     stack: Stack,
@@ -159,7 +186,7 @@ def walk(
             counts, descends = (0, 0), cursor.entered != cursor.context
             if descends:
                 cursor.entered = cursor.context
-                count_pool(pool, contexts, stack, plan, cursor.context - cursor.start_context)
+                count_pool(pool.bits, contexts, stack, plan, cursor.context - cursor.start_context)
                 list_for_context(
                     grammar, targets, contexts, stack, cursor, cursor.context - cursor.start_context
                 )
@@ -171,9 +198,9 @@ def walk(
             part = grammar.parts[literal.part]
             _extend_cedent(grammar, frame, child, literal, level)
             if child.origin == level:
-                counts = conjunct_counts(grammar, stack, cursor, level, literal)
+                counts = conjunct_counts(grammar, pool, stack, cursor, level, literal)
             else:
-                counts = disjunct_counts(grammar, stack, cursor, level, frame.literal)
+                counts = disjunct_counts(grammar, pool, stack, cursor, level, frame.literal)
             is_whole = level >= cursor.least_length and child.in_part >= part.least and part.owed == 0
             is_ours = level > 1 or cursor.start_second == 0 or not _at_start(stack, cursor)
             if (
@@ -186,7 +213,7 @@ def walk(
             owed = max(part.least - child.in_part, 0) + part.owed
             descends = literal.id != TRUE and level + max(owed, 1) <= cursor.most_length
 
-        effort += frame.words * frame.stride + 4 * frame.lanes + 64
+        effort += frame.end - frame.at + frame.words + 4 * frame.lanes + 64
         made = descends and _make_frame(grammar, targets, pool, stack, plan, cursor, level, counts)
         if made or level == 0:  # a context's frame outlasts its unit
             cursor.level += 1

@@ -1,0 +1,47 @@
+"""The rows that the next frame keeps: those in which the literals just visited may hold."""
+
+from guha.engine.compiling import kernel
+from guha.engine.lanes import peek, poke
+from guha.engine.layout import NOTHING, SPARE, SURE, Grammar, Ints, Projection, Record, Stack
+
+
+@kernel
+def literal_rows(
+    grammar: Grammar, stack: Stack, bits: Ints, level: int, literal: Record, surely: bool, out: Ints
+) -> None:
+    """The rows of a frame, or at level 0 of the pool, in which a literal is surely or possibly true."""
+    source = stack.frames[level]
+    words = source.words
+    spacing, step = (words, 1) if level == 0 else (1, source.stride)
+    kept = 0  # the first term replaces what `out` held
+    for position in range(literal.first_term, literal.end_term):
+        term = grammar.terms[position]
+        lane = stack.lane_of[level, term.string]
+        if lane != NOTHING and (term.surely if surely else term.possibly):
+            at = source.at * (level > 0) + lane * spacing
+            for word in range(words):
+                poke(out, word, peek(out, word) & kept ^ peek(bits, at + word * step))
+            kept = -1
+    for word in range(0 if kept else words):
+        poke(out, word, 0)
+
+
+@kernel
+def mask_part(
+    grammar: Grammar, stack: Stack, cursor: Record, plan: Projection, origin: int, level: int
+) -> None:
+    """Mask the rows of frame `origin` in which one of the literals visited from there to `level` may hold."""
+    source, arena = stack.frames[origin], stack.arena
+    kleene = cursor.first_lane > SURE
+    for side in range(kleene + 1):
+        out = plan.sure if side == SURE else plan.masks
+        for step in range(origin, level + 1):
+            literal = grammar.literals[stack.frames[step].literal]
+            literal_rows(
+                grammar, stack, arena, origin, literal, side == SURE, plan.spare if step > origin else out
+            )
+            for word in range(source.words * (step > origin)):
+                poke(out, word, peek(out, word) | peek(plan.spare, word))
+    for word in range(source.words * kleene):
+        row = source.at + word * source.stride
+        poke(arena, row + SPARE, peek(plan.sure, word) & peek(arena, row + SURE))
