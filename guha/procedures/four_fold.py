@@ -15,6 +15,7 @@ from guha.engine.truth import batches, nine_fold, truth
 from guha.language.resolve import resolve_cedent
 from guha.plugins.bounds import Bounds
 from guha.plugins.completions import NineFold
+from guha.plugins.criteria import Criteria
 from guha.plugins.registry import Registry
 from guha.plugins.tables import Floats, FourFold
 from guha.procedures.procedure import Procedure, Turn
@@ -30,6 +31,7 @@ _NINE_FOLD = np.array([[0, 4, 1], [5, 8, 6], [2, 7, 3]])
 
 class FourFoldProcedure(Procedure):
     task: FourFoldTask
+    criteria: Criteria
 
     def __init__(self, task: FourFoldTask, catalog: Catalog, registry: Registry) -> None:
         super().__init__(catalog)

@@ -1,7 +1,8 @@
 """The procedures CF and KL: a histogram, or a cross-table, under each condition."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -24,7 +25,8 @@ from guha.rules.table import Rules
 from guha.task.schema import CrossTableTask, HistogramTask
 
 
-class _Maker(NamedTuple):
+@dataclass(frozen=True)
+class _Maker:
     """Makes rules of cedents and their tables."""
 
     kind: TableKind
@@ -40,7 +42,8 @@ class _Maker(NamedTuple):
         )
 
 
-class _Judge(NamedTuple):
+@dataclass(frozen=True)
+class _Judge:
     """Makes the true rules of a batch of candidates."""
 
     sheets: Sheets
@@ -54,6 +57,7 @@ class _Judge(NamedTuple):
 
 
 class OneTableProcedure(TabulatingProcedure):
+    criteria: Criteria
     grids: ClassVar[type[Grids]]
 
     def __init__(self, task: HistogramTask | CrossTableTask, catalog: Catalog, registry: Registry) -> None:

@@ -29,7 +29,7 @@ def count(roles: Roles) -> int:
     return len(next(iter(roles.values())).which)
 
 
-def take(roles: Roles, which: Positions) -> dict[str, Cedents]:
+def take(roles: Roles, which: Positions | Ids) -> dict[str, Cedents]:
     return {role: cedents.take(which) for role, cedents in roles.items()}
 
 

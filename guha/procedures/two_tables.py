@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -34,7 +35,8 @@ from guha.rules.table import Rules
 from guha.task.schema import PairTask
 
 
-class _Maker(NamedTuple):
+@dataclass(frozen=True)
+class _Maker:
     """Makes rules of cedents and their two tables."""
 
     kind: TableKind
@@ -60,7 +62,8 @@ class _Places(NamedTuple):
     entries: Positions
 
 
-class _Judge(NamedTuple):
+@dataclass(frozen=True)
+class _Judge:
     """Makes the true rules of a batch. Each table is judged once, and those that pass are paired."""
 
     sheets: Sheets

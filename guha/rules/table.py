@@ -31,7 +31,7 @@ class Cedents:
     def ids(self) -> Ids:
         return self.shared[self.which]
 
-    def take(self, rules: NDArray[np.intp]) -> "Cedents":
+    def take(self, rules: NDArray[np.integer]) -> "Cedents":
         return replace(self, which=self.which[rules])
 
     def text(self) -> pl.Series:
@@ -41,7 +41,7 @@ class Cedents:
 
     def attribute(self, rule: int) -> Attribute:
         """That of a rule's first literal, which for an axis is the only one."""
-        return self.space.literals[self.shared[self.which[rule], 0] - 1].attribute
+        return self.space.literals[int(self.shared[self.which[rule], 0]) - 1].attribute
 
     @classmethod
     def join(cls, pieces: Sequence["Cedents"]) -> "Cedents":
@@ -143,12 +143,12 @@ def _as_lists(tables: Column, shapes: NDArray[np.intp]) -> pl.Series:
     order = np.argsort(kinds, kind="stable")
     pieces = [pl.Series(dtype=nested)]
     for alike in filter(len, np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1)):
-        cut = tables[alike, *map(slice, shapes[alike[0]])]
+        cut = tables[:, *map(slice, shapes[alike[0]])][alike]
         pieces.append(pl.Series(np.ascontiguousarray(cut, np.int64)).cast(nested))
     return pl.concat(pieces).gather(np.argsort(order))
 
 
-def changed_literals(before: Cedents, after: Cedents) -> tuple[Ids, Ids]:
+def _changed_literals(before: Cedents, after: Cedents) -> tuple[Ids, Ids]:
     """The ids of both states of a change, lined up by attribute, with the padding last."""
     places = {attribute: place for place, attribute in enumerate(before.space.attributes)}
     width, lined = min(before.shared.shape[1], after.shared.shape[1]), []
@@ -163,7 +163,7 @@ def changed_literals(before: Cedents, after: Cedents) -> tuple[Ids, Ids]:
 
 def _spell_changes(before: Cedents, after: Cedents) -> pl.Series:
     """Such as `price(high → low) & plan(basic → plus)`."""
-    old, new = changed_literals(before, after)
+    old, new = _changed_literals(before, after)
     radix = len(after.space.literals) + 1
     pairs, places = np.unique(old.astype(np.int64) * radix + new, return_inverse=True)
     texts: list[str | None] = []

@@ -19,7 +19,7 @@ class ChangeLiteralSpec(LiteralSpec):
 
     def state(self, state: State) -> LiteralSpec:
         fixed = getattr(self, state)
-        return LiteralSpec(category=fixed, basic=self.basic) if fixed else self
+        return LiteralSpec.model_construct(category=fixed, basic=self.basic) if fixed else self
 
     @model_validator(mode="after")
     def _can_change(self) -> Self:
