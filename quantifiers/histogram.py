@@ -56,20 +56,20 @@ def share_range(t: Histogram) -> Floats:
 @limited("Σ h over the categories", Count)
 def category_count(t: Histogram, categories: Categories) -> Floats:
     """The rows in the chosen categories."""
-    return t.counts @ _chosen(t, categories)
+    return _weighted(t.counts, _chosen(t, categories))
 
 
 @limited("Σ f over the categories", Fraction)
 def category_share(t: Histogram, categories: Categories) -> Floats:
     """The share of the chosen categories."""
-    return t.counts @ _chosen(t, categories) / t.n
+    return _weighted(t.counts, _chosen(t, categories)) / t.n
 
 
 @limited("Σ f / Σ whole f, over the categories", NonNegative)
 def category_lift(t: Histogram, categories: Categories) -> Floats:
     """How many times as common the chosen categories are as in the whole table."""
     chosen = _chosen(t, categories)
-    lift: Floats = (t.shares @ chosen) / (_whole_shares(t) @ chosen)
+    lift: Floats = _weighted(t.counts, chosen) * t.whole.sum(axis=-1) / (t.n * _weighted(t.whole, chosen))
     return lift
 
 
@@ -79,8 +79,7 @@ def weighted_lift(t: Histogram, weights: Annotated[dict[str, float], Field(min_l
     positions = [t.position(label) for label in weights]
     whole = _whole_shares(t)[..., positions]
     excess = np.where(whole > 0, np.maximum(t.shares[:, positions] / whole - 1, 0), 0)
-    score: Floats = excess @ np.array(list(weights.values()))
-    return score
+    return _weighted(np.ascontiguousarray(excess), np.array(list(weights.values())))
 
 
 @limited("Σ abs(f − whole f) / 2", Fraction)
@@ -143,14 +142,14 @@ def median(t: Histogram, values: list[float] | None = None) -> Floats:
 @limited("Σ f · value", float, ordered=True)
 def mean(t: Histogram, values: list[float] | None = None) -> Floats:
     """The mean of the categories' values."""
-    return t.counts @ _values(t, values) / t.n
+    return _weighted(t.counts, _values(t, values)) / t.n
 
 
 @limited("√(Σ f (value − mean)²)", NonNegative, ordered=True)
 def deviation(t: Histogram, values: list[float] | None = None) -> Floats:
     """The standard deviation of the categories' values."""
     numbers = _values(t, values)
-    centred = numbers - (t.counts @ numbers / t.n)[:, None]
+    centred = numbers - (_weighted(t.counts, numbers) / t.n)[:, None]
     return np.sqrt(_row_sums(t.shares * centred**2))
 
 
@@ -171,6 +170,12 @@ def _lowest(t: Histogram) -> Floats:
 
 def _row_sums(values: Floats) -> Floats:
     sums: Floats = np.einsum("mk->m", values)
+    return sums
+
+
+def _weighted(values: Floats, weights: Floats) -> Floats:
+    """`values @ weights`, but rounded alike in any batch, and without BLAS's threads."""
+    sums: Floats = np.einsum("...k,k->...", values, weights)
     return sums
 
 

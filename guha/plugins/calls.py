@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guha.errors import GuhaError, KeyPath, PluginError
-from guha.plugins.tables import Flags, Floats, Histogram, Tables, columns_of
+from guha.plugins.tables import Flags, Floats, Tables, columns_of
 
 _MANY = "It gets many tables at once, so each count is an array:"
 # Advice on the usual slips, by a part of the message that NumPy gives for each.
@@ -54,10 +54,7 @@ class Caller:
     def _one_each(
         self, function: Any, arguments: Mapping[str, Any], tables: Tables, kinds: str, wanted: str
     ) -> NDArray[Any]:
-        if not len(tables):
-            if isinstance(tables, Histogram):  # the call finds a wrong label in the task
-                with suppress(PluginError):  # sound code may fail on no tables
-                    self.call(function, arguments, tables)
+        if not len(tables):  # sound code may fail on no tables, as np.vectorize does
             return np.empty(0, dtype=np.bool_)
         result = self.call(function, arguments, copy(tables))  # a copy, in case it assigns to t.a
         with suppress(ValueError):  # a ragged list

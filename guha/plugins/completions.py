@@ -7,7 +7,6 @@ That stays so when a cell is limited, and filling the places greedily in any ord
 """
 
 from functools import cache
-from itertools import product
 from typing import Self
 
 import numpy as np
@@ -17,7 +16,7 @@ from guha.plugins.tables import Flags, Floats, FourFold, Selection, counts_from
 
 CELLS = "abcd"
 PLACES = "abcdo"
-_ALL_SETS = np.arange(2 ** len(PLACES))
+_SETS = 2 ** len(PLACES)
 
 
 class NineFold:
@@ -50,11 +49,16 @@ class Completions:
 
     @classmethod
     def of(cls, tables: NineFold) -> Self:
-        # A set of places can hold every row that may go to one of them.
-        capacity = _reach("") @ tables.f.reshape(9, -1)
+        # The rows confined to each set, by sums over subsets: a matrix product would start BLAS's threads.
+        confined = np.zeros((_SETS, len(tables)))
+        confined[_CHOICES] = tables.f
         if tables.x is not None:
-            capacity += _reach("o") @ tables.x.reshape(9, -1)
-        return cls(capacity)
+            confined[_CHOICES | _bits("o")] = tables.x
+        for place in PLACES:
+            lacking, holding = _by_membership(confined, place)
+            holding += lacking
+        # A set can hold every row that is not confined to the other places.
+        return cls(confined[-1] - confined[::-1])
 
     def __len__(self) -> int:
         return int(self.capacity.shape[1])
@@ -105,15 +109,11 @@ def _bits(places: str) -> int:
 def _by_membership(capacity: Floats, cell: str) -> tuple[Floats, Floats]:
     """Views of the sets that lack a cell, and of the same sets with it."""
     bit = _bits(cell)
-    paired = capacity.reshape(len(_ALL_SETS) // (2 * bit), 2, bit, capacity.shape[1])
+    paired = capacity.reshape(_SETS // (2 * bit), 2, bit, capacity.shape[1])
     return paired[:, 0], paired[:, 1]
 
 
-@cache
-def _reach(also: str) -> Floats:
-    """[set of places, cell of the nine-fold table]: 1 if a row of that cell may go to one of the places."""
-    by_antecedent, by_succedent = ("ab", "abcd", "cd"), ("ac", "abcd", "bd")
-    choices = [
-        _bits(row) & _bits(column) | _bits(also) for row, column in product(by_antecedent, by_succedent)
-    ]
-    return ((_ALL_SETS[:, None] & choices) > 0).astype(np.float64)
+# The places open to the rows of each cell of a nine-fold table.
+_CHOICES = np.array(
+    [[_bits(row) & _bits(column) for column in ("ac", CELLS, "bd")] for row in ("ab", CELLS, "cd")]
+)

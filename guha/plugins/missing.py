@@ -69,7 +69,8 @@ class Optimistic:
             if least > 0 or most < math.inf:
                 fits = np.maximum(completions.least(cell), least) <= np.minimum(completions.most(cell), most)
                 completions, pending = completions.take(np.flatnonzero(fits)), pending[fits]
-                completions = completions.at_least(cell, least).at_most(cell, most)
+                completions = completions.at_least(cell, least) if least > 0 else completions
+                completions = completions.at_most(cell, most) if most < math.inf else completions
         verdict = np.zeros(len(tables), dtype=np.bool_)
         cells = np.full((len(CELLS), len(tables)), np.nan)
         for goals in self._ways:

@@ -21,6 +21,11 @@ def counts_from(values: ArrayLike) -> Floats:
     return counts
 
 
+def _table_by_table(counts: ArrayLike) -> Floats:
+    """NumPy adds in the order of memory, so one layout gives a table the same last digit in any batch."""
+    return counts_from(np.ascontiguousarray(counts, dtype=np.float64))
+
+
 class FourFold:
     """Rows where both sides hold (a), the antecedent alone (b), the succedent alone (c), and neither (d)."""
 
@@ -94,7 +99,7 @@ class Histogram:
     labels: tuple[str, ...]
 
     def __init__(self, counts: ArrayLike, whole: ArrayLike, labels: Sequence[str]) -> None:
-        self.counts = np.atleast_2d(counts_from(counts))
+        self.counts = np.atleast_2d(_table_by_table(counts))
         self.whole = counts_from(whole)
         self.labels = tuple(labels)
 
@@ -141,7 +146,7 @@ class CrossTable:
     counts: Floats
 
     def __init__(self, counts: ArrayLike) -> None:
-        array = counts_from(counts)
+        array = _table_by_table(counts)
         self.counts = array[None] if array.ndim == 2 else array
 
     def __len__(self) -> int:

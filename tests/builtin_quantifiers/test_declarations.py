@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 
+import numpy as np
 import pytest
 
 import guha
@@ -28,7 +29,7 @@ UNRANKED = {
 def settings_for(quantifier):
     if quantifier.table is guha.FourFold:
         return FOUR_FOLD[quantifier.name] + UNRANKED.get(quantifier.name, [])
-    needed = {"count": 5, "at_least": 1, "categories": ["1", "3"], "weights": {"1": 2, "4": 1}}
+    needed = {"count": 5, "at_least": 1, "categories": ["1", "3"], "weights": {"1": 2, "3": 0.3, "4": 1}}
     return [{each.name: needed[each.name] for each in quantifier.parameters if each.name in needed}]
 
 
@@ -39,6 +40,27 @@ def test_built_in(quantifier):
     assert quantifier.summary
     for value in settings_for(quantifier):
         check_quantifier(quantifier, value)
+
+
+def tables_of(kind, counts):
+    if kind is guha.Histogram:
+        return guha.Histogram(counts, np.arange(7, 19), ["1", "3", "4", *map(str, np.arange(9) + 4.1)])
+    return (
+        guha.CrossTable(counts.reshape(-1, 3, 4)) if kind is guha.CrossTable else guha.FourFold(*counts.T[:4])
+    )
+
+
+@pytest.mark.parametrize("quantifier", BUILT_IN, ids=lambda each: f"{each.table.kind} {each.name}")
+def test_a_measure_has_the_same_last_digit_in_any_batch(quantifier):
+    """Batches depend on the threads, and a last digit can break a tie between rules."""
+    criteria = Registry().criteria({quantifier: settings_for(quantifier)[0]}, table=quantifier.table)
+    counts = np.random.default_rng(0).integers(300, size=(23, 12)).astype(float)
+    together = criteria.measures(tables_of(quantifier.table, np.asfortranarray(counts)))
+    for part in (slice(0, 1), slice(1, 4), slice(4, None)):
+        apart = criteria.measures(tables_of(quantifier.table, counts[part]))
+        assert {name: values.tolist() for name, values in apart.items()} == {
+            name: values[part].tolist() for name, values in together.items()
+        }
 
 
 def test_the_reference_page_is_up_to_date():

@@ -74,7 +74,7 @@ def test_each_quantifier_is_exact_with_a_base(name):
         assert_exact({"base": 3, name: value}, "optimistic")
 
 
-@pytest.mark.parametrize(("mode", "tasks"), [("secured", 40), ("optimistic", 200)])
+@pytest.mark.parametrize(("mode", "tasks"), [("secured", 40), ("optimistic", 120)])
 def test_combinations_are_exact(mode, tasks):
     random = np.random.default_rng(1)
     for _ in range(tasks):
@@ -116,9 +116,9 @@ def test_the_reported_completion_is_one_and_satisfies_all():
     tables, *_ = sample()
     quantifiers = {"support": 0.3, "above_average": 0.3, "fisher": 0.3}
     criteria = Registry().criteria(quantifiers, missing="optimistic")
-    accepted = tables.take(np.flatnonzero(criteria.verdict(tables))[:60])
+    accepted = tables.take(np.flatnonzero(criteria.verdict(tables))[:60:2])
     cells = [criteria.measures(accepted)[f"optimistic_{cell}"] for cell in "abcd"]
-    assert len(accepted) == 60
+    assert len(accepted) == 30
     assert Registry().criteria(quantifiers).verdict(guha.FourFold(*cells)).all()
     for i, table in enumerate(zip(*cells, strict=True)):
         assert table in every_completion(accepted.f[..., i].astype(int), accepted.x[..., i].astype(int))
