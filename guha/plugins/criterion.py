@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
 from typing import Any, Self
@@ -131,7 +131,9 @@ class Comparison:
             raw = {"at_least" if key == threshold else key: value for key, value in raw.items()}
         limits = [Parameter("at_least", float, -np.inf), Parameter("at_most", float, np.inf)]
         arguments = check_arguments(limits + needed, raw, rows, at)
-        self.measure = BoundMeasure.of(quantifier, measure, arguments, higher=True, at=at)
+        self.measure = BoundMeasure.of(
+            quantifier, replace(measure, bounds=None), arguments, higher=True, at=at
+        )
         self.at_least: float = arguments["at_least"]
         self.at_most: float = arguments["at_most"]
         if np.isinf(self.at_least) and np.isinf(self.at_most):

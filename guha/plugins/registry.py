@@ -48,9 +48,9 @@ class Registry:
         self._offers = list(installed_offers())
         self.problems: list[str] = []  # plugin files that failed, which stops only a task that needs them
         files: dict[Path, Path] = {}
-        for plugin in (
-            plugins if isinstance(plugins, Iterable) and not isinstance(plugins, str) else [plugins]
-        ):
+        if isinstance(plugins, str) or not isinstance(plugins, Iterable):
+            plugins = [plugins]
+        for plugin in plugins:
             if isinstance(plugin, str | PathLike):
                 files.setdefault(Path(plugin).resolve(), Path(plugin))
             else:

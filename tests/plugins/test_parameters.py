@@ -112,6 +112,13 @@ def test_a_comparison_limits_a_measure_beyond_the_quantifiers_range(raw, verdict
     assert comparison.measure(guha.FourFold(3, 1, 0, 0)) == [0.75]
 
 
+def test_a_comparison_asks_only_for_the_parameters_of_the_measure():
+    measure = guha.Measure("scaled", lambda t, scale: scale * t.a, bounds=lambda value, p: guha.Bounds())
+    own = guha.quantifier(lambda t, p, scale: scale * t.a >= p, name="own", measure=measure)
+    [comparison] = Registry().comparisons({own: {"at_least": 1, "scale": 3}})
+    assert comparison.measure(guha.FourFold(2, 0, 0, 0)) == [6]
+
+
 def test_a_comparison_needs_a_measure_and_a_limit():
     with pytest.raises(guha.TaskError, match="'varied' declares no measure"):
         Registry().comparisons({varied: 1})
