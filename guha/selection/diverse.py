@@ -9,19 +9,22 @@ from guha.selection.ledger import Keys
 
 # Rules that overlap no more than this count as different, and keep their order.
 _DIFFERENT = 0.5
+_SAME_THEME = 0.9
 
 
-def pick_diverse(keys: Keys, ranked: Rules, count: int, tiers: Ints | int = 0) -> Ints:
+def pick_diverse(
+    keys: Keys, ranked: Rules, count: int, handicaps: Floats | float = 0, themes: Ints | None = None
+) -> Ints:
     """Positions in `ranked`: each time the first rule that differs from all picked, or else the least alike.
 
-    No rule is picked while one of a lower tier is left.
+    A handicap is added to a rule's likeness. Rules of a theme that has been picked twice count as alike.
     """
     covers, sides = keys.of(ranked), keys.sides
     covers[:, sides["succedent"].columns] = 0
     for side in sides.values():
         covers[:, side.columns] = -np.sort(-covers[:, side.columns])
     sizes, everything = keys.tally(covers)[0], float(keys.matrix.margins[ALL])
-    handicaps, likeness = np.zeros(len(ranked)) + 2 * tiers, np.full(len(ranked), _DIFFERENT)
+    likeness = np.full(len(ranked), _DIFFERENT)
     picked: list[int] = []
     for _ in range(min(count, len(ranked))):
         if picked:
@@ -35,6 +38,8 @@ def pick_diverse(keys: Keys, ranked: Rules, count: int, tiers: Ints | int = 0) -
             likeness[unlike] = np.maximum(likeness[unlike], overlaps)
         picked.append(int(np.argmin(handicaps + likeness)))
         likeness[picked[-1]] = np.inf
+        if themes is not None and themes[picked[-1]] in themes[picked[:-1]]:
+            np.maximum(likeness, _SAME_THEME, out=likeness, where=themes == themes[picked[-1]])
     return np.array(picked, np.int64)
 
 
@@ -43,4 +48,6 @@ def _overlaps(shared: Floats, sizes: Floats, size: float, everything: float) -> 
     chance = sizes * size
     room = np.minimum(sizes, size) * everything - chance
     # A set of all rows, or of none, is like only itself.
-    return np.divide(shared * everything - chance, room, out=1.0 * (sizes == size), where=room > 0)
+    overlaps: Floats = 1.0 * (sizes == size)
+    np.divide(shared * everything - chance, room, out=overlaps, where=room > 0)
+    return overlaps

@@ -87,4 +87,6 @@ class Dropper:
 def _keys_of_replacements(ledger: Ledger, entries: Ints, signs: Ints) -> Ids:
     """All zeros for a productive rule."""
     ends = productive_replacements(ledger, entries, signs)
-    return ledger.keys(ends) * (ends != entries)[:, None]
+    keys = ledger.keys(ends)
+    keys[ends == entries] = 0
+    return keys

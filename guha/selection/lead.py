@@ -11,7 +11,7 @@ from guha.procedures.procedure import Procedure
 from guha.rules.findings import Lead
 from guha.rules.table import Column, Rules
 from guha.selection.diverse import pick_diverse
-from guha.selection.ledger import CrowdedError, Keys, Ledger, in_ledgers
+from guha.selection.ledger import CrowdedError, Keys, Ledger, in_ledgers, numbered
 from guha.selection.order import Order
 from guha.selection.productive import stronger_rules
 from guha.task.select import Select
@@ -21,7 +21,9 @@ _POOL, _POOL_WORDS = (400, 4000), 1 << 22
 _RULES_AT_ONCE = 1 << 16
 # A literal clearly matters if its rows differ from the others of its parent by so many standard errors.
 _CLEAR = 3.0
-CLEAR, PRODUCTIVE, UNPRODUCTIVE = range(3)
+# What each kind of rule has added to its likeness to the rules picked, which runs from 0.5 to 1.
+_HANDICAP_IF_CLEAR, _HANDICAP_IF_PRODUCTIVE, _HANDICAP_IF_NOT = 0.0, 0.25, 1.0
+_LEAST_FOR_A_STRATUM = 4
 
 
 def choose_lead(procedure: Procedure, order: Order, rules: Rules, count: int) -> Lead:
@@ -60,7 +62,7 @@ def _groups(rules: Rules) -> Iterator[Ints]:
 def _worth_reading(keys: Keys, order: Order | None, rules: Rules, count: int) -> Ints:
     """Productive and diverse rules, by the order or else by how far each is from independence."""
     size = max(int(np.clip(_POOL_WORDS // keys.matrix.strings.shape[1], *_POOL)), 4 * count)
-    pool = _pool(order.ranking.scores(rules) if order else _departures(keys, rules), rules, size)
+    pool = _pool(keys, order.ranking.scores(rules) if order else _departures(keys, rules), rules, size)
     pooled = rules.take(pool)
     if order:
         ranks = order.best(pooled, len(pool))
@@ -68,40 +70,59 @@ def _worth_reading(keys: Keys, order: Order | None, rules: Rules, count: int) ->
         ranks = np.lexsort((_lengths(pooled), -pooled.values["confidence"], -_departures(keys, pooled)))
     pool, pooled = pool[ranks], pooled.take(ranks)
     try:
-        tiers = in_ledgers(keys, pooled, _tiers)
+        handicaps = in_ledgers(keys, pooled, _handicaps)
     except CrowdedError:  # the rules are too long to judge, and the task did not ask for it
-        tiers = np.full(len(pool), PRODUCTIVE)
-    if len(rules) > count and (tiers < UNPRODUCTIVE).any():
-        left = np.flatnonzero(tiers < UNPRODUCTIVE)
-        pool, pooled, tiers = pool[left], pooled.take(left), tiers[left]
-    return pool[pick_diverse(keys, pooled, count, tiers)]
+        handicaps = np.zeros(len(pool))
+    if len(rules) > count and len(left := np.flatnonzero(handicaps < _HANDICAP_IF_NOT)):
+        pool, pooled, handicaps = pool[left], pooled.take(left), handicaps[left]
+    return pool[pick_diverse(keys, pooled, count, handicaps, _themes(keys, pooled))]
 
 
-def _pool(scores: Floats, rules: Rules, size: int) -> Ints:
-    """The best rules of each length, since variants of one long rule could fill any list of the best."""
+def _pool(keys: Keys, scores: Floats, rules: Rules, size: int) -> Ints:
+    """The best rules of each length and outcome, since variants of one rule could fill a list of the best."""
     if len(rules) <= size:
         return np.arange(len(rules))
-    lengths = _lengths(rules)
-    occurring, pieces = np.flatnonzero(np.bincount(lengths)), []
-    for done, length in enumerate(occurring):
-        members = np.flatnonzero(lengths == length)
-        share = (size - sum(map(len, pieces))) // (len(occurring) - done)
-        if len(members) > share:
-            own = scores[members]
-            floor = np.sort(own)[-share]
-            members = np.append(members[own > floor], members[own == floor])[:share]
-        pieces.append(members)
-    return np.concatenate(pieces)
+    succedents, lengths = rules.cedents["succedent"], _lengths(rules)
+    _, outcomes = np.unique(_columns(keys, "succedent")[succedents.shared.max(axis=1)], return_inverse=True)
+    # In 16 bits the strata sort in linear time. It does no harm if some wrap round and merge.
+    strata = outcomes.astype(np.uint16).take(succedents.which) * (lengths.max() + 1) + lengths
+    by_stratum, sizes = np.argsort(strata, kind="stable"), np.bincount(strata)
+    left, pieces = size, []
+    for members in sorted(np.split(by_stratum, sizes[sizes > 0].cumsum()[:-1]), key=len):
+        share = max(left // (np.count_nonzero(sizes) - len(pieces)), _LEAST_FOR_A_STRATUM)
+        pieces.append(_highest(scores, members, int(share)))
+        left -= len(pieces[-1])
+    return _highest(scores, np.concatenate(pieces), size)
+
+
+def _highest(scores: Floats, among: Ints, count: int) -> Ints:
+    if len(among) <= count:
+        return among
+    scores = scores.take(among)
+    floor = np.sort(scores)[-count]
+    return np.append(among[scores > floor], among[scores == floor])[:count]
+
+
+def _columns(keys: Keys, role: str) -> Ints:
+    """By id, a number for the literal's attribute."""
+    footprints: Ints = keys.matrix.grammar(keys.sides[role].space).literals["footprint"]
+    return footprints
+
+
+def _themes(keys: Keys, rules: Rules) -> Ints:
+    """Numbers that are equal for rules about the same attributes."""
+    used = np.hstack([_columns(keys, role)[rules.cedents[role].ids] for role in ("antecedent", "succedent")])
+    return numbered(np.sort(used))
 
 
 def _lengths(rules: Rules) -> Column:
-    by_side = []
+    total = np.zeros(len(rules), np.uint16)
     for side in rules.cedents.values():
         lengths = np.zeros(len(side.shared), np.uint16)
         for ids in side.shared.T:
             lengths += ids != 0
-        by_side.append(lengths.take(side.which))
-    return np.add.reduce(by_side, dtype=np.uint16)
+        total += lengths.take(side.which)
+    return total
 
 
 def _departures(keys: Keys, rules: Rules) -> Floats:
@@ -120,12 +141,14 @@ def _standard_errors(tables: FourFold) -> Floats:
     return tables.determinant * np.sqrt(n / np.maximum(r * s * k * (n - k), 1))
 
 
-def _tiers(ledger: Ledger, entries: Ints, signs: Ints) -> Ints:
-    tiers = np.where(stronger_rules(ledger, entries, signs) == NOTHING, CLEAR, UNPRODUCTIVE)
-    productive = np.flatnonzero(tiers == CLEAR)
-    for places, parents in ledger.with_a_clause_fewer(entries[productive], "antecedent"):
-        places = productive[places]
-        own = ledger.tables(entries[places])
-        gains = signs[places] * _standard_errors(FourFold(*own, *(ledger.tables(parents) - own)))
-        tiers[places[gains < _CLEAR]] = PRODUCTIVE
-    return tiers
+def _handicaps(ledger: Ledger, entries: Ints, signs: Ints) -> Floats:
+    is_productive = stronger_rules(ledger, entries, signs) == NOTHING
+    handicaps = np.where(is_productive, _HANDICAP_IF_CLEAR, _HANDICAP_IF_NOT)
+    productive = np.flatnonzero(is_productive)
+    for role in ("antecedent", "condition"):
+        for places, parents in ledger.with_a_clause_fewer(entries[productive], role):
+            places = productive[places]
+            own = ledger.tables(entries[places])
+            gains = signs[places] * _standard_errors(FourFold(*own, *(ledger.tables(parents) - own)))
+            handicaps[places[gains < _CLEAR]] = _HANDICAP_IF_PRODUCTIVE
+    return handicaps

@@ -22,6 +22,7 @@ ROLES = ("antecedent", "condition", "succedent")
 
 _RULES_AT_ONCE = 1 << 16
 _MOST_RELATIVES = 1 << 21  # beyond a few for each rule
+_UNCOUNTED = -1.0
 _WORDS_AT_ONCE = 1 << 27  # counted between two looks at the clock
 
 # Places in an array of entries, and for each a relative's entry. A place may occur more than once.
@@ -37,6 +38,11 @@ def clause_numbers(space: CedentSpace) -> Ints:
     parts = np.array([literal.part for literal in space.literals], np.int64)
     is_disjunction = np.array([part.disjunctive and part.most > 1 for part in space.parts], np.bool_)
     return np.append(0, np.where(is_disjunction[parts], -1 - parts, np.arange(len(parts)) + 1))
+
+
+def numbered(rows: Column) -> Ints:
+    """For each row of small integers, a number that only equal rows share."""
+    return Numbering(rows.shape[1], len(rows)).numbers(np.ascontiguousarray(rows, np.int32))
 
 
 class Side:
@@ -93,7 +99,8 @@ class Ledger:
             keys.width, 3 * len(rules), [side.columns for side in self.sides.values()]
         )
         self.own = self._numbering.numbers(keys.of(rules))
-        self._tables = np.array([rules.counts["a"], rules.counts["b"]], np.float64)
+        self._tables = np.empty((3, 0))  # by entry: a, b and confidence
+        self._note(slice(len(rules)), rules.counts["a"], rules.counts["b"])
 
     def __len__(self) -> int:
         return self._numbering.size
@@ -103,18 +110,17 @@ class Ledger:
 
     def tables(self, entries: Ints) -> Floats:
         """[cell, entry]: a and b."""
-        if (held := self._tables.shape[1]) < len(self):
-            self._tables = np.hstack([self._tables, np.full((2, len(self) - held + held // 2), np.nan)])
-        uncounted = self.distinct(entries[np.isnan(self._tables[0].take(entries))])
-        if len(uncounted):
-            self._tables[:, uncounted] = self._keys.tally(self.keys(uncounted))
-        return self._tables.take(entries, axis=1)
+        self.confidences(entries)
+        return self._tables[:2].take(entries, axis=1)
 
-    def strengths(self, entries: Ints, sign: int) -> Floats:
-        """Confidence, times the sign. A rule that covers no row is the weakest."""
-        a, b = self.tables(entries)
-        with np.errstate(invalid="ignore"):
-            return np.fmax(sign * a / (a + b), -np.inf)
+    def confidences(self, entries: Ints) -> Floats:
+        self._make_room()
+        confidences = self._tables[2].take(entries)
+        if len(uncounted := (confidences == _UNCOUNTED).nonzero()[0]):
+            new = self.distinct(entries[uncounted])
+            self._note(new, *self._keys.tally(self.keys(new)))
+            confidences = self._tables[2].take(entries)
+        return confidences
 
     def lifts(self, entries: Ints) -> Floats:
         return FourFold(*self._keys.tally(self.keys(entries), cells=4)).lift
@@ -130,8 +136,10 @@ class Ledger:
     def without_clause(self, entries: Ints, role: str, column: int) -> tuple[Ints, Ints]:
         """Each rule that has a literal in the column, and the more general one without its clause."""
         side = self.sides[role]
-        places = np.flatnonzero(self._numbering.keys[:, column].take(entries))
-        keys = self.keys(entries[places])
+        keys = self.keys(entries)
+        places = np.flatnonzero(keys[:, column] != 0)
+        if len(places) < len(keys):
+            keys = keys.take(places, axis=0)
         if side.has_disjunctions:
             ids = keys[:, side.columns]
             ids[side.clauses[ids] == side.clauses[keys[:, [column]]]] = 0
@@ -154,8 +162,20 @@ class Ledger:
     def with_a_wider_literal(self, entries: Ints, role: str) -> Relatives:
         if widening := self.sides[role].widening:
             for column in self.columns(role):
-                for places, wider in widening.pairs(self._numbering.keys[:, column].take(entries)):
+                for places, wider in widening.pairs(self.keys(entries)[:, column]):
                     yield places, self._edited(entries[places], column, wider)
+
+    def _note(self, entries: Ints | slice, a: Column, b: Column) -> None:
+        self._make_room()
+        with np.errstate(invalid="ignore"):
+            for row, values in zip(self._tables, (a, b, a / (a + b)), strict=True):
+                row[entries] = values
+
+    def _make_room(self) -> None:
+        if (held := self._tables.shape[1]) < len(self):
+            tables = np.empty((3, len(self._numbering.keys)))
+            tables[:, :held], tables[2, held:] = self._tables, _UNCOUNTED
+            self._tables = tables
 
     def _edited(self, entries: Ints, column: int, ids: Ints | int) -> Ints:
         keys = self.keys(entries)

@@ -3,9 +3,8 @@
 import numpy as np
 
 from guha.engine.layout import NOTHING, Ids, Ints
-from guha.engine.numbering import Numbering
 from guha.rules.table import Cedents, Rules
-from guha.selection.ledger import clause_numbers
+from guha.selection.ledger import clause_numbers, numbered
 from guha.selection.order import Order
 
 # The roles that change places, by procedure.
@@ -26,7 +25,7 @@ def better_mirrors(rules: Rules, roles: tuple[str, str], order: Order) -> Ints:
         return better
     left, right = left[possible], right[possible]
     others = [np.sort(side.take(possible).ids) for role, side in rules.cedents.items() if role not in roles]
-    pairs = _numbers(np.column_stack([np.minimum(left, right), np.maximum(left, right), *others]))
+    pairs = numbered(np.column_stack([np.minimum(left, right), np.maximum(left, right), *others]))
     paired = np.flatnonzero(np.bincount(pairs)[pairs] > 1)
     paired = paired[order.best(rules.take(possible[paired]), len(paired))]
     winners, losers = possible[paired[np.argsort(pairs[paired], kind="stable")]].reshape(-1, 2).T
@@ -53,9 +52,9 @@ def _common_numbers(first: Cedents, second: Cedents) -> tuple[Ints, Ints]:
         rows = rows[(numbers[side.shared[rows]] != NOTHING).all(axis=1)]
         usable.append(rows)
         formulas.append(_formulas(side, numbers, rows, width))
-    numbered = np.split(_numbers(np.vstack(formulas)), [len(usable[0])])
+    by_side = np.split(numbered(np.vstack(formulas)), [len(usable[0])])
     by_row = np.full(len(first.shared), NOTHING), np.full(len(second.shared), NOTHING)
-    for numbers, rows, given in zip(by_row, usable, numbered, strict=True):
+    for numbers, rows, given in zip(by_row, usable, by_side, strict=True):
         numbers[rows] = given
     return by_row[0][first.which], by_row[1][second.which]
 
@@ -67,7 +66,3 @@ def _formulas(side: Cedents, numbers: Ids, rows: Ints, width: int) -> Ids:
     clauses = clause_numbers(side.space)[ids]
     begins = [(clauses == clause[:, None]).argmax(axis=1) for clause in clauses.T]
     return np.column_stack([numbers[ids], *begins])
-
-
-def _numbers(keys: Ids | Ints) -> Ints:
-    return Numbering(keys.shape[1], len(keys)).numbers(np.ascontiguousarray(keys, np.int32))

@@ -29,10 +29,10 @@ class Order(NamedTuple):
         if count < len(rules):
             close = np.flatnonzero(self.reach(rules, self.floor(rules, count)))
             rules = rules.take(close)
-        sides = [_ascending(side.ids) for side in rules.cedents.values()]
-        literals = sum(np.count_nonzero(ids, axis=1) for ids in sides)
+        ids = np.hstack([_ascending(side.ids) for side in rules.cedents.values()])
+        literals = np.count_nonzero(ids, axis=1)
         confidence = [-rules.values["confidence"]] if "confidence" in rules.values else []
-        keys = [-self.ranking.scores(rules), -self._sizes(rules), literals, *confidence, *np.hstack(sides).T]
+        keys = [-self.ranking.scores(rules), -self._sizes(rules), literals, *confidence, *ids.T]
         return close[np.lexsort(keys[::-1])[:count]]
 
     def floor(self, rules: Rules, count: int) -> Floor:
@@ -45,7 +45,8 @@ class Order(NamedTuple):
 
     def reach(self, rules: Rules, floor: Floor) -> Flags:
         scores = self.ranking.scores(rules)
-        return (scores > floor.score) | ((scores == floor.score) & (self._sizes(rules) >= floor.size))
+        tied: Flags = (scores == floor.score) & (self._sizes(rules) >= floor.size)
+        return (scores > floor.score) | tied
 
     def _sizes(self, rules: Rules) -> Column:
         counts = rules.counts[self.size]

@@ -118,4 +118,6 @@ class _Contest:
             yield places[left], rivals[left]
 
     def _strengths(self, entries: Ints) -> Floats:
-        return self._ledger.strengths(entries, self._sign)
+        """A rule that covers no row is the weakest."""
+        confidences = self._ledger.confidences(entries)
+        return np.fmax(confidences if self._sign > 0 else -confidences, -np.inf)
