@@ -61,7 +61,11 @@ def write(findings: "Findings", path: FilePath, inputs: Iterable[FilePath] = ())
             "other program has the file open."
         ) from None
     finally:
-        draft.unlink(missing_ok=True)
+        try:
+            draft.unlink(missing_ok=True)
+        except KeyboardInterrupt:  # one Ctrl-C is raised by polars, and then again by Python
+            draft.unlink(missing_ok=True)
+            raise
 
 
 def _fault(path: Path, inputs: Iterable[FilePath]) -> str | None:

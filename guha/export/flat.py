@@ -55,9 +55,13 @@ def analysis_cells(findings: Findings) -> pl.DataFrame:
 
 def write_csv(findings: Findings, file: BinaryIO) -> None:
     pieces = (_without_formulas(flattened(frame)) for frame in frames(findings))
-    for position, piece in enumerate(_ahead(pieces)):
+    with ThreadPoolExecutor(1) as writer:
         # Without the byte-order mark, Excel misreads accents.
-        piece.write_csv(file, include_header=not position, include_bom=not position)
+        writing = writer.submit(next(pieces).write_csv, file, include_bom=True)
+        for piece in pieces:  # each is spelled while the one before it is written
+            writing.result()
+            writing = writer.submit(piece.write_csv, file, include_header=False)
+        writing.result()
 
 
 def write_parquet(findings: Findings, file: BinaryIO) -> None:
@@ -65,16 +69,6 @@ def write_parquet(findings: Findings, file: BinaryIO) -> None:
     packed = BytesIO()  # a few bytes for each rule; polars would report a full disk as a fault of its own
     source.sink_parquet(packed, row_group_size=SLICE)
     file.write(packed.getbuffer())
-
-
-def _ahead(pieces: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """The same pieces, each made on another thread while the one before it is written."""
-    with ThreadPoolExecutor(1) as pool:
-        piece = next(pieces, None)
-        while piece is not None:
-            coming = pool.submit(next, pieces, None)
-            yield piece
-            piece = coming.result()
 
 
 def flattened(frame: pl.DataFrame) -> pl.DataFrame:

@@ -7,6 +7,7 @@ import polars as pl
 from guha.report.text import number, p_value, plain
 
 ROWS_SHOWN = 200
+COLUMNS_SHOWN = 30
 
 
 class TextTable(NamedTuple):
@@ -14,17 +15,21 @@ class TextTable(NamedTuple):
     headings: list[str]
     numeric: list[bool]
     rows: list[tuple[str, ...]]
-    note: str  # on the rows that are not shown
+    note: str  # on what is not shown
 
 
 def text_table(title: str, frame: pl.DataFrame) -> TextTable:
-    hidden = frame.height - ROWS_SHOWN
+    shown = frame[:ROWS_SHOWN, :COLUMNS_SHOWN]
+    note = (
+        f"Shown: {shown.height:,} of {frame.height:,} rows and {shown.width:,} of {frame.width:,} columns. "
+        "An .xlsx or .json file holds the whole table."
+    )
     return TextTable(
         plain(title),
-        [plain(name) for name in frame.columns],
-        [dtype.is_numeric() for dtype in frame.dtypes],
-        list(zip(*map(_cells, frame.head(ROWS_SHOWN)), strict=True)),
-        f"{hidden:,} more rows are in the .xlsx, .csv and .json output." if hidden > 0 else "",
+        [plain(name) for name in shown.columns],
+        [dtype.is_numeric() for dtype in shown.dtypes],
+        list(zip(*map(_cells, shown), strict=True)),
+        "" if shown.shape == frame.shape else note,
     )
 
 

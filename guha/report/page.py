@@ -80,7 +80,7 @@ def _rules(findings: Findings) -> dict[str, Any]:
     plotted = [*(entry.values for entry in shown), *others]
     axes = [
         (at, Axis.over(columns[at].heading, columns[at].style, [values[at] for values in plotted]))
-        for at in (0, len(view.columns()) - 1)
+        for at in (0, len(summary.measure_columns(view)) - 1)
     ]
     return content | {
         "entries": shown,
@@ -103,7 +103,7 @@ def _asset(name: str) -> Markup:
 
 def _prose(sentence: str) -> Markup:
     """Our sentences set a task's keys between backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(plain(sentence))))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(plain(sentence)))))
 
 
 def _printable(value: object) -> object:

@@ -1,29 +1,16 @@
 """What every report says of a run as a whole, and the columns that it lists rules by."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
-from guha.report.text import counted
+from guha.report.text import Style, counted
+from guha.report.views import view_of
 from guha.report.views.view import Shown, View
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
-
-_CONFIRMATION = {
-    "holdout_lift": Shown(
-        "held-out lift", pl.col("holdout_lift"), "number", "The lift on rows that the search never saw."
-    ),
-    "p_adjusted": Shown(
-        "adjusted p", pl.col("p_adjusted"), "p", "The p-value, corrected for all the rules that were tried."
-    ),
-    "confirmed": Shown(
-        "confirmed",
-        pl.col("confirmed"),
-        "verdict",
-        "Whether the rule passed the test that allows for the search.",
-    ),
-}
 
 
 def in_brief(findings: Findings) -> list[str]:
@@ -69,10 +56,8 @@ def standing(findings: Findings) -> str:
     if not total:
         return ""
     if confirmed is None:
-        return (
-            "These rules are exploratory: a search finds some patterns even in random data. "
-            "Add `confirm` to the task to test them."
-        )
+        advice = " Add `confirm` to the task to test them." if view_of(findings).can_be_confirmed else ""
+        return f"These rules are exploratory: a search finds some patterns even in random data.{advice}"
     if confirmed == total:
         return "Every rule is confirmed."
     if not confirmed:
@@ -83,18 +68,36 @@ def standing(findings: Findings) -> str:
 
 def is_raw_p(column: str) -> bool:
     """A p-value that does not allow for the search is no evidence, so only files hold it."""
-    return bool({"p", "pvalue"} & set(column.split("_"))) and column != "p_adjusted"
+    return bool(re.search(r"(^|_)p(value)?[12]?(_|$)", column)) and column != "p_adjusted"
 
 
 def listed_columns(view: View) -> list[Shown]:
-    """The view's own columns, then the measure that ranks the rules, then the outcome of confirmation."""
-    columns, findings = list(view.columns()), view.findings
-    ranked_by, values = findings.ranking.column, findings.rules.values
-    taken = {*_CONFIRMATION, *(shown.value.meta.output_name() for shown in columns)}
-    if ranked_by in values and ranked_by not in taken and not is_raw_p(ranked_by):
+    return [*measure_columns(view), *_confirmation_columns(view.findings)]
+
+
+def measure_columns(view: View) -> list[Shown]:
+    """The view's own columns, then the measure that ranks the rules."""
+    columns, ranked_by = list(view.columns()), view.findings.ranking.column
+    taken = {"p_adjusted", *(shown.value.meta.output_name() for shown in columns)}
+    if ranked_by in view.findings.rules.values and ranked_by not in taken and not is_raw_p(ranked_by):
         heading = ranked_by.replace("_", " ")
         columns.append(Shown(heading, pl.col(ranked_by), "number", "The measure that ranks the rules."))
-    return columns + [shown for name, shown in _CONFIRMATION.items() if name in values]
+    return columns
+
+
+def _confirmation_columns(findings: Findings) -> list[Shown]:
+    values = findings.rules.values
+    effect = "lift" if "lift" in values else findings.ranking.column
+    candidates: list[tuple[str, str, Style, str]] = [
+        (f"holdout_{effect}", f"held-out {effect}", "number", "On rows that the search never saw."),
+        ("p_adjusted", "adjusted p", "p", "The p-value, corrected for all the rules that were tried."),
+        ("confirmed", "confirmed", "verdict", "Whether the rule passed the test that allows for the search."),
+    ]
+    return [
+        Shown(heading.replace("_", " "), pl.col(name), style, meaning)
+        for name, heading, style, meaning in candidates
+        if name in values and not is_raw_p(name)
+    ]
 
 
 def listed_values(rules: Rules, columns: Sequence[Shown]) -> list[tuple[Any, ...]]:

@@ -21,7 +21,7 @@ __all__ = ["plain", "show"]
 
 _GAP = 2
 _HEADING_WIDTH = 10
-_LEAST_RULE_WIDTH = 36  # with its number
+_LEAST_RULE_WIDTH = 34  # with its number
 
 
 def show(findings: Findings, console: Console) -> None:
@@ -80,7 +80,10 @@ def _fitting_columns(view: View, rules: Rules, width: int) -> dict[str, list[str
         for heading, cells in columns.items()
     }
     # A rule's size, its strength and its verdict always stay.
-    for shown in (*reversed(listed[1 : own - 1]), *listed[own:]):
+    for shown in (
+        *reversed(listed[1 : own - 1]),
+        *sorted(listed[own:], key=lambda shown: shown.style != "p"),
+    ):
         if shown.style != "verdict" and width - sum(map(widths.__getitem__, columns)) < _LEAST_RULE_WIDTH:
             columns.pop(shown.heading, None)
     return columns

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -119,6 +119,13 @@ class Findings:
     @cached_property
     def why_nothing(self) -> tuple[str, ...]:
         return tuple(self.explain_nothing()) if self.explain_nothing and not len(self.rules) else ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle keeps what was learnt from the table, and not the table."""
+        return vars(self) | {
+            "choose_lead": partial(self.lead().settled, self.ranking),
+            "explain_nothing": partial(tuple, self.why_nothing),
+        }
 
     def _choose(self, count: int) -> Lead:
         if not len(self.rules):

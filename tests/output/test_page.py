@@ -47,6 +47,7 @@ def test_a_rule_has_its_sentence_table_and_chart(report, smokers):
     page = report(smokers)
     assert page.title() == "What goes with ill?"
     assert page.locator(".tiles dd").all_inner_texts() == ["100", "4", "1"]
+    assert page.inner_text(".standing code") == "confirm"
     card = page.locator("article")
     assert card.locator(".badge").inner_text() == "exploratory"
     assert "in 30 (75.0%), against 45.0% of all 100 rows" in card.inner_text()

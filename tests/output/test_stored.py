@@ -1,11 +1,13 @@
 import json
 import math
+import pickle
 import sqlite3
 from contextlib import closing
 from datetime import date
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from bitarray import bitarray
@@ -154,3 +156,30 @@ def test_other_files_are_refused(smokers, tmp_path):
     smokers.write(tmp_path / "r.parquet")
     with pytest.raises(guha.OutputError, match=r"reads the \.json file"):
         guha.load(tmp_path / "r.parquet")
+
+
+@pytest.mark.parametrize("name", ["confirmed", "empty", "regression"])
+def test_a_result_can_be_pickled(request, name):
+    result = request.getfixturevalue(name)
+    copy = pickle.loads(pickle.dumps(result))
+    assert copy == result
+    assert str(copy) == str(result)
+
+
+def test_tables_of_unequal_shapes_are_written_and_read(survey, tmp_path):
+    result = guha.mine(
+        survey, procedure="kl", rows=["job", "region"], columns="passed", quantifiers={"base": 1}
+    )
+    expected = [pd.crosstab(survey[rows], survey["passed"]).to_numpy().tolist() for rows in ("job", "region")]
+    assert [rule.table for rule in reloaded(result, tmp_path)] == expected
+    result.write(tmp_path / "r.csv")
+    assert list(map(json.loads, pl.read_csv(tmp_path / "r.csv")["table"])) == expected
+
+
+def test_version_1_histograms_open():
+    result = guha.load(STORED / "version_1_histograms.json")
+    assert {str(rule): rule.histogram for rule in result} == {
+        "size / shop(A)": [2, 0, 1],
+        "size / shop(B)": [0, 1, 1],
+    }
+    assert all("of all 5 rows" in rule.sentence for rule in result)

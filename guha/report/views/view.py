@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -83,6 +83,8 @@ class Bars(NamedTuple):
 
 
 class View(ABC):
+    can_be_confirmed: ClassVar[bool] = True  # whether the procedure has a standard test
+
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
 
@@ -92,9 +94,10 @@ class View(ABC):
 
     @abstractmethod
     def columns(self) -> Sequence[Shown]:
-        """Two to four, of which the first counts rows. The overview plots the last against the first.
+        """Two to four, of which the first counts rows.
 
-        The measure that ranks the rules, and the outcome of confirmation, are added to them.
+        The measure that ranks the rules is added to them, and then the outcome of confirmation. The overview
+        plots the last measure against the rows.
         """
 
     @abstractmethod
