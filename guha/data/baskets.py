@@ -1,6 +1,7 @@
 """Baskets in long form, a row for each basket and item, turned into a column of flags for each item."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from guha.data.bits import Codes, code_type
 from guha.data.cells import label_key, natural_order
 from guha.data.coded import Cells
 from guha.data.column import Column
-from guha.data.kinds import refuse_mixed_case
+from guha.data.kinds import is_numeric, refuse_mixed_case
 from guha.data.source import Source
 from guha.errors import DataError, LimitError
 
@@ -44,10 +45,11 @@ def basket_source(baskets: Column, items: Column, letter_case: str | None) -> So
 
 
 def _rows(baskets: Column, merge_case: bool) -> Codes:
-    if baskets.missing().any():
+    unknown = np.isnan(baskets.numbers) if is_numeric(baskets) else baskets.missing()
+    if unknown.any():
+        place = baskets.place(compress(baskets.texts(), unknown))
         raise DataError(
-            f"Column {baskets.name!r} has {baskets.place([''])}. Every line needs its basket.",
-            at=("data", "basket"),
+            f"Column {baskets.name!r} has {place}. Every line needs its basket.", at=("data", "basket")
         )
     codes = baskets.rows.codes()
     if baskets.written is not None:  # several spellings may name one basket

@@ -213,6 +213,11 @@ def test_ambiguous_dates_need_their_format(save):
     assert everything(path, attributes, date_format="%d/%m/%Y")["day"][1] == ["Feb", "Apr"]
 
 
+def test_columns_aligned_by_spaces(save):
+    seen = everything(save('city       age\n"New York" 7\nBrno       30\n'), separator="space")
+    assert (seen["city"][1], seen["age"][1]) == (["New York", "Brno"], ["7", "30"])
+
+
 def test_letter_case_may_be_kept(save):
     assert everything(save("x\na\nA\n"), letter_case="keep")["x"] == (["A", "a"], ["a", "A"])
 
@@ -240,6 +245,11 @@ def test_files_without_a_table(name, content, keys, error, message, save):
 def test_a_missing_file(tmp_path):
     with pytest.raises(DataError, match="There is no file"):
         read(tmp_path / "absent.csv")
+
+
+def test_a_lone_quote_in_a_large_file(save):
+    with pytest.raises(DataError, match="line 9002 has no proper end"):
+        read(save("x,y\n" + "a,1\n" * 9000 + 'b,"'))
 
 
 def test_a_regular_file_is_never_read_row_by_row(save, monkeypatch):

@@ -1,4 +1,5 @@
 import datetime
+import zipfile
 
 import pytest
 import xlsxwriter
@@ -51,6 +52,33 @@ def test_cells_of_every_type(corner, save):
 def test_a_merged_cell_holds_for_each_of_its_rows(save):
     rows = [["region", "score"], ["north", 1], [None, 2], [None, 3], ["south", 4]]
     assert rows_of(save((2, 1), merged="B4:B5", Data=rows))["region"] == ["north", "north", None, "south"]
+
+
+def test_an_error_value_is_missing(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["x", "a", "b"])
+        sheet.write_column(0, 1, ["y", "yes"])
+        sheet.write_formula(2, 1, "=NA()", None, "#N/A")
+    assert rows_of(tmp_path / "book.xlsx")["y"] == ["yes", None]
+
+
+def test_open_document(tmp_path):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(f"<table:table-row>{cell.format(text)}</table:table-row>" for text in ("x", "a", "b"))
+    body = f'<office:spreadsheet><table:table table:name="Data">{rows}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body>{body}</office:body></office:document-content>",
+        )
+    assert rows_of(tmp_path / "book.ods") == {"x": ["a", "b"]}
 
 
 def test_typed_numbers_and_numbers_as_text_share_a_column(save):
