@@ -13,7 +13,7 @@ from guha.engine.layout import ALL, NOTHING, Contexts, Floats, Found, Grammar, I
 from guha.engine.matrix import BitMatrix
 from guha.engine.processor import use_pext
 from guha.engine.projection import STEPS
-from guha.engine.sparse import lists_pay, pool_with_lists
+from guha.engine.sparse import list_by_row, lists_pay
 from guha.engine.units import Cutter, Unit
 from guha.language.cedent import CedentSpace
 from guha.plugins.bounds import Bounds
@@ -60,9 +60,9 @@ class Search:
     def __post_init__(self) -> None:
         self.length = max(self.space.most, 1)
         self.grammar, self._supports = _rare_first(self.matrix, self.space)
-        self.laid_out = self._lay_out()
+        self.by_row = self._by_row()
 
-    def _lay_out(self) -> layout.Pool:
+    def _by_row(self) -> tuple[Ints, Ids]:
         # Disjunctions return to the context's frame, and only the matrix knows its strings' sizes.
         if not self.grammar.parts["disjunctive"].any() and self.pool is self.matrix.strings:
             is_used = np.zeros(len(self.pool) + 1, np.bool_)  # NOTHING falls on the last
@@ -70,8 +70,8 @@ class Search:
             used = ALL + 1 + np.flatnonzero(is_used[ALL + 1 : -1])
             sizes = self.matrix.sizes[used]
             if lists_pay(self.pool.shape[1], sizes, self._live_supports()[1:]):
-                return pool_with_lists(self.pool, used, int(sizes.sum()))
-        return layout.Pool(self.pool.reshape(-1), np.zeros(0, np.int64), np.zeros(0, np.int32))
+                return list_by_row(self.pool, used, int(sizes.sum()))
+        return np.zeros(0, np.int64), np.zeros(0, np.int32)
 
     def _live_supports(self) -> Ints:
         return np.where(self._supports >= max(self.bounds.least_a, self.bounds.least_rows), self._supports, 0)
@@ -93,7 +93,8 @@ class Walker:
         cursor["least_length"], cursor["most_length"] = search.space.least, search.length
         cursor["missing"], cursor["entered"] = search.missing, NOTHING
         cursor["weighted"], cursor["pext"] = search.matrix.is_weighted, use_pext()
-        cursor["sparse"] = len(search.laid_out.starts) > 0
+        self._pool = layout.Pool(search.pool.reshape(-1), *search.by_row)
+        cursor["sparse"] = len(self._pool.starts) > 0
         lanes = _padded(int(cursor["first_lane"]) + len(search.targets.true) + len(search.pool))
         self._stack = _new_stack(search, lanes)
         words = _padded(search.pool.shape[1])
@@ -107,6 +108,7 @@ class Walker:
             np.empty(room, np.int32),
             np.empty((4 if search.missing == layout.DELETE else 9, room)),
         )
+        self._covered: tuple[slice, Contexts] | None = None  # most units lie in the same context as the last
         self._bounds: Bounds | None = None
         self._linear = np.empty((0, 5))
 
@@ -121,14 +123,16 @@ class Walker:
             for name, value in zip(position._fields, position, strict=True):
                 cursor[f"{end}_{name}"] = value
         cursor["level"], cursor["context"] = 0, unit.start.context
-        covered = slice(unit.start.context, unit.stop.context + 1)
-        contexts = Contexts(search.scope.masks(covered), search.scope.footprints[covered])
+        covered = slice(unit.start.context, min(unit.stop.context + 1, len(search.scope.rows)))
+        if self._covered is None or self._covered[0] != covered:
+            self._covered = covered, Contexts(search.scope.masks(covered), search.scope.footprints[covered])
+        contexts = self._covered[1]
         status = walk.PAUSED
         while status != walk.DONE:
             checkpoint()
             if self._bounds is not search.bounds:
                 self._set_bounds(search.bounds)
-            problem = search.grammar, search.targets, search.laid_out, contexts, self._linear
+            problem = search.grammar, search.targets, self._pool, contexts, self._linear
             status = walk.walk(*problem, self._stack, self._plan, self._cursors, self._found)
             if status == walk.CRAMPED:
                 self._grow_arena()
@@ -184,7 +188,7 @@ def _new_stack(search: Search, lanes: int) -> layout.Stack:
         cache_tags=by_level(2 * lanes),
         seen=np.zeros(strings, np.int64),
         margins=np.zeros(strings, np.int64),
-        rows=np.empty(len(search.laid_out.starts), np.int64),
+        rows=np.empty(len(search.by_row[0]), np.int64),
         tally=np.zeros(_padded(strings), np.int64),
         lone_lanes=by_level(len(search.grammar.literals)),
     )

@@ -24,12 +24,11 @@ def lists_pay(words: int, sizes: Ints, supports: Ints) -> bool:
     return entries <= _MOST_ENTRIES and entries * (_USE_COST * visits + _MAKE_COST) < by_words
 
 
-def pool_with_lists(strings: Ints, used: Ints, entries: int) -> Pool:
-    pool = Pool(
-        strings.reshape(-1), np.zeros(64 * strings.shape[1] + 2, np.int64), np.empty(entries, np.int32)
-    )
-    _fill_lists(strings, used, pool.starts, pool.lists)
-    return pool
+def list_by_row(strings: Ints, used: Ints, entries: int) -> tuple[Ints, Ids]:
+    """The `starts` and `lists` of a pool, for the `used` strings, which have `entries` bits together."""
+    starts, lists = np.zeros(64 * strings.shape[1] + 2, np.int64), np.empty(entries, np.int32)
+    _fill_lists(strings, used, starts, lists)
+    return starts, lists
 
 
 @entry
@@ -50,7 +49,7 @@ def _fill_lists(strings: Ints, used: Ints, starts: Ints, lists: Ids) -> None:
 
 
 @kernel
-def _list_rows(pool: Pool, stack: Stack, words: Ints, at: int) -> int:
+def _select_rows(stack: Stack, words: Ints, at: int) -> int:
     """Put in `stack.rows` those of a string that are in the context, and say how many. Clears the tally."""
     frame, count = stack.frames[1], 0
     for word in range(frame.words):
@@ -83,7 +82,7 @@ def _copy_tally(stack: Stack, level: int, width: int, out: int) -> None:
 @kernel
 def count_by_lists(pool: Pool, stack: Stack, lane: int, out: int) -> None:
     frame, total = stack.frames[1], 0
-    count = _list_rows(pool, stack, pool.bits, stack.string_of[1, lane] * frame.words)
+    count = _select_rows(stack, pool.bits, stack.string_of[1, lane] * frame.words)
     for index in range(count):
         weight = 1 << peek(stack.shifts[0], peek(stack.rows, index) >> 6)
         _tally_row(pool, stack, index, count, weight)
@@ -101,7 +100,7 @@ def project_by_lists(grammar: Grammar, pool: Pool, stack: Stack, plan: Projectio
         literal_rows(
             grammar, stack, pool.bits, 0, grammar.literals[stack.frames[1].literal], side == SURE, out
         )
-    count, index, words = _list_rows(pool, stack, plan.masks, 0), 0, 0
+    count, index, words = _select_rows(stack, plan.masks, 0), 0, 0
     while index < count:
         shift, filled, sure = peek(shifts, peek(stack.rows, index) >> 6), 0, 0
         while filled < 64 and index < count and peek(shifts, peek(stack.rows, index) >> 6) == shift:
