@@ -9,12 +9,13 @@ from rich.text import Text
 
 from guha.api import check_task, task_at
 from guha.cli.streams import output, tell
+from guha.confirm.parts import PartCatalog
 from guha.data.attribute import Attribute
 from guha.data.catalog import Catalog
 from guha.language.cedent import CedentSpace
 from guha.language.size import count_rules
 from guha.procedures.procedure import Procedure
-from guha.report.terminal import plain
+from guha.report.text import counted, plain
 
 _SHOWN_CATEGORIES = 30
 
@@ -36,8 +37,9 @@ def check(options: Namespace) -> None:
 
 def _rows(catalog: Catalog) -> RenderableType:
     table = catalog.table
-    cases = "" if table.weights is None else f", which stand for {table.weights.sum():,} cases"
-    return Text(f"{plain(table.name)}: {table.height:,} rows to search{cases}", "bold")
+    cases = "" if table.weights is None else f" ({table.weights.sum():,} cases)"
+    part = " to search; the rest are held out" if isinstance(catalog, PartCatalog) else ""
+    return Text(f"{plain(table.name)}: {counted(table.height, 'row')}{cases}{part}", "bold")
 
 
 def _categories(catalog: Catalog, attributes: Sequence[Attribute]) -> Table:

@@ -1,0 +1,68 @@
+"""The examples run, and the pages show what the commands print."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+EXAMPLES = sorted((ROOT / "configs").glob("*.yaml"))
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs" / page).read_text("utf-8"), re.M | re.S)
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+@pytest.fixture
+def clone(guha):
+    Path("configs").mkdir()
+    Path("configs/election.csv").write_bytes((ROOT / "configs/election.csv").read_bytes())
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_an_example_is_listed_and_finds_something(guha, example):
+    assert f"[{example.name}]({example.name})" in (ROOT / "configs/README.md").read_text("utf-8")
+    assert "is a valid" in guha("check", example).out
+    assert guha("run", example, "-o", "found.csv").status == 0
+    assert len(Path("found.csv").read_text("utf-8").splitlines()) > 1
+
+
+def test_the_tutorial(guha, clone):
+    shown, names = "", {}
+    for language, text in blocks("tutorial.md"):
+        if language == "sh":
+            command, _, saved_as = text.partition(">")
+            status, shown, errors = guha(*shlex.split(command)[1:])
+            assert status == 0, errors
+            if saved_as:
+                Path(saved_as.strip()).write_text(shown, "utf-8")
+        elif language == "yaml":
+            with Path(re.match(r"# (\w+\.yaml)", text)[1]).open("a", encoding="utf-8") as file:
+                file.write(text)
+        elif language == "text":
+            assert [line for line in text.splitlines() if words(line) not in words(shown)] == []
+        else:
+            exec(text, names)
+    assert len(names["confirmed"])
+    assert len(names["result"]) >= 3
+    assert Path("report.html").exists()
+
+
+def test_the_translations_from_other_miners(clone):
+    names = {}
+    for language, text in blocks("coming-from.md"):
+        if language == "python":
+            exec(text, names)
+    table, rule = names["table"], names["result"].to_polars().filter(antecedent="party(weak Republican)")
+    assert rule["a"].item() == len(table.query("party == 'weak Republican' and vote == 'Dole'"))
+    assert set(map(tuple, names["rules"][["antecedent", "succedent"]].values)) == {
+        ("bread(1)", "butter(1)"),
+        ("butter(1)", "bread(1)"),
+        ("bread(1) & tea(1)", "butter(1)"),
+        ("butter(1) & tea(1)", "bread(1)"),
+    }
