@@ -17,7 +17,7 @@ TIE = 1e-11
 LN_10 = math.log(10)
 
 _NEGLIGIBLE = 1e-14
-_TERMS_AT_ONCE = 2**16
+_TERMS_AT_ONCE = 2**15
 
 
 @np.errstate(all="ignore")
