@@ -6,6 +6,7 @@ import polars as pl
 
 from guha.report.text import counted, ratio, share
 from guha.report.views.view import Bars, Grid, Reading, Shown, View
+from guha.report.views.wording import outcome_bars
 
 _A, _B, _C, _D = map(pl.col, "abcd")
 
@@ -66,11 +67,6 @@ class FourFoldView(View):
             outcome_bars(f"{heading} ({title.lower()})" if len(tables) > 1 else heading, *table)
             for title, table in tables.items()
         ]
-
-
-def outcome_bars(title: str, a: int, b: int, c: int, d: int) -> Bars:
-    shares = [ratio(a, a + b), ratio(c, c + d), ratio(a + c, a + b + c + d)]
-    return Bars(title, ["Matching rows", "Other rows", "Base rate"], {"share": shares}, reference="Base rate")
 
 
 def _tables(rule: Reading) -> dict[str, list[int]]:
