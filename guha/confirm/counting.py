@@ -1,16 +1,19 @@
 """The four-fold tables of given rules, on cases other than those that were searched."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from guha.confirm.parts import Part
 from guha.engine.matrix import BitMatrix
+from guha.engine.tallying import tally
 from guha.engine.threads import Runner
-from guha.engine.truth import batches, truth
-from guha.plugins.tables import FourFold
+from guha.plugins.tables import Floats, FourFold
 from guha.procedures.four_fold import FourFoldProcedure
-from guha.rules.table import Rules
+from guha.rules.table import Ids, Rules
+from guha.selection.ledger import ROLES
 
-ROLES = ("antecedent", "succedent", "condition")
+_WORDS_AT_ONCE = 1 << 25  # counted between two looks at the clock
 
 
 def tables_of(rules: Rules) -> FourFold:
@@ -22,15 +25,19 @@ def matrix_of(procedure: FourFoldProcedure, part: Part) -> BitMatrix:
     return part.matrix(attributes, ignore_unknown=procedure.task.missing == "ignore")
 
 
-def count_tables(rules: Rules, matrix: BitMatrix, runner: Runner) -> FourFold:
-    """As in a search, the cases count in which the condition is true and both sides are known."""
-    cells = np.empty((4, len(rules)))
+def count_cells(rules: Rules, matrices: Sequence[BitMatrix], runner: Runner) -> Floats:
+    """[cell, matrix, rule]: the cases in which the condition is true and both sides are known."""
     sides = [rules.cedents[role] for role in ROLES]
-    for batch in batches(matrix, len(rules)):
-        runner.check_time()
-        left, right, condition = (truth(matrix, side.space, side.shared[side.which[batch]]) for side in sides)
-        known = condition.sure & ~(left.unknown | right.unknown)
-        covered = known & left.sure
-        a, r, k, n = map(matrix.count, (covered & right.sure, covered, known & right.sure, known))
-        cells[:, batch] = a, r - a, k - a, n - r - k + a
-    return FourFold(*cells)
+    keys = np.hstack([_ascending(side.ids) for side in sides])
+    cells = np.empty((4, len(matrices), len(rules)))
+    for number, matrix in enumerate(matrices):
+        step = 1 + _WORDS_AT_ONCE // matrix.strings.shape[1]
+        for batch in (slice(start, start + step) for start in range(0, len(rules), step)):
+            runner.check_time()
+            cells[:, number, batch] = tally(matrix, [side.space for side in sides], keys[batch], cells=4)
+    return cells
+
+
+def _ascending(ids: Ids) -> Ids:
+    """The padding wraps round to the largest number, and so comes last."""
+    return (np.sort(ids.astype(np.uint32) - np.uint32(1), axis=1) + np.uint32(1)).astype(np.int32)

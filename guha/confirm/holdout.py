@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guha.confirm.counting import count_tables, matrix_of, tables_of
+from guha.confirm.counting import count_cells, matrix_of, tables_of
 from guha.confirm.effects import adjusted_effects, effects
 from guha.confirm.method import Evidence, guarantee
 from guha.confirm.parts import Part, joint_codes
@@ -75,7 +75,7 @@ class Holdout:
         return self._procedure.log_p_values(rules, recounted), {**recounted.counts, **recounted.values}
 
     def _test(self) -> str:
-        return f"by the standard test of {self._procedure.task.procedure} rules"
+        return "by Fisher's one-sided exact test of the contrast that the search rows showed"
 
     def _null(self) -> str:
         return "A rule is false if the difference or association that it shows is absent in the population."
@@ -96,7 +96,7 @@ class FourFoldHoldout(Holdout):
     def _examine(self, rules: Rules, runner: Runner) -> tuple[Floats, dict[str, Column]]:
         procedure = self._procedure
         signs = procedure.criteria.signs(tables_of(rules))
-        tables = count_tables(rules, matrix_of(procedure, self._held_out), runner)
+        tables = FourFold(*count_cells(rules, [matrix_of(procedure, self._held_out)], runner)[:, 0])
         log_p = fisher_log_p(tables, signs)
         columns: dict[str, Column] = {
             **{cell: getattr(tables, cell).astype(np.int64) for cell in "abcd"},
@@ -113,9 +113,7 @@ class FourFoldHoldout(Holdout):
         matrices = [matrix_of(self._procedure, stratum) for stratum in self._strata]
         pieces = []
         for which in np.array_split(np.arange(len(rules)), 1 + len(rules) * len(matrices) // _TABLES_AT_ONCE):
-            some = rules.take(which)
-            counted = [count_tables(some, matrix, runner) for matrix in matrices]
-            strata = FourFold(*([getattr(tables, cell) for tables in counted] for cell in "abcd"))
+            strata = FourFold(*count_cells(rules.take(which), matrices, runner))
             log_p = stratified_log_p(facing(strata, signs[which]))
             pieces.append({"log_p": log_p, **adjusted_effects(strata, self._settings.alpha)})
         return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}

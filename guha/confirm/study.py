@@ -3,10 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from guha import selection
 from guha.confirm.holdout import FourFoldHoldout, Holdout
@@ -21,8 +18,7 @@ from guha.errors import TaskError
 from guha.plugins.registry import Registry
 from guha.procedures.catalogue import PROCEDURES
 from guha.procedures.four_fold import FourFoldProcedure
-from guha.rules.findings import Findings, Lead
-from guha.rules.table import Rules
+from guha.rules.findings import Findings
 from guha.task.confirm import SHARE, Confirm
 from guha.task.schema import FourFoldTask, MiningTask
 
@@ -59,7 +55,7 @@ class Study:
                 "confirmed": evidence.p_adjusted <= self._settings.alpha,
             }
             rules = explored.rules.with_values({**evidence.columns, **verdicts})
-            findings = replace(findings, rules=rules, choose_lead=partial(_confirmed_first, explored))
+            findings = replace(findings, rules=rules)
             findings = _remarking(findings, *evidence.remarks) if len(rules) else findings
         if self._follow_ups:
             analyses, remarks = self._follow_ups.fit(explored)
@@ -134,20 +130,3 @@ def _stage(runner: Runner, start: float, end: float) -> Iterator[None]:
 
 def _remarking(findings: Findings, *remarks: str) -> Findings:
     return replace(findings, remarks=(*findings.remarks, *remarks))
-
-
-def _confirmed_first(explored: Findings, rules: Rules, count: int) -> Lead:
-    """The short list of the confirmed rules, filled up from that of all."""
-
-    def lead_among(some: Rules) -> Lead:
-        return replace(explored, rules=some).lead(count)
-
-    confirmed = np.flatnonzero(rules.values["confirmed"])
-    if len(confirmed) in (0, len(rules)):
-        return lead_among(rules)
-    lead = lead_among(rules.take(confirmed))
-    positions = confirmed[lead.rules]
-    if len(positions) < count:
-        others = lead_among(rules).rules
-        positions = np.append(positions, others[~rules.values["confirmed"][others]])[:count]
-    return Lead(positions, f"{lead.chosen}, the confirmed ones first")

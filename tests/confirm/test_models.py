@@ -1,0 +1,148 @@
+"""Discriminant analysis and regression, as tasks and as follow-ups."""
+
+import numpy as np
+import polars as pl
+import pytest
+import statsmodels.api as sm
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+import guha
+from tests.confirm.oracles import parts_of
+
+HALVES = {"half": {"column": "score", "breaks": [0], "labels": ["low", "high"]}}
+
+
+def fit(frame, procedure, **task):
+    return guha.mine(frame, procedure=procedure, **task).analyses[procedure]
+
+
+def least_squares(response, predictors):
+    return sm.OLS(response.to_numpy(), sm.add_constant(predictors.cast(pl.Float64).to_numpy())).fit()
+
+
+def assert_same_fit(found, expected):
+    assert found.n == expected.nobs
+    assert found.coefficients["estimate"].to_numpy() == pytest.approx(expected.params)
+    assert found.coefficients["std_error"].to_numpy() == pytest.approx(expected.bse)
+
+
+def test_regression_reads_names_codes_and_declared_categories(survey):
+    frame = survey.rename({"hours": "hours a week"}).with_columns(pl.col("shoe").replace(39, 999))
+    attributes = {
+        "shoe": {"missing_values": [999], "breaks": [37]},
+        "coached": {"order": ["yes", "no"]},
+        "region": {"column": "town", "groups": {"cold": "north"}, "other": "warm"},
+    }
+    found = fit(
+        frame,
+        "regression",
+        attributes=attributes,
+        formula="Score ~ log(`hours a week`) + shoe + coached + region",
+    )
+    known = survey.filter(pl.col("shoe") != 39)
+    predictors = known.select(
+        pl.col("hours").log(), "shoe", pl.col("coached") == "no", pl.col("town") != "north"
+    )
+    assert_same_fit(found, least_squares(known["score"], predictors))
+
+
+def test_the_dot_takes_columns_and_not_the_attributes_made_of_them(survey):
+    found = fit(survey, "regression", attributes=HALVES, formula="score ~ . - passed - town")
+    assert found.terms == ["hours", "coached", "shoe"]
+
+
+def test_groups_are_intervals_of_a_column_that_is_then_no_predictor(survey):
+    found = fit(survey, "discriminant", attributes=HALVES, group="half", priors={"High": 1, "low": 1})
+    predictors, groups = survey.select("hours", "shoe").to_numpy(), survey["score"].to_numpy() >= 0
+    expected = LinearDiscriminantAnalysis(priors=[0.5, 0.5]).fit(predictors, groups)
+    assert (found.groups, found.predictors) == (["low", "high"], ["hours", "shoe"])
+    assert found.accuracy == pytest.approx(expected.score(predictors, groups))
+
+
+def test_patterns_exceptions_and_chosen_groups(survey):
+    settings = {
+        "groups": ["west", "north"],
+        "predictors": "*",
+        "except": "s*",
+        "stepwise": True,
+        "force": "HOURS",
+    }
+    found = fit(survey, "discriminant", group="town", **settings)
+    assert (found.groups, found.n) == (["west", "north"], (survey["town"] != "south").sum())
+    assert {*found.predictors, *found.tables["Predictors left out"][:, 0]} == {"hours", "coached", "passed"}
+    assert found.predictors[0] == "hours"
+
+
+def test_weights_count_as_repeated_rows(survey):
+    frame = survey.with_columns(n=pl.col("shoe") - 36)
+    cases = survey[np.repeat(np.arange(len(frame)), frame["n"])]
+    found = fit(frame, "regression", data={"weight": "n"}, formula="score ~ hours")
+    assert_same_fit(found, least_squares(cases["score"], cases.select("hours")))
+    found = fit(frame, "discriminant", data={"weight": "n"}, group="passed", predictors="hours")
+    assert found.wilks_lambda == pytest.approx(
+        1 - least_squares(cases["passed"] == "yes", cases.select("hours")).rsquared
+    )
+    with pytest.raises(guha.LimitError, match="50,000,000"):
+        fit(frame.with_columns(n=10**6), "regression", data={"weight": "n"}, formula="score ~ hours")
+
+
+@pytest.mark.parametrize(
+    ("procedure", "task", "at", "words"),
+    [
+        ("regression", {"formula": "score ~ open('x')"}, ("formula",), "'open'"),
+        ("regression", {"formula": "score ~ I(hours.__class__)"}, ("formula",), "no column"),
+        ("regression", {"formula": "score ~ {1 + 1}"}, ("formula",), "not allowed"),
+        ("regression", {"formula": "score ~ huors"}, ("formula",), "Did you mean 'hours'"),
+        ("regression", {"formula": "score ~ half"}, ("formula",), "the one to predict"),
+        ("regression", {"formula": "score ~ hours", "force": "hours"}, ("force",), "method: stepwise"),
+        ("regression", {"formula": "score ~ hours", "exclude": "x"}, ("exclude",), "no term 'x'"),
+        ("regression", {"formula": "log(score) ~ hours"}, ("procedure",), "undefined in row"),
+        ("discriminant", {"group": "half", "predictors": "score"}, ("predictors",), "the one to predict"),
+        ("discriminant", {"group": "half", "predictors": ["hours", "x"]}, ("predictors", 1), "'x'"),
+        ("discriminant", {"group": "half", "predictors": "passed"}, ("procedure",), "perfectly"),
+        ("discriminant", {"group": "half", "groups": ["low", "hihg"]}, ("groups",), "Did you mean 'high'"),
+        ("discriminant", {"group": "half", "priors": "same"}, ("priors",), "equal"),
+        ("discriminant", {"group": "half", "folds": 5}, ("folds",), "stepwise: true"),
+    ],
+)
+def test_errors_have_their_place(survey, procedure, task, at, words):
+    with pytest.raises(guha.GuhaError, match=words) as caught:
+        fit(survey, procedure, attributes=HALVES, **task)
+    assert caught.value.at == at
+
+
+@pytest.mark.parametrize(
+    ("confirm", "weight"), [(None, None), ("holdout", None), ("layered", None), ("holdout", "n")]
+)
+def test_a_follow_up_takes_the_search_rows_best_rules_to_the_held_out_rows(survey, task, confirm, weight):
+    frame = survey.with_columns(n=pl.col("shoe") - 35) if weight else survey
+    follow_up = {"regression": {"formula": "score ~ shoe", "rules": 2}}
+    result = guha.mine(frame, **task, data={"weight": weight}, confirm=confirm, follow_up=follow_up)
+    searched, held_out = parts_of(frame, weight=weight)
+    features = guha.mine(searched, **task).best(2).features(held_out)
+    assert features.width == 2
+    expected = least_squares(held_out["score"], held_out.select("shoe").hstack(features))
+    assert_same_fit(result.analyses["regression"], expected)
+    assert ("since the follow-up needs rows" in result.remarks[0]) == (confirm != "holdout")
+
+
+def test_a_rule_about_the_outcome_itself_is_no_predictor(survey, task):
+    task |= {"antecedent": ["score", "coached"], "follow_up": {"regression": {"formula": "score ~ 1"}}}
+    terms = guha.mine(survey, **task).analyses["regression"].terms
+    assert terms
+    assert all("coached(" in term and "score" not in term for term in terms)
+
+
+def test_the_rules_outlive_a_model_that_they_break(survey, task):
+    task |= {"antecedent": "copy", "follow_up": {"discriminant": {"group": "passed"}}}
+    result = guha.mine(survey.with_columns(copy="passed"), **task)
+    assert (len(result), result.analyses) == (2, {})
+    assert "separates groups perfectly" in result.remarks[-1]
+
+
+def test_a_follow_up_names_rows_of_the_whole_table(survey, task):
+    row = parts_of(survey.with_row_index())[1]["index"][-1]
+    frame = survey.clone()
+    frame[row, "shoe"] = 0
+    with pytest.raises(guha.DataError, match=f"in row {row + 1}\\."):
+        guha.mine(frame, **task, follow_up={"regression": {"formula": "score ~ log(shoe)"}})
