@@ -12,8 +12,9 @@ from polars.io.plugins import register_io_source
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
 
-# Only this many rules are text at any time.
-SLICE = 1 << 15
+# Only this many rules are text at any time. More would be a little quicker, but would add to the peak memory.
+SLICE = 1 << 13
+_ROW_GROUP = 1 << 16
 _FORMULA_START = r"^\s*[=+\-@]|^[\t\r]"
 _CELLS = pl.Schema(
     {
@@ -67,13 +68,13 @@ def write_csv(findings: Findings, file: BinaryIO) -> None:
 def write_parquet(findings: Findings, file: BinaryIO) -> None:
     source = register_io_source(lambda *_: frames(findings), schema=next(frames(findings)).schema)
     packed = BytesIO()  # a few bytes for each rule; polars would report a full disk as a fault of its own
-    source.sink_parquet(packed, row_group_size=SLICE)
+    source.sink_parquet(packed, row_group_size=_ROW_GROUP)
     file.write(packed.getbuffer())
 
 
 def flattened(frame: pl.DataFrame) -> pl.DataFrame:
     """With each histogram or table of counts in one cell, as JSON text."""
-    return frame.with_columns(_as_json(column) for column in frame if column.dtype.is_nested())
+    return pl.DataFrame([_as_json(column) if column.dtype.is_nested() else column for column in frame])
 
 
 def _as_json(column: pl.Series) -> pl.Series:
@@ -83,8 +84,7 @@ def _as_json(column: pl.Series) -> pl.Series:
 
 def _without_formulas(frame: pl.DataFrame) -> pl.DataFrame:
     """A spreadsheet runs a cell that starts like a formula; after an apostrophe it is text."""
-    return frame.with_columns(
-        column.str.replace(_FORMULA_START, "'$0")
-        for column in frame
-        if column.dtype == pl.String and column.str.contains(_FORMULA_START).any()
-    )
+    texts = pl.col(pl.String)
+    if not frame.select(pl.any_horizontal(texts.str.contains(_FORMULA_START).any())).item():
+        return frame
+    return frame.with_columns(texts.str.replace(_FORMULA_START, "'$0"))
