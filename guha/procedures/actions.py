@@ -21,7 +21,7 @@ from guha.plugins.tables import Flags, Floats, FourFold
 from guha.procedures import contrasts
 from guha.procedures.comparing import PairCriteria
 from guha.procedures.pairing import Side, common_labels, common_numbers
-from guha.procedures.roles import Roles, count, count_product, each, product, without
+from guha.procedures.roles import Positions, Roles, count, count_product, each, product, without
 from guha.procedures.tabulation.folds import StateFolds
 from guha.procedures.tabulation.kind import as_counts
 from guha.procedures.two_tables import TwoTablesProcedure
@@ -95,13 +95,14 @@ class ActionProcedure(TwoTablesProcedure):
             )
         return product(factors, 0, MOST_LISTED)
 
-    def _differ(self, first: Roles, second: Roles) -> Flags:
+    def _differ(self, first: Roles, second: Roles, left: Positions, right: Positions) -> Flags:
         """Every attribute of a change takes another literal, so the states have none in common."""
-        differ = np.ones((count(first), count(second)), np.bool_)
+        differ = np.ones(len(left), np.bool_)
         for side, (one, other) in self._numbers.items():
-            for before in one[first[f"{side}_before"].ids].T:
-                for after in other[second[f"{side}_after"].ids].T:
-                    differ &= np.where(before, before, -1)[:, None] != after
+            before, after = one[first[f"{side}_before"].ids].T, other[second[f"{side}_after"].ids].T
+            later = after.take(right, axis=1)
+            for earlier in np.where(before, before, -1):
+                differ &= (earlier[left] != later).all(axis=0)
         return differ
 
     def _split(self, rules: Roles) -> tuple[Roles, Roles]:

@@ -51,7 +51,7 @@ class _Judge:
 
     def __call__(self, batch: Candidates) -> Rules:
         [counted] = self.sheets.read(batch)
-        true = counted.take(np.flatnonzero(self.make.criteria.verdict(counted.tables)))
+        true = counted.passing(self.make.criteria)
         cedents = self.sheets.node_cedents(batch, true.nodes) | take(self.sheets.slots[0], true.slots)
         return self.make(cedents, true.tables)
 

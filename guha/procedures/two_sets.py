@@ -17,7 +17,7 @@ from guha.plugins.tables import CrossTable, Flags, Floats, FourFold, Histogram, 
 from guha.procedures import contrasts
 from guha.procedures.comparing import PairCriteria
 from guha.procedures.pairing import Side, common_labels, common_numbers
-from guha.procedures.roles import COMPLEMENT, Roles, count, each, without
+from guha.procedures.roles import COMPLEMENT, Positions, Roles, each, without
 from guha.procedures.tabulation.folds import FourFolds
 from guha.procedures.tabulation.grids import CrossTables, Histograms
 from guha.procedures.tabulation.kind import TableKind
@@ -66,13 +66,13 @@ class TwoSetsProcedure(TwoTablesProcedure):
         families = np.arange(len(first.families))
         return Side(first.cedents, families), Side({COMPLEMENT: first.cedents["first_set"]}, families)
 
-    def _differ(self, first: Roles, second: Roles) -> Flags:
+    def _differ(self, first: Roles, second: Roles, left: Positions, right: Positions) -> Flags:
         if self._has_complement:
-            return np.ones((count(first), count(second)), np.bool_)
+            return np.ones(len(left), np.bool_)
         one, other = common_labels(
             *map(_structure, (first["first_set"], second["second_set"]), self._numbers)
         )
-        differ: Flags = one[:, None] != other
+        differ: Flags = one[left] != other[right]
         return differ
 
     def _split(self, rules: Roles) -> tuple[Roles, Roles]:

@@ -11,7 +11,6 @@ from guha.engine.layout import Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates
 from guha.engine.threads import Runner
-from guha.plugins.criteria import Criteria
 from guha.plugins.tables import Flags, Tables
 from guha.procedures.comparing import PairCriteria, numbered
 from guha.procedures.pairing import Side, blocks, matches
@@ -73,7 +72,7 @@ class _Judge:
 
     def __call__(self, batch: Candidates) -> Rules:
         criteria = self.make.criteria
-        first, second = map(_passing, self.sheets.read(batch), (criteria.first, criteria.second))
+        first, second = map(Counted.passing, self.sheets.read(batch), (criteria.first, criteria.second))
         left, right = self._pairs(first, second)
         if len(left):
             left, right = criteria.accepted(first.tables, second.tables, (left, right))
@@ -95,10 +94,6 @@ class _Judge:
         return left[kept], right[kept]
 
 
-def _passing(counted: Counted, criteria: Criteria) -> Counted:
-    return counted.take(np.flatnonzero(criteria.verdict(counted.tables))) if len(counted.nodes) else counted
-
-
 class TwoTablesProcedure(TabulatingProcedure):
     task: PairTask
     criteria: PairCriteria
@@ -109,8 +104,8 @@ class TwoTablesProcedure(TabulatingProcedure):
     def _sides(self, least_rows: tuple[float, float], runner: Runner) -> tuple[Side, Side]: ...
 
     @abstractmethod
-    def _differ(self, first: Roles, second: Roles) -> Flags:
-        """[first entry, second entry]: whether two of one family make a rule."""
+    def _differ(self, first: Roles, second: Roles, left: Positions, right: Positions) -> Flags:
+        """Whether each pair of sets or states, which are of one family, makes a rule."""
 
     @abstractmethod
     def _split(self, rules: Roles) -> tuple[Roles, Roles]:
@@ -162,9 +157,9 @@ class TwoTablesProcedure(TabulatingProcedure):
                 runner.check_time()
 
     def _allowed(self, first: Side, second: Side) -> Flags:
-        allowed: Flags = (first.families[:, None] == second.families) & self._differ(
-            first.cedents, second.cedents
-        )
+        left, right = matches(first.families, second.families)
+        allowed = np.zeros((len(first.families), len(second.families)), np.bool_)
+        allowed[left, right] = self._differ(first.cedents, second.cedents, left, right)
         if self.task.disjoint:
             ones, others = (
                 conjunction(self.matrix, side.cedents, self.apart).sure for side in (first, second)

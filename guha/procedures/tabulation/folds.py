@@ -48,9 +48,7 @@ class FourFolds(TableKind):
         )
 
     def read(self, batch: Candidates, slots: Roles, contexts: Listed) -> Counted:
-        counted = Counted(batch.nodes, batch.targets, FourFold(*batch.cells))
-        has_rows = counted.tables.n > 0
-        return counted if has_rows.all() else counted.take(np.flatnonzero(has_rows))
+        return Counted(batch.nodes, batch.targets, FourFold(*batch.cells))
 
     def recount(self, matrix: BitMatrix, rules: Roles) -> FourFold:
         antecedent, succedent, rows = (

@@ -56,8 +56,8 @@ class Grids(TableKind):
         return subjects
 
     def walk_bounds(self, *tables: Bounds) -> Bounds:
-        # Empty cells need not be reported.
-        return Bounds(least_a=1, least_rows=max(bounds.least_rows for bounds in tables))
+        # With no bound on a cell, the engine reports every table whole.
+        return Bounds(least_rows=max(1, *(bounds.least_rows for bounds in tables)))
 
     def strings(self, matrix: BitMatrix, slots: Roles) -> tuple[Ints, None]:
         words = matrix.strings.shape[1]
@@ -69,14 +69,9 @@ class Grids(TableKind):
 
     def read(self, batch: Candidates, slots: Roles, contexts: Listed) -> Counted:
         shape = self._shape(slots)
-        slot = batch.targets // prod(shape)
-        begins = np.ones(len(slot), np.bool_)
-        begins[1:] = (slot[1:] != slot[:-1]) | (batch.nodes[1:] != batch.nodes[:-1])
-        firsts = np.flatnonzero(begins)
-        counts = np.zeros((len(firsts), *shape))
-        counts.reshape(-1)[(begins.cumsum() - 1 - slot) * prod(shape) + batch.targets] = batch.cells[0]
-        which = slot[firsts]
-        return Counted(batch.nodes[firsts], which, self._tables(contexts.matrix, counts, slots, which))
+        width, counts = prod(shape), batch.cells[0].reshape(-1, *shape)
+        which = batch.targets[::width] // width
+        return Counted(batch.nodes[::width], which, self._tables(contexts.matrix, counts, slots, which))
 
     def recount(self, matrix: BitMatrix, rules: Roles) -> Tables:
         counts = matrix.count(self.strings(matrix, rules)[0]).reshape(-1, *self._shape(rules))

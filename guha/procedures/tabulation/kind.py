@@ -13,6 +13,7 @@ from guha.engine.search import Candidates
 from guha.engine.threads import Runner
 from guha.language.cedent import CedentSpace
 from guha.plugins.bounds import Bounds
+from guha.plugins.criteria import Criteria
 from guha.plugins.tables import Floats, Tables
 from guha.procedures.roles import COMPLEMENT, Positions, Roles
 from guha.rules.table import Column
@@ -30,7 +31,7 @@ class Subjects(NamedTuple):
 
 
 class Counted(NamedTuple):
-    """The tables of a batch that have rows, ascending by node and then by slot."""
+    """The tables of a batch, ascending by node and then by slot."""
 
     nodes: Ids
     slots: Ids
@@ -38,6 +39,12 @@ class Counted(NamedTuple):
 
     def take(self, which: Positions) -> "Counted":
         return Counted(self.nodes[which], self.slots[which], self.tables.take(which))
+
+    def passing(self, criteria: Criteria) -> "Counted":
+        """Those that the quantifiers accept. They never see a table without rows."""
+        has_rows = self.tables.n > 0
+        filled = self if has_rows.all() else self.take(np.flatnonzero(has_rows))
+        return filled.take(np.flatnonzero(criteria.verdict(filled.tables))) if len(filled.nodes) else filled
 
 
 class TableKind(ABC):

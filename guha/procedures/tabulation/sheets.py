@@ -49,7 +49,9 @@ class Sheets(NamedTuple):
         left_out = np.full(size, NOTHING) if unknown[0] is None else strings + size
         targets = Targets(strings, left_out, np.concatenate(padded).repeat(width, axis=0))
         search = Search(matrix, self.walked, pool, targets, self.contexts.as_scope(), bounds, self.kind.mode)
-        search.at_once = min(search.at_once, max(_CELLS_IN_A_BATCH // (self.subjects.cells * partners), 1))
+        search.at_once = min(
+            search.at_once, max(_CELLS_IN_A_BATCH // (self.subjects.cells // width * partners), 1)
+        )
         return search
 
     def read(self, batch: Candidates) -> Iterator[Counted]:
