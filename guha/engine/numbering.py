@@ -35,13 +35,16 @@ class Numbering:
 
 
 @kernel
-def _sort(key: Ids, start: int, stop: int) -> None:
+def _sort(keys: Ids, start: int, stop: int) -> None:
+    """An insertion sort of all the keys in step, which needs no branch that depends on a key."""
     for last in range(start + 1, stop):
-        place, moved = last, key[last]
-        while place > start and key[place - 1] < moved:
-            key[place] = key[place - 1]
-            place -= 1
-        key[place] = moved
+        for place in range(last, start, -1):
+            left, right, swapped = keys[:, place - 1], keys[:, place], False
+            for row in range(len(keys)):
+                swapped |= left[row] < right[row]
+                left[row], right[row] = max(left[row], right[row]), min(left[row], right[row])
+            if not swapped:
+                break
 
 
 @kernel
@@ -63,11 +66,13 @@ def equal(first: Ids, second: Ids) -> bool:
 @entry
 def _number(keys: Ids, sets: Ints, held: Ids, size: int, slots: Ids, numbers: Ints) -> int:
     mask = len(slots) - 1
+    for index in range(len(sets)):
+        _sort(keys, sets[index, 0], sets[index, 1])
+    # With the slots known beforehand, the processor fetches several at once.
     for row in range(len(keys)):
-        key = keys[row]
-        for index in range(len(sets)):
-            _sort(key, sets[index, 0], sets[index, 1])
-        slot = _hash(key) & mask
+        numbers[row] = _hash(keys[row]) & mask
+    for row in range(len(keys)):
+        key, slot = keys[row], numbers[row]
         while slots[slot] != NOTHING and not equal(held[slots[slot]], key):
             slot = (slot + 1) & mask
         if slots[slot] == NOTHING:

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from contextlib import suppress
+from pathlib import Path
 from threading import Lock
 
 from guha.errors import LimitError
@@ -10,6 +12,7 @@ from guha.task.schema import Limits
 
 # Ordinary rules take less than this each. Long cedents and large tables take far more.
 _BYTES_FOR_A_RULE = 100
+_CONTAINER_CAPS = Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _ADVICE = "Tighten the quantifiers, shorten the cedents, or keep the best with `select: {top: 100}`"
 
 
@@ -64,6 +67,9 @@ def _usable_memory() -> int:
         return sys.maxsize
     import resource
 
-    cap, _ = resource.getrlimit(resource.RLIMIT_AS)
-    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return installed if cap == resource.RLIM_INFINITY else min(installed, cap)
+    caps = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    caps += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    for file in _CONTAINER_CAPS:
+        with suppress(OSError, ValueError):  # no container, or "max"
+            caps.append(int(file.read_text()))
+    return min(cap for cap in caps if cap != resource.RLIM_INFINITY)

@@ -50,7 +50,8 @@ class Dropper:
 
     def marked(self, rules: Rules) -> Rules:
         """All the rules, with columns that say why each would be dropped, and for which rule."""
-        reasons, left = np.full(len(rules), "", object), np.arange(len(rules))
+        # polars cannot tell that an empty array of objects is text.
+        reasons, left = np.full(len(rules), "", object if len(rules) else str), np.arange(len(rules))
         columns = {name: reasons.copy() for name in rules.take(left[:0]).texts()}
         for reason in REASONS:
             if reason in self.reasons and len(left):

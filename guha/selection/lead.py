@@ -20,9 +20,11 @@ from guha.task.select import Select
 _POOL, _POOL_WORDS = (400, 4000), 1 << 22
 _RULES_AT_ONCE = 1 << 16
 # A literal clearly matters if its rows differ from the others of its parent by so many standard errors.
-_CLEAR = 3.0
+_CLEAR = 3.5
 # What each kind of rule has added to its likeness to the rules picked, which runs from 0.5 to 1.
-_HANDICAP_IF_CLEAR, _HANDICAP_IF_PRODUCTIVE, _HANDICAP_IF_NOT = 0.0, 0.25, 1.0
+_DOUBTFUL = 0.25  # it has a literal that does not clearly matter
+_VARIANT = 0.6  # and without that literal it is one of the rules examined
+_UNPRODUCTIVE = 1.0
 _LEAST_FOR_A_STRATUM = 4
 
 
@@ -73,7 +75,9 @@ def _worth_reading(keys: Keys, order: Order | None, rules: Rules, count: int) ->
         handicaps = in_ledgers(keys, pooled, _handicaps)
     except CrowdedError:  # the rules are too long to judge, and the task did not ask for it
         handicaps = np.zeros(len(pool))
-    if len(rules) > count and len(left := np.flatnonzero(handicaps < _HANDICAP_IF_NOT)):
+    if order:  # the task has said which rules are the better
+        handicaps[handicaps < _UNPRODUCTIVE] = 0
+    if len(rules) > count and len(left := np.flatnonzero(handicaps < _UNPRODUCTIVE)):
         pool, pooled, handicaps = pool[left], pooled.take(left), handicaps[left]
     return pool[pick_diverse(keys, pooled, count, handicaps, _themes(keys, pooled))]
 
@@ -143,12 +147,13 @@ def _standard_errors(tables: FourFold) -> Floats:
 
 def _handicaps(ledger: Ledger, entries: Ints, signs: Ints) -> Floats:
     is_productive = stronger_rules(ledger, entries, signs) == NOTHING
-    handicaps = np.where(is_productive, _HANDICAP_IF_CLEAR, _HANDICAP_IF_NOT)
+    handicaps = np.where(is_productive, 0, _UNPRODUCTIVE)
     productive = np.flatnonzero(is_productive)
     for role in ("antecedent", "condition"):
         for places, parents in ledger.with_a_clause_fewer(entries[productive], role):
             places = productive[places]
             own = ledger.tables(entries[places])
             gains = signs[places] * _standard_errors(FourFold(*own, *(ledger.tables(parents) - own)))
-            handicaps[places[gains < _CLEAR]] = _HANDICAP_IF_PRODUCTIVE
+            earned = np.where(parents < len(entries), _VARIANT, _DOUBTFUL) * (gains < _CLEAR)
+            handicaps[places] = np.maximum(handicaps[places], earned)
     return handicaps
