@@ -164,6 +164,13 @@ class TwoSetsTask(PairTask):
     first_set: CedentSpec = Field(description="What may describe the first set of rows.")
     second_set: SecondSet = Field(description="What may describe the second set, or `complement`.")
 
+    @field_validator("first_set", mode="before")
+    @classmethod
+    def _is_described(cls, value: object) -> object:
+        if isinstance(value, str) and value == COMPLEMENT:
+            raise ValueError("only the second set can be the complement; swap the two")
+        return value
+
     @model_validator(mode="after")
     def _may_overlap(self) -> Self:
         if self.disjoint and self.second_set == COMPLEMENT:
