@@ -1,4 +1,4 @@
-"""Times the whole command: its first run, its start-up, and from CSV to CSV beside the peers' scripts.
+"""Times the whole command: its first run, and from CSV to CSV beside the peers' scripts.
 
     python -m benchmarks.command [TASK...] [--peer NAME]...
 
@@ -21,15 +21,6 @@ from benchmarks.measuring import peak_megabytes
 ROOT = Path(__file__).parents[1]
 SMALL_TASK = ROOT / "configs" / "vote.yaml"
 GUHA = [sys.executable, "-m", "guha"]
-BARE_PROCESS = """
-import numba, numpy, polars
-
-@numba.njit(cache=True)
-def total(numbers):
-    return numbers.sum()
-
-total(numpy.ones(3))
-"""
 
 
 class Cost(NamedTuple):
@@ -58,18 +49,6 @@ def cost_of(*command: object, repeats: int = 5, **environment: str) -> Cost:
     return min(costs)
 
 
-def start_up(folder: Path) -> None:
-    first = cost_of(*GUHA, "run", SMALL_TASK, repeats=1, NUMBA_CACHE_DIR=str(folder / "empty cache"))
-    (folder / "bare.py").write_text(BARE_PROCESS)
-    bare, ours = (
-        cost_of(sys.executable, folder / "bare.py", repeats=9),
-        cost_of(*GUHA, "run", SMALL_TASK, repeats=9),
-    )
-    print(f"{'first run':<26}{first}\n{'--help':<26}{cost_of(*GUHA, '--help')}")
-    print(f"{'numba, polars, one kernel':<26}{bare}")
-    print(f"{'small task':<26}{ours}  {ours.seconds / bare.seconds:.2f} times that", flush=True)
-
-
 def csv_to_csv(task: Path, peers: list[str], output: Path) -> None:
     print(task.stem)
     commands = {"guha": [*GUHA, "run", task, "-o", output]}
@@ -88,7 +67,7 @@ def main() -> None:
     parser.add_argument("--peer", action="append", help="default: 'pyfim fpgrowth' and 'rusket fpgrowth'")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        start_up(Path(folder))
+        print(f"{'first run':<26}{cost_of(*GUHA, 'run', SMALL_TASK, repeats=1, NUMBA_CACHE_DIR=folder)}")
         for task in options.tasks:
             csv_to_csv(
                 task.resolve(),

@@ -7,7 +7,7 @@ from guha.errors import ClusterError, DataError, GuhaError, LimitError, OutputEr
 
 if TYPE_CHECKING:
     from guha.api import mine, run
-    from guha.plugins import classes
+    from guha.plugins import classes, tails
     from guha.plugins.bounds import Bounds
     from guha.plugins.parameters import Count, Range
     from guha.plugins.quantifier import Direction, Measure, Quantifier, quantifier
@@ -40,6 +40,7 @@ __all__ = [
     "mine",
     "quantifier",
     "run",
+    "tails",
 ]
 
 # These load on first use, so that `guha --help` waits for neither numba nor polars.
@@ -62,6 +63,7 @@ _HOMES = {
     "mine": "guha.api",
     "quantifier": "guha.plugins.quantifier",
     "run": "guha.api",
+    "tails": "guha.plugins.tails",
 }
 
 
@@ -69,4 +71,4 @@ def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'guha' has no attribute {name!r}")
     home = import_module(_HOMES[name])
-    return home if name == "classes" else getattr(home, name)
+    return home if name in ("classes", "tails") else getattr(home, name)

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, Quantifier, classes, quantifier
-from guha.plugins.tails import LN_10, binomial_log_tail, binomial_tail_within
+from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, Quantifier, classes, quantifier, tails
 from quantifiers.ranges import Level, Probability
 
 
@@ -65,11 +64,11 @@ _EQUIVALENCE = _Trials(classes.SUM_EQUIVALENCY, "a + d", "n", "agreement")
 
 def _lower_critical(name: str, short: str, trials: _Trials) -> Quantifier:
     def verdict(t: FourFold, p: Probability, alpha: Level = 0.05) -> Flags:
-        return binomial_tail_within(*trials.count(t), p, alpha)
+        return tails.binomial_tail_within(*trials.count(t), p, alpha)
 
     def log10_p(t: FourFold, p: float) -> Floats:
         x, m = trials.count(t)
-        return np.where(m > 0, binomial_log_tail(x, m, p) / LN_10, np.nan)
+        return np.where(m > 0, tails.binomial_log_tail(x, m, p) / tails.LN_10, np.nan)
 
     verdict.__doc__ = f"The {trials.subject} is significantly above p."
     return quantifier(
@@ -87,11 +86,11 @@ def _upper_critical(name: str, short: str, trials: _Trials) -> Quantifier:
     # The lower tail of the successes is the upper tail of the failures.
     def verdict(t: FourFold, p: Probability, alpha: Level = 0.05) -> Flags:
         x, m = trials.count(t)
-        return (m > 0) & ~binomial_tail_within(m - x, m, 1 - p, alpha)
+        return (m > 0) & ~tails.binomial_tail_within(m - x, m, 1 - p, alpha)
 
     def log10_p(t: FourFold, p: float) -> Floats:
         x, m = trials.count(t)
-        return np.where(m > 0, binomial_log_tail(m - x, m, 1 - p) / LN_10, np.nan)
+        return np.where(m > 0, tails.binomial_log_tail(m - x, m, 1 - p) / tails.LN_10, np.nan)
 
     verdict.__doc__ = f"The {trials.subject} is not significantly below p."
     return quantifier(
@@ -115,11 +114,13 @@ def _bayesian(name: str, trials: _Trials) -> Quantifier:
 
     def verdict(t: FourFold, p: Probability, alpha: Level = 0.05) -> Flags:
         x, size = posterior(t)
-        return (size > successes + failures) & binomial_tail_within(x, size - 1, p, alpha)
+        return (size > successes + failures) & tails.binomial_tail_within(x, size - 1, p, alpha)
 
     def log10_doubt(t: FourFold, p: float) -> Floats:
         x, size = posterior(t)
-        return np.where(size > successes + failures, binomial_log_tail(x, size - 1, p) / LN_10, np.nan)
+        return np.where(
+            size > successes + failures, tails.binomial_log_tail(x, size - 1, p) / tails.LN_10, np.nan
+        )
 
     def mean(t: FourFold) -> Floats:
         x, size = posterior(t)

@@ -4,8 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from guha import Bounds, Count, CrossTable, Flags, Floats, Measure, Range, quantifier
-from guha.plugins.tails import LN_10, chi_square_log_tail
+from guha import Bounds, Count, CrossTable, Flags, Floats, Measure, Range, quantifier, tails
 from quantifiers.limited import limited
 from quantifiers.ranges import Fraction, Level, NonNegative
 
@@ -40,7 +39,7 @@ def _chi_square(t: CrossTable) -> Floats:
 
 
 def _chi_square_log10_p(t: CrossTable) -> Floats:
-    return chi_square_log_tail(_chi_square(t), _freedom(t)) / LN_10
+    return tails.chi_square_log_tail(_chi_square(t), _freedom(t)) / tails.LN_10
 
 
 @quantifier(

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, Range, classes, quantifier
-from guha.plugins.tails import LN_10, fisher_log_tail, fisher_tail_within
+from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, Range, classes, quantifier, tails
 from quantifiers.ranges import Level
 
 _CLASSES = [classes.FISHER_TYPE, classes.EQUIVALENCY, classes.SYMMETRIC]
@@ -33,11 +32,11 @@ def simple_deviation(t: FourFold, delta: Annotated[float, Range(at_least=0, at_m
 def _fisher_bounds(log10_p: float) -> Bounds:
     # The tail is at least the table's own chance. With G/2 ≤ χ² for the deviance, that is at least
     # exp(−χ²) / (e √n) by Stirling's formula, and 1 + ln √n stays below 20 for any n that floats can count.
-    return Bounds(least_chi_square=max(-log10_p * LN_10 - 20, 0))
+    return Bounds(least_chi_square=max(-log10_p * tails.LN_10 - 20, 0))
 
 
 def _fisher_log10_p(t: FourFold) -> Floats:
-    return fisher_log_tail(t) / LN_10
+    return tails.fisher_log_tail(t) / tails.LN_10
 
 
 @quantifier(
@@ -49,7 +48,7 @@ def _fisher_log10_p(t: FourFold) -> Floats:
 )
 def fisher(t: FourFold, alpha: Level = 0.05) -> Flags:
     """Fisher's one-sided exact test rejects independence."""
-    return fisher_tail_within(t, alpha)
+    return tails.fisher_tail_within(t, alpha)
 
 
 def _signed_chi_square(t: FourFold) -> Floats:

@@ -5,11 +5,12 @@ from itertools import compress
 
 import numpy as np
 
-from guha.data.bits import Codes, code_type
+from guha.data.bits import Codes, word_count
 from guha.data.cells import label_key, natural_order
 from guha.data.coded import Cells
 from guha.data.column import Column
 from guha.data.kinds import is_numeric, refuse_mixed_case
+from guha.data.rows import FlagRows
 from guha.data.source import Source
 from guha.errors import DataError, LimitError
 
@@ -27,19 +28,25 @@ def basket_source(baskets: Column, items: Column, letter_case: str | None) -> So
     if len(names) > MAX_ITEMS:
         raise LimitError(f"There are {len(names):,} different items; the limit is {MAX_ITEMS:,}. Group them.")
     positions = {name: position for position, name in enumerate([*names, ""])}
-    item_of_line = np.array([positions[label] for label in labels], code_type(len(positions)))[
-        items.rows.codes()
-    ]
+    item_of_line = np.array([positions[label] for label in labels]).take(items.rows.codes())
     row_of_line = _rows(baskets, letter_case == "merge")
     height = int(row_of_line.max()) + 1
-    rows_by_item = row_of_line[item_of_line.argsort(kind="stable")]
-    starts = np.append(0, np.bincount(item_of_line, minlength=len(positions)).cumsum())
+    words = word_count(height)
+    # Each line's bit, were the items' strings laid end to end. An item may be twice in a basket.
+    bits = np.sort(item_of_line * (64 * words) + row_of_line)
+    bits = bits[np.append(True, bits[1:] != bits[:-1])]
+    starts = bits.searchsorted(np.arange(len(names) + 1) * (64 * words)).tolist()
 
     def fetch(wanted: Sequence[int]) -> list[Cells]:
-        flags = np.zeros((len(wanted), height), np.uint8)
-        for column, position in zip(flags, wanted, strict=True):
-            column[rows_by_item[starts[position] : starts[position + 1]]] = 1
-        return list(flags)
+        runs = [bits[starts[position] : starts[position + 1]] for position in wanted]
+        moves = (np.arange(len(wanted)) - wanted) * (64 * words)
+        places = np.concatenate(runs) + moves.repeat(list(map(len, runs)))
+        strings = np.zeros((len(wanted), words), np.int64)
+        np.add.at(strings.reshape(-1), places >> 6, 1 << (places & 63))
+        return [
+            FlagRows(string, height) if len(run) < height else np.ones(height, np.uint8)
+            for string, run in zip(strings.view(np.uint64), runs, strict=True)
+        ]
 
     return Source(names, height, fetch, [True] * len(names), baskets=True)
 
@@ -57,5 +64,6 @@ def _rows(baskets: Column, merge_case: bool) -> Codes:
         codes = np.array(
             [seen.setdefault(label_key(text, merge_case), len(seen)) for text in baskets.written]
         )[codes]
-    _, first_lines, codes = np.unique(codes, return_index=True, return_inverse=True)
-    return first_lines.argsort().argsort()[codes]
+    first_lines = np.full(int(codes.max()) + 1, len(codes))
+    np.minimum.at(first_lines, codes, np.arange(len(codes)))
+    return first_lines.argsort().argsort().take(codes)

@@ -16,7 +16,7 @@ from guha.data.column import FEW_VALUES, Column
 from guha.data.encoding import sample_if_unique
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier
 from guha.data.making import Maker
-from guha.data.rows import Counts
+from guha.data.rows import Counts, FlagRows
 from guha.data.table import Table
 from guha.errors import GuhaError, LimitError
 from guha.task.data import AttributeSpec
@@ -38,6 +38,7 @@ class Catalog:
         self.names = list(self._column_of)
         self._attributes: dict[str, Attribute] = {}
         self._strings: dict[Attribute, Words] = {}
+        self._flags: dict[Attribute, tuple[Column, Codes]] = {}  # a third the size of their strings
         self._encoded: dict[str, Column] = {}  # text columns that were looked at, until they are used
         self._is_identifier: dict[str, bool] = {}
         self._scales: dict[Hashable, tuple[Categories, Codes, list[str]]] = {}
@@ -76,6 +77,8 @@ class Catalog:
 
     def strings(self, attribute: Attribute) -> Words:
         """The attribute's bit strings on this table, as `Attribute.strings` describes them."""
+        if attribute in self._flags:
+            return attribute.strings_of(*self._flags[attribute])
         if attribute not in self._strings:
             self._reserve(attribute)
             self._strings[attribute] = attribute.strings(self.table)
@@ -137,7 +140,10 @@ class Catalog:
             name, column.name, categories, self.table.spec.missing_values + spec.missing_values
         )
         self._reserve(attribute)
-        self._strings[attribute] = attribute.strings_of(column, assigned)
+        if isinstance(column.rows, FlagRows):
+            self._flags[attribute] = column, assigned
+        else:
+            self._strings[attribute] = attribute.strings_of(column, assigned)
         self._attributes[name] = attribute
         return notices
 

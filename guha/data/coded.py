@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from guha.data.bits import Codes, code_type
 from guha.data.cells import spell
+from guha.data.rows import FlagRows
 from guha.errors import DataError
 
 _COLLECTIONS = (list, tuple, set, frozenset, dict, bytes, np.ndarray)
@@ -28,10 +29,12 @@ class Coded:
     ranked: bool = False  # the values stand in a declared order
 
 
-Cells = pl.Series | NDArray[Any] | Coded
+Cells = pl.Series | NDArray[Any] | Coded | FlagRows  # the last for 0 and 1, where both occur
 
 
 def gather(cells: Cells, rows: Codes) -> Cells:
+    if isinstance(cells, FlagRows):
+        return cells.codes()[rows]
     if isinstance(cells, Coded):
         return replace(cells, codes=cells.codes[rows])
     return cells.gather(rows) if isinstance(cells, pl.Series) else cells[rows]

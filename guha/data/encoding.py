@@ -21,7 +21,7 @@ from guha.data.cells import (
 )
 from guha.data.coded import Cells, Coded, compact
 from guha.data.column import Column
-from guha.data.rows import NumberRows, occurring_rows
+from guha.data.rows import FlagRows, NumberRows, occurring_rows
 
 # Whole numbers within this range serve as their own codes.
 MAX_RANGE = 1 << 16
@@ -30,6 +30,8 @@ _SAMPLED_ROWS = 256
 
 def encode(name: str, cells: Cells, notation: Notation) -> Column:
     cells = compact(name, cells, notation.decimal)
+    if isinstance(cells, FlagRows):
+        return Column(name, cells, np.arange(2.0))
     if isinstance(cells, Coded):
         return _from_codes(name, cells, notation)
     if isinstance(cells, np.ndarray):
@@ -76,6 +78,8 @@ def _with_missing(codes: pl.Series, values: list[object]) -> Coded:
 
 def _from_written_numbers(name: str, series: pl.Series, notation: Notation) -> Column | None:
     """Measurements held as text have too many values to parse in Python. None unless all are plain."""
+    if len(series) > _SAMPLED_ROWS and not _from_written_numbers(name, series.head(_SAMPLED_ROWS), notation):
+        return None
     texts = series.str.strip_chars()
     pointed = texts.str.replace(",", ".", literal=True) if notation.decimal == "," else texts
     numbers = pointed.cast(pl.Float64, strict=False).fill_nan(None)

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from guha.data.bits import Codes, Words, code_type, strings_of, unpack
+from guha.data.bits import Codes, Words, all_rows, code_type, pack, strings_of, unpack
 
 # Up to this many values, a string for each costs less than one more pass over the rows.
 MAX_PACKED = 32
@@ -14,6 +14,8 @@ MAX_PACKED = 32
 MAX_COMPARED = 24
 
 Counts = NDArray[np.int64]
+
+_BOTH = np.arange(2)
 
 
 class Rows(Protocol):
@@ -25,6 +27,28 @@ class Rows(Protocol):
 
     def strings(self, targets: Codes, size: int) -> Words:
         """`size` strings, the rows of value v being in string `targets[v]`, or in none if that is `size`."""
+
+
+@dataclass(slots=True)
+class FlagRows:
+    """Two values, of which a wide table has thousands of columns."""
+
+    second: Words  # the rows of the second value
+    height: int
+
+    def codes(self) -> Codes:
+        return unpack(self.second, self.height).view(np.uint8)
+
+    def counts(self) -> Counts:
+        count = int(np.bitwise_count(self.second).sum())
+        return np.array([self.height - count, count])
+
+    def strings(self, targets: Codes, size: int) -> Words:
+        strings = np.zeros((size + 1, len(self.second)), np.uint64)
+        first, second = targets.tolist()
+        np.bitwise_xor(all_rows(self.height), self.second, out=strings[first])
+        strings[second] = all_rows(self.height) if first == second else self.second
+        return strings[:size]
 
 
 @dataclass(slots=True)
@@ -103,6 +127,10 @@ def coded_rows(codes: Codes, size: int) -> PackedRows | CodedRows:
 
 def occurring_rows(codes: Codes, size: int) -> tuple[Rows, Codes]:
     """The rows of only those codes that occur, and which codes they are."""
+    if size == 2:
+        flags = codes if codes.itemsize == 1 else codes != 0
+        if 0 < np.count_nonzero(flags) < len(flags):
+            return FlagRows(pack(flags), len(flags)), _BOTH
     rows = coded_rows(codes, size)
     if isinstance(rows, PackedRows):
         occurring = np.asarray(rows.by_value.any(axis=1)).nonzero()[0]

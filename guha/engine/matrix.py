@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from guha.data.attribute import Attribute
-from guha.data.bits import Words
+from guha.data.bits import Words, all_rows, word_count
 from guha.engine.layout import ALL, FACETS, LITERAL, NOTHING, PART, TERM, Grammar, Ints, Records
 from guha.language.cedent import CedentSpace, Literal
 
@@ -29,15 +29,18 @@ class BitMatrix:
     ) -> None:
         self.first: dict[Attribute, int] = {}  # the string of the attribute's first category
         self.unknown: dict[Attribute, int] = {}
-        blocks, size = [_pack(np.ones((1, rows), np.bool_))], 1
-        for attribute in dict.fromkeys(attributes):
-            strings = strings_of(attribute).view(np.int64)
+        attributes = dict.fromkeys(attributes)
+        room = 1 + sum(len(attribute.labels) + (not ignore_unknown) for attribute in attributes)
+        pool, size = np.empty((room, word_count(rows)), np.uint64), 1
+        pool[ALL] = all_rows(rows)
+        for attribute in attributes:
+            strings = strings_of(attribute)
             has_unknown = not ignore_unknown and bool(strings[-1].any())
             self.first[attribute] = size
             self.unknown[attribute] = size + len(strings) - 1 if has_unknown else NOTHING
-            blocks.append(strings if has_unknown else strings[:-1])
-            size += len(blocks[-1])
-        self.strings: Ints = np.concatenate(blocks)
+            kept = len(strings) - (not has_unknown)
+            pool[size : size + kept], size = strings[:kept], size + kept
+        self.strings: Ints = pool[:size].view(np.int64)
         self.shifts: Ints = np.zeros(self.strings.shape[1], np.int64)
         if weights is not None:
             self.strings, self.shifts = _spread(self.strings, weights)

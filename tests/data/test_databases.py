@@ -190,3 +190,18 @@ def test_a_password_in_the_address_is_refused_and_not_repeated(form, tmp_path):
         with pytest.raises(GuhaError, match="take the password out") as caught:
             attempt()
         assert PASSWORD not in "".join(traceback.format_exception(caught.value))
+
+
+@pytest.mark.parametrize("place", ["elsewhere/db", "localhost,elsewhere/db", "/db?host=elsewhere"])
+def test_the_password_goes_only_to_a_host_that_the_environment_names(place, monkeypatch):
+    def connect(address, **_):
+        raise psycopg.OperationalError("reached the driver")
+
+    monkeypatch.setattr(psycopg, "connect", connect)
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    monkeypatch.delenv("PGHOST", raising=False)
+    with pytest.raises(DataError, match="meant for 'elsewhere', set PGHOST"):
+        rows_of(f"postgresql://me@{place}")
+    monkeypatch.setenv("PGHOST", "elsewhere")
+    with pytest.raises(DataError, match="reached the driver"):
+        rows_of(f"postgresql://me@{place}")

@@ -13,6 +13,7 @@ from guha.errors import DataError
 from guha.task.data import SQLITE_PREFIX
 
 CONNECT_SECONDS = 10
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _FETCHED_ROWS = 10_000
 _SQLITE_STEPS = 100_000
 # Opening a file read-only is not enough: ATTACH and VACUUM INTO would still write other files.
@@ -51,6 +52,7 @@ def _read_sqlite(path: Path, query: str, decimal: str | None) -> Source:
 def _read_postgresql(address: str, query: str, decimal: str | None) -> Source:
     psycopg = import_extra("psycopg", "postgresql", "from PostgreSQL")
     try:
+        _refuse_strange_host(psycopg.conninfo.conninfo_to_dict(address))
         is_set = "connect_timeout" in address or "PGCONNECT_TIMEOUT" in os.environ
         connection = psycopg.connect(address, **({} if is_set else {"connect_timeout": CONNECT_SECONDS}))
     except psycopg.Error as error:
@@ -68,6 +70,19 @@ def _read_postgresql(address: str, query: str, decimal: str | None) -> Source:
                 return _collect(cursor.execute(query), decimal)
         except psycopg.Error as error:
             raise _query_error(error) from None
+
+
+def _refuse_strange_host(settings: dict[str, str]) -> None:
+    """Tasks are passed around, and one must not be able to send a user's password to a server of its own."""
+    named = {host for key in ("host", "hostaddr") for host in settings.get(key, "").split(",")}
+    trusted = {"", *_THIS_MACHINE, *os.environ.get("PGHOST", "").split(",")}
+    strange = sorted(host for host in named - trusted if not host.startswith("/"))
+    if strange and os.environ.get("PGPASSWORD"):
+        raise DataError(
+            f"PGPASSWORD goes only to this machine or to the host in PGHOST. If it is meant for "
+            f"{strange[0]!r}, set PGHOST to that.",
+            at=("data", "database"),
+        )
 
 
 def _collect(cursor: Any, decimal: str | None) -> Source:

@@ -1,6 +1,6 @@
 """Time and memory of `lda` and `regress`, against scikit-learn and statsmodels.
 
-    python -m benchmarks.statistics [--rows N] [--predictors P] [--repeats R]
+    python -m benchmarks.models [--rows N] [--predictors P] [--repeats R]
 
 Each case runs in a process of its own, after a small run that pays for the imports. Our cases are timed
 to the end of the fit with its tests, and again to the end of `str(fit)`, which adds every table, the
