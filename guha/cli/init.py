@@ -63,7 +63,11 @@ def _task_stays_here() -> bool:
 
 def _with_options(message: str) -> str:
     """Messages name the keys of `data`, which the user of this command has to give as options."""
-    keys = dict.fromkeys(key for key in re.findall(r"`(\w+)[:`]", message) if key in DATA_OPTIONS)
-    if not keys:
-        return message
-    return f"{message} With `guha init`, use {' and '.join(map(option_of, keys))}."
+
+    def as_option(quotation: re.Match[str]) -> str:
+        key, _, value = quotation[1].partition(": ")
+        is_option = key in DATA_OPTIONS and not value.startswith("[")
+        return f"{option_of(key)} {value}".strip() if is_option else quotation[0]
+
+    message = message.replace(" under `data`", "").replace("Under `data`, set", "Set")
+    return re.sub("`([^`]+)`", as_option, message)

@@ -34,10 +34,6 @@ def main() -> NoReturn:
     interrupted = _watch_for_interrupt()
     try:
         status = execute(sys.argv[1:])
-        sys.stdout.flush()
-    except BrokenPipeError:  # the reader has seen enough, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = DONE
     except BaseException as error:
         # A library may turn an interrupt into an error of its own.
         if isinstance(error, KeyboardInterrupt) or interrupted.is_set():
@@ -50,10 +46,17 @@ def main() -> NoReturn:
 def execute(arguments: Sequence[str]) -> int:
     """Carry out one command line, and give its exit status."""
     options = parse_arguments(arguments)
-    from guha.cli.streams import tell
+    from guha.cli.streams import discard, tell
 
     try:
         getattr(import_module(f"guha.cli.{options.command}"), options.command)(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        discard(sys.stdout)
+    except OSError as error:  # such as a full disk under standard output
+        discard(sys.stdout)
+        tell(f"Error: {error}")
+        return BAD_INPUT
     except GuhaError as error:
         tell(f"Error: {error}")
         return LIMIT_REACHED if isinstance(error, LimitError) else BAD_INPUT

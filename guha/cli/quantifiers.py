@@ -10,7 +10,7 @@ from rich.text import Text
 from guha.cli.streams import output, tell
 from guha.errors import TaskError, suggest
 from guha.plugins.registry import Entry, Registry
-from guha.report.terminal import plain
+from guha.report.text import plain
 
 _HEADINGS = {
     "4ft": "For four-fold tables (4ft, sd4ft, ac4ft)",

@@ -1,13 +1,15 @@
 """Results go to standard output; notices and progress go to standard error."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TextIO
 
 from rich.console import Console
 
-from guha.report.terminal import plain
+from guha.report.text import plain
 
 _SECONDS_WITHOUT_A_BAR = 1.0
 _COMPILING = "Compiling the search for this machine. That takes some seconds, and happens once."
@@ -15,7 +17,7 @@ _COMPILING = "Compiling the search for this machine. That takes some seconds, an
 
 class _Output(Console):
     def on_broken_pipe(self) -> None:
-        """Leave the exit status to `main`."""
+        """Leave the exit status to `execute`."""
         raise BrokenPipeError
 
 
@@ -25,7 +27,15 @@ def output() -> Console:
 
 
 def tell(message: str) -> None:
-    print(*map(plain, message.split("\n")), sep="\n", file=sys.stderr)
+    try:
+        print(*map(plain, message.split("\n")), sep="\n", file=sys.stderr)
+    except OSError:  # the work goes on, though nobody listens
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Send what is left of a stream nowhere, so that Python's last flush does not fail."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager

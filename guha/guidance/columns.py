@@ -28,7 +28,8 @@ _ROUNDING_MOVES = 0.04  # the share of the cases that a rounder break may move t
 _YEARS = (1500, 2200)
 _USUAL_CODES = (99, 999, 9999, 99999, -1, -9, -99, -999, -9999)
 
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)($|[\W_])|^(no\.?|index|row ?names?|column 1)$)|[a-z]I[Dd]$")
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)($|[\W_]))|[a-z]I[Dd]$")
+_ROW_NAME = re.compile(r"id|no\.?|index|row ?names?|column 1", re.IGNORECASE)
 _LOCAL_DATE = re.compile(r"\d{1,4}([./-]) ?\d\d?\1 ?\d{1,4}( .*)?")
 
 
@@ -119,13 +120,15 @@ class _Adviser:
             return True
         if self._is_target or column.labelled:
             return False
-        all_differ = len(column.numbers) >= IDENTIFIER_SHARE * self._table.height
-        if _ID_NAME.search(column.name):
-            return all_differ or len(column.numbers) > FEW_VALUES
-        return (
-            all_differ
-            and len(column.numbers) > FEW_VALUES
-            and _number_rows(column.numbers[column.rows.codes()])
+        numbers, is_long = column.numbers, len(column.numbers) > FEW_VALUES
+        if (np.floor(numbers) < numbers).any():
+            return False
+        if _ID_NAME.search(column.name) and is_long:
+            return True
+        if len(numbers) < IDENTIFIER_SHARE * self._table.height:
+            return False
+        return bool(_ROW_NAME.fullmatch(column.name)) or (
+            is_long and _number_rows(numbers[column.rows.codes()])
         )
 
     def _in_order(self, offer: Offer) -> Offer:
@@ -186,8 +189,8 @@ def _unknown_words(column: Column) -> list[str]:
 
 
 def _number_rows(numbers: Numbers) -> bool:
-    """Whether these count up with few gaps, from 1 or down the table, and are not years."""
-    if (numbers != np.floor(numbers)).any() or _YEARS[0] <= numbers.min() <= numbers.max() <= _YEARS[1]:
+    """Whether these whole numbers count up with few gaps, from 1 or down the table, and are not years."""
+    if _YEARS[0] <= numbers.min() <= numbers.max() <= _YEARS[1]:
         return False
     counts_up = numbers.min() in (0, 1) or (np.diff(numbers) > 0).all()
     return bool(counts_up and np.median(np.diff(np.sort(numbers))) == 1)

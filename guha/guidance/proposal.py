@@ -1,6 +1,5 @@
 """A first task for a table, tried out before it is given."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +28,7 @@ class Proposal(NamedTuple):
 def propose_task(spec: DataSpec, target: str | None = None) -> Proposal:
     table = load_table(None, spec)
     goal = None if target is None else _advise_on_target(table.column(target, ("target",)), table)
-    advice = list(_advise_on_others(table, goal))
+    advice = _advise_on_others(table, goal)
     if sum(bool(each.offers) for each in advice) < (1 if goal else 2):
         reasons = "".join(f"\n  {each.column}: {each.objection}" for each in advice[:10] if each.objection)
         raise DataError(f"A rule needs two usable columns, and {table.name} has fewer.{reasons}")
@@ -52,15 +51,18 @@ def _advise_on_target(column: Column, table: Table) -> Advice:
     return advice
 
 
-def _advise_on_others(table: Table, goal: Advice | None) -> Iterator[Advice]:
-    outcome = _outcome(table, goal) if goal else None
-    for column in table.columns([name for name in table.names if not goal or name != goal.column]):
-        advice = advise(column, table)
-        if goal and outcome is not None and len(table.names) > 3 and _restates(column, advice, outcome):
-            advice = Advice(
-                column.name, objection=f"it alone fixes {goal.column}, so would crowd out the rest"
-            )
-        yield advice
+def _advise_on_others(table: Table, goal: Advice | None) -> list[Advice]:
+    if goal is None:
+        return [advise(column, table) for column in table.columns(table.names)]
+    outcome, advice, recodings = _outcome(table, goal), [], set()
+    for column in table.columns([name for name in table.names if name != goal.column]):
+        advice.append(advise(column, table))
+        if _restates(column, advice[-1], outcome):
+            recodings.add(column.name)
+    if sum(bool(each.offers) for each in advice) < len(recodings) + 2:  # there is no rest to speak of
+        return advice
+    objection = f"it alone fixes {goal.column}, so would crowd out the rest"
+    return [Advice(each.column, objection=objection) if each.column in recodings else each for each in advice]
 
 
 def _outcome(table: Table, goal: Advice) -> Codes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 from math import isqrt
 from typing import NamedTuple
 
@@ -17,10 +18,8 @@ _FEW_RULES, _MANY_RULES = 10, 100_000
 # Candidate rules times the words of a bit string. Pruning makes a search of this size take seconds at most.
 _MOST_WORK = 3e10
 _LEAST_WORDS = 64
-_MODERATE_EXCESSES = (0.1, 0.2, 0.3, 0.5, 0.75, 1)
-_EXCESSES = (0, 0.05, *_MODERATE_EXCESSES, 1.5, 2, 3, 5, 10)
-_WIDEST_BASE = 0.1  # of the rows
 _USUAL_EXCESS = 0.3
+_HIGHER_EXCESSES = (0.5, 0.75, 1, 1.5, 2, 3, 5, 10)
 _BASES = (1, 2, 3, 5, *(step * 10**power for power in range(16) for step in (10, 15, 20, 30, 50, 75)))
 
 
@@ -50,27 +49,37 @@ def choose_thresholds(
     widest = fitted(Thresholds(longest))
     words = max(word_count(catalog.table.height), _LEAST_WORDS)
     lengths = [n for n in range(2, longest + 1) if sum(widest.sizes[: n + 1]) * words <= _MOST_WORK]
-    bases = [base for base in _BASES if base <= max(isqrt(widest.rows), widest.rows * _WIDEST_BASE)]
-    chosen = Thresholds(max(lengths, default=1), max(base for base in bases if base <= isqrt(widest.rows)))
     few = min(_FEW_RULES, 1 + sum(widest.sizes) // 50)
-    # Only rare categories can have a high lift, and a very low one says nothing: those are the last resorts.
-    chosen = _settle(chosen, [chosen._replace(excess=excess) for excess in _MODERATE_EXCESSES], count, few)
-    chosen = _settle(chosen, [chosen._replace(base=base) for base in bases], count, few)
-    chosen = _settle(chosen, [chosen._replace(excess=excess) for excess in _EXCESSES], count, few)
+    for length in reversed([1, *lengths]):
+        chosen = _settle(*_ladder(length, widest.rows), count, few)
+        if count(chosen) <= _MANY_RULES:
+            break
     return chosen, count(chosen)
 
 
+def _ladder(length: int, rows: int) -> tuple[list[Thresholds], int]:
+    """Thresholds from the last resort to the strictest, and the position of the usual ones.
+
+    Only rare categories can have a high lift, so the base rises first. A very low lift says nothing, so it
+    comes last.
+    """
+    root = isqrt(rows)
+    *lower, usual = [base for base in _BASES if root / 8 <= base <= root]
+    higher = [base for base in _BASES if root < base <= min(4 * root, rows / 10)]
+    looser = [(1, 0), (usual, 0), (usual, 0.05), *((base, 0.1) for base in (*lower, usual)), (usual, 0.2)]
+    stricter = [(base, _USUAL_EXCESS) for base in (usual, *higher)]
+    stricter += [(max([usual, *higher]), excess) for excess in _HIGHER_EXCESSES]
+    return [Thresholds(length, *step) for step in (*looser, *stricter)], len(looser)
+
+
 def _settle(
-    start: Thresholds, steps: Sequence[Thresholds], count: Callable[[Thresholds], int], few: int
+    steps: Sequence[Thresholds], position: int, count: Callable[[Thresholds], int], few: int
 ) -> Thresholds:
-    """Walk a ladder of ever stricter steps until the rules are neither too few nor too many."""
-    position = steps.index(start)
-    while position > 0 and count(steps[position]) < few:
-        position -= 1
-    while (
-        position + 1 < len(steps)
-        and count(steps[position]) > _MANY_RULES
-        and count(steps[position + 1]) >= few
-    ):
-        position += 1
-    return steps[position]
+    """Walk the ladder until the rules are neither too few nor too many."""
+    if count(steps[position]) < few:
+        looser = steps[position::-1]
+        return next((step for step in looser if count(step) >= few), None) or max(looser, key=count)
+    for step, stricter in pairwise(steps[position:]):
+        if count(step) <= _MANY_RULES or count(stricter) < few:
+            return step
+    return steps[-1]

@@ -174,7 +174,8 @@ def test_init_names_the_option_that_mends_a_table(guha):
     Path("t.csv").write_bytes(("město;y\n" + "Plzeň;a\nBrno;b\n" * 4).encode("cp1250"))
     status, out, err = guha("init", "t.csv")
     assert (status, out) == (2, "")
-    assert "--encoding" in err
+    assert "Set --encoding" in err
+    assert "`data`" not in err
     Path("t.yaml").write_text(guha("init", "t.csv", "--encoding", "cp1250").out, encoding="utf-8")
     assert "město(Plzeň)" in guha("run", "t.yaml").out
 

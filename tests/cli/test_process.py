@@ -49,15 +49,13 @@ def test_a_small_run_in_another_process_on_an_ascii_terminal(guha):
     assert not modules & {"jinja2", "matplotlib", "pandas", "formulaic", "distributed", "rich.progress"}
 
 
-def test_a_closed_pipe_is_quiet_and_the_files_are_written(task):
+def test_a_closed_pipe_is_no_error_and_costs_no_file(task):
     reading, writing = os.pipe()
     os.close(reading)
-    command = [*GUHA, "run", task, "-o", "rules.csv"]
-    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, text=True)
+    done = subprocess.run([*GUHA, "run", task, "-o", "a.csv", "-o", "b.csv"], stdout=writing, stderr=writing)
     os.close(writing)
     assert done.returncode == 0
-    assert done.stderr.endswith("Wrote rules.csv.\n")
-    assert "smokes(yes)" in Path("rules.csv").read_text(encoding="utf-8")
+    assert "smokes(yes)" in Path("b.csv").read_text(encoding="utf-8")
 
 
 @posix

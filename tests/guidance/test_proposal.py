@@ -71,8 +71,9 @@ def test_useless_columns_are_left_out_with_the_reason(propose, survey):
         "notes": [None] * ROWS,
         "failed": survey["passed"] == "no",
     }
-    proposal, result = propose(survey | useless | {"year": np.arange(ROWS) + 1500}, "passed")
-    assert used(result) == {"studies", "town", "height", "year"}
+    useful = {"year": np.arange(ROWS) + 1500, "NO": random.random(ROWS)}
+    proposal, result = propose(survey | useless | useful, "passed")
+    assert used(result) == {"studies", "town", "height", *useful}
     assert all(f"# Left out '{name}': " in proposal.text for name in useless)
     assert not proposal.notices
 
@@ -146,7 +147,9 @@ def test_a_query(tmp_path):
 
 def test_noise_and_tiny_tables_still_give_rules(propose):
     noise = np.random.default_rng(4).integers(2, size=(4, 20_000))
-    assert len(propose(dict(zip("abcy", noise, strict=True)), "y")[1])
+    _, result = propose(dict(zip("abcy", noise, strict=True)), "y")
+    assert len(result)
+    assert int(result.task.quantifiers["base"]) > 1
     assert len(propose({"x": [0, 0, 1, 1], "y": [0, 1, 0, 1]})[1])
 
 
@@ -155,6 +158,12 @@ def test_thresholds_rise_against_a_flood(propose):
     hidden = random.normal(size=ROWS)
     _, result = propose({f"v{n}": hidden + random.normal(size=ROWS) for n in range(20)}, "v0")
     assert 10 <= len(result) <= 100_000
+
+
+def test_the_length_falls_where_no_threshold_stops_the_flood(propose):
+    flags = np.arange(100) % 2
+    _, result = propose({f"v{n}": flags for n in range(80)} | {"y": flags}, "y")
+    assert len(result) == 2 * (80 + 80 * 79 // 2)
 
 
 AWKWARD = [
