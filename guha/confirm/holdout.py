@@ -46,7 +46,8 @@ class Holdout:
     def test(self, findings: Findings, runner: Runner) -> Evidence:
         log_p, columns = self._examine(findings.rules, runner)
         weights, correction = self._weights(findings)
-        p_adjusted = holm(np.fmin(log_p, 0), weights)  # a test that is undefined has p = 1
+        tested, p_adjusted = weights > 0, np.full(len(weights), np.nan)
+        p_adjusted[tested] = holm(np.fmin(log_p[tested], 0), weights[tested])  # an undefined test has p = 1
         test = f"Each rule was tested on the held-out rows {self._test()}, with {correction}."
         remarks = [test, f"{self._null()} {guarantee(self._settings.alpha)}", *self._cautions()]
         return Evidence(p_adjusted, remarks, {f"holdout_{name}": column for name, column in columns.items()})
@@ -57,10 +58,13 @@ class Holdout:
         The search rows alone choose them, which keeps the correction valid.
         """
         weights = np.ones(len(findings.rules))
+        if "dropped" in findings.rules.values:  # `select` lists these only to explain itself
+            weights[findings.rules.values["dropped"] != ""] = 0
+        tests = np.count_nonzero(weights)
         favour = FAVOUR if self._settings.favour is None else self._settings.favour
-        correction = f"Holm's correction for {len(weights):,} {'test' if len(weights) == 1 else 'tests'}"
-        if 0 < favour * _CROWD < len(weights) and len(leading := findings.lead(favour).rules):
-            weights[leading] = (len(weights) - len(leading)) / len(leading)
+        correction = f"Holm's correction for {tests:,} {'test' if tests == 1 else 'tests'}"
+        if 0 < favour * _CROWD < tests and len(leading := findings.lead(favour).rules):
+            weights[leading] = (tests - len(leading)) / len(leading)
             correction += f", in which the {len(leading)} that led on the search rows share half of alpha"
         return weights, correction
 

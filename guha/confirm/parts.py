@@ -62,8 +62,8 @@ class Part:
         )
 
     def codes(self, attribute: Attribute) -> NDArray[np.int32]:
-        """Each row's category; after those comes one code for unknown values."""
-        codes = np.zeros(self.whole.table.height, np.int32)
+        """Each row's category. Of K, the code K is for unknown values, and K + 1 for an item's absence."""
+        codes = np.full(self.whole.table.height, len(attribute.labels) + 1, np.int32)
         for code, string in enumerate(self.whole.strings(attribute)):
             codes[unpack(string, len(codes))] = code
         return codes[self.rows]

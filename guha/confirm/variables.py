@@ -62,7 +62,7 @@ class Variables:
         return self.attributes[-1]
 
     def categories(self, attribute: Attribute) -> pl.Series:
-        labels = pl.Series(attribute.name, [*attribute.labels, None], pl.Enum(attribute.labels))
+        labels = pl.Series(attribute.name, [*attribute.labels, None, None], pl.Enum(attribute.labels))
         return labels.gather(Part.all_of(self._whole).codes(attribute))
 
     def values(self, variables: Iterable[Variable]) -> dict[str, pl.Series]:

@@ -169,3 +169,32 @@ def test_another_procedure_is_counted_on_both_parts():
         (votes == name).sum() for name in ("Clinton", "Dole")
     ]
     assert rule["confirmed"]
+
+
+def test_rules_that_are_listed_as_dropped_take_no_alpha(survey, task):
+    plain, explained = (
+        guha.mine(
+            survey, **task, select={"drop": ["unproductive"], "explain": explain}, confirm={}
+        ).to_polars()
+        for explain in (False, True)
+    )
+    tested = explained.drop_nulls("p_adjusted")
+    assert len(tested) < len(explained)
+    assert tested["p_adjusted"].equals(plain["p_adjusted"])
+
+
+def test_baskets_without_an_item_are_a_stratum_of_their_own():
+    # Wine and cheese go together only because both go with bread.
+    random = np.random.default_rng(0)
+    bread = random.random(2000) < 0.5
+    bought = {"bag": bread | True, "bread": bread}
+    bought |= {item: random.random(2000) < np.where(bread, 0.8, 0.2) for item in ("wine", "cheese")}
+    lines = pl.concat(
+        pl.DataFrame({"id": np.flatnonzero(rows), "item": item}) for item, rows in bought.items()
+    )
+    task = {"antecedent": "wine", "succedent": "cheese", "quantifiers": {"above_average": 0.1}}
+    task["data"] = {"basket": "id", "item": "item"}
+    assert [guha.mine(lines, **task, confirm={"adjust_for": by})[0].confirmed for by in ([], "bread")] == [
+        True,
+        False,
+    ]

@@ -232,3 +232,11 @@ def test_a_rule_without_exceptions_has_finite_linear_estimates():
     assert "Group '0' is left out of Box's test: it has no variation in 'x'." in groups.notes
     assert_allclose(line.coefficients["estimate"], [0.5, 0.5])
     assert "not a logistic one" in str(line)
+
+
+@pytest.mark.parametrize("weight", [-1, 0.5, None])
+def test_a_weight_is_a_whole_number_of_cases(weight):
+    frame = pl.DataFrame({"x": [1, 2, 4], "y": [1, 3, 2], "n": [1.0, weight, 2.0]})
+    with pytest.raises(DiscriminantError, match="row 2") as caught:
+        regress(frame, "y ~ .", weight="n")
+    assert caught.value.argument == "weight"
