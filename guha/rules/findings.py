@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from guha.rules.order import Order
 from guha.rules.table import Rules
 from guha.task.schema import Task
 
@@ -27,22 +28,8 @@ class Ranking(NamedTuple):
         return np.where(np.isnan(values), -np.inf, values if self.higher_is_better else -values)
 
     def best(self, rules: Rules, count: int) -> NDArray[np.intp]:
-        """The positions of the best rules, best first. Ties go to more rows, then to fewer literals."""
-        if not len(rules) or not count:
-            return np.empty(0, np.intp)
-        scores, sizes = self.scores(rules), next(iter(rules.counts.values())).reshape(len(rules), -1)
-        # A million rules may tie on the score, so each key narrows the field before any is sorted.
-        cut = _least_of_best(scores, count)
-        better, tied = np.flatnonzero(scores > cut), np.flatnonzero(scores == cut)
-        rows = sizes[tied].sum(axis=1)
-        close = np.concatenate([better, tied[rows >= _least_of_best(rows, count - len(better))]])
-        literals = sum(np.count_nonzero(side.take(close).ids, axis=1) for side in rules.cedents.values())
-        return close[np.lexsort((literals, -sizes[close].sum(axis=1), -scores[close]))[:count]]
-
-
-def _least_of_best(values: NDArray[Any], count: int) -> Any:
-    place = max(len(values) - count, 0)
-    return np.partition(values, place)[place]
+        """The positions of the best rules, best first."""
+        return Order(self, next(iter(rules.counts), "")).best(rules, count)
 
 
 class Analysis(Protocol):

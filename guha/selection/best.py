@@ -8,8 +8,8 @@ from guha.engine.layout import Ints
 from guha.plugins.bounds import Bounds
 from guha.procedures.four_fold import FourFoldProcedure
 from guha.procedures.keeper import Keeper
+from guha.rules.order import Floor, Order
 from guha.rules.table import Cedents, Rules
-from guha.selection.order import Floor, Order
 
 
 def compacted(rules: Rules, positions: Ints) -> Rules:

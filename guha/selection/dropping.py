@@ -15,11 +15,11 @@ import polars as pl
 from guha.engine.layout import NOTHING, Ids, Ints
 from guha.language.spelling import spell
 from guha.procedures.procedure import Procedure
+from guha.rules.order import Order
 from guha.rules.table import Rules
 from guha.selection.best import compacted
 from guha.selection.ledger import Keys, Ledger, in_ledgers
 from guha.selection.mirrors import MIRRORED_ROLES, better_mirrors
-from guha.selection.order import Order
 from guha.selection.prime import implying_rules
 from guha.selection.productive import productive_replacements, stronger_rules
 
@@ -31,7 +31,7 @@ class Dropper:
 
     def __init__(self, procedure: Procedure, order: Order, check_time: Callable[[], None]) -> None:
         self._procedure, self._order, self._check_time = procedure, order, check_time
-        self.reasons = procedure.task.select.drop if procedure.task.select else []
+        self.reasons = procedure.task.select.drop if procedure.task.select else ()
         self.dropped: Counter[str] = Counter()
         self._lock = Lock()
 

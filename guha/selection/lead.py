@@ -9,10 +9,10 @@ from guha.plugins.tables import FourFold
 from guha.procedures.four_fold import FourFoldProcedure
 from guha.procedures.procedure import Procedure
 from guha.rules.findings import Lead
+from guha.rules.order import Order
 from guha.rules.table import Column, Rules
 from guha.selection.diverse import pick_diverse
 from guha.selection.ledger import CrowdedError, Keys, Ledger, in_ledgers, numbered
-from guha.selection.order import Order
 from guha.selection.productive import stronger_rules
 from guha.task.select import Select
 
@@ -29,14 +29,13 @@ _LEAST_FOR_A_STRATUM = 4
 
 
 def choose_lead(procedure: Procedure, order: Order, rules: Rules, count: int) -> Lead:
-    select, ranking = procedure.task.select or Select(), order.ranking
-    measure = f"the {'highest' if ranking.higher_is_better else 'lowest'} {ranking.column}"
+    select, measure = procedure.task.select or Select(), order.words
     as_selected = select.diverse or (select.top and len(rules) <= count)
     picked = np.empty(0, np.int64)
     for group in _groups(rules):
-        members = rules if len(group) == len(rules) else rules.take(group)
         if (wanted := count - len(picked)) <= 0:
             break
+        members = rules if len(group) == len(rules) else rules.take(group)
         if as_selected:
             chosen = np.arange(min(wanted, len(group)))
         elif isinstance(procedure, FourFoldProcedure):
@@ -91,12 +90,11 @@ def _pool(keys: Keys, scores: Floats, rules: Rules, size: int) -> Ints:
     # In 16 bits the strata sort in linear time. It does no harm if some wrap round and merge.
     strata = outcomes.astype(np.uint16).take(succedents.which) * (lengths.max() + 1) + lengths
     by_stratum, sizes = np.argsort(strata, kind="stable"), np.bincount(strata)
-    left, pieces = size, []
-    for members in sorted(np.split(by_stratum, sizes[sizes > 0].cumsum()[:-1]), key=len):
-        share = max(left // (np.count_nonzero(sizes) - len(pieces)), _LEAST_FOR_A_STRATUM)
-        pieces.append(_highest(scores, members, int(share)))
-        left -= len(pieces[-1])
-    return _highest(scores, np.concatenate(pieces), size)
+    members, left = sorted(np.split(by_stratum, sizes[sizes > 0].cumsum()[:-1]), key=len), size
+    for done, stratum in enumerate(members):  # what a small one leaves of its share goes to the larger
+        members[done] = _highest(scores, stratum, max(left // (len(members) - done), _LEAST_FOR_A_STRATUM))
+        left -= len(members[done])
+    return _highest(scores, np.concatenate(members), size)
 
 
 def _highest(scores: Floats, among: Ints, count: int) -> Ints:

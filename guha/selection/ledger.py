@@ -115,7 +115,7 @@ class Ledger:
 
     def confidences(self, entries: Ints) -> Floats:
         self._make_room()
-        confidences = self._tables[2].take(entries)
+        confidences: Floats = self._tables[2].take(entries)
         if len(uncounted := (confidences == _UNCOUNTED).nonzero()[0]):
             new = self.distinct(entries[uncounted])
             self._note(new, *self._keys.tally(self.keys(new)))

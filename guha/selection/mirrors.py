@@ -3,9 +3,9 @@
 import numpy as np
 
 from guha.engine.layout import NOTHING, Ids, Ints
+from guha.rules.order import Order
 from guha.rules.table import Cedents, Rules
 from guha.selection.ledger import clause_numbers, numbered
-from guha.selection.order import Order
 
 # The roles that change places, by procedure.
 MIRRORED_ROLES = {

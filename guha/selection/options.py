@@ -8,8 +8,8 @@ from guha.plugins.quantifier import Direction
 from guha.procedures.four_fold import FourFoldProcedure
 from guha.procedures.procedure import Procedure
 from guha.rules.findings import Ranking
+from guha.rules.order import Order
 from guha.selection.mirrors import MIRRORED_ROLES
-from guha.selection.order import Order
 from guha.task.select import Select
 
 

@@ -1,15 +1,16 @@
 """One search under a task's `select` section."""
 
 from guha.engine.threads import Runner
+from guha.plugins.bounds import Bounds
 from guha.procedures.four_fold import FourFoldProcedure
 from guha.procedures.keeper import Keeper
 from guha.procedures.procedure import Procedure, Turn
+from guha.rules.order import Floor, Order
 from guha.rules.table import Rules
 from guha.selection.best import Best, bounds_at, compacted
 from guha.selection.diverse import pick_diverse
 from guha.selection.dropping import REASONS, Dropper
 from guha.selection.ledger import Keys
-from guha.selection.order import Floor, Order
 from guha.task.select import Select
 
 # `diverse` picks among so many of the best rules.
@@ -29,7 +30,7 @@ class Selector:
             held, limit = self._pool * (1 + ("mirrored" in select.drop)), procedure.task.limits.rules
             self._best = Best(order, held, procedure.no_rules(), Keeper(held if top <= limit else limit))
         self._succedents_are_split = False
-        self._bounded: tuple[Turn, Floor] | None = None
+        self._first_bounds: dict[tuple[float, float], Bounds] = {}  # by the turn's stage
 
     def rules(self) -> Rules:
         select, dropper = self._select, self._dropper
@@ -51,18 +52,17 @@ class Selector:
         return Keeper(self._procedure.task.limits.rules).keep(rules)
 
     def remarks(self) -> list[str]:
-        select, ranking = self._select, self._order.ranking
+        select = self._select
         reasons = [reason for reason in REASONS if reason in select.drop]
         if not select.top:
             counts = ", ".join(f"{self._dropper.dropped[reason]:,} {reason}" for reason in reasons)
             verb = "marked in the column `dropped`" if select.explain else "dropped"
             return [f"True rules {verb}: {counts}."] if reasons else []
         # The search skips what cannot be among the best, so the other rules have no count.
-        best = f"with the {'highest' if ranking.higher_is_better else 'lowest'} {ranking.column}"
         kept = f"The task keeps up to {select.top:,} {'rule' if select.top == 1 else 'rules'}"
-        kept += (
-            f" that cover different rows, from the {self._pool:,} {best}" if select.diverse else f" {best}"
-        )
+        if select.diverse:
+            kept += f" that cover different rows, from the {self._pool:,}"
+        kept += f" with {self._order.words}"
         return [kept + (f", leaving out {' and '.join(reasons)} ones." if reasons else ".")]
 
     def _sieve(self, turn: Turn, rules: Rules) -> Rules:
@@ -85,9 +85,7 @@ class Selector:
 
     def _tighten(self, turn: Turn, floor: Floor) -> None:
         """Every floor so far is valid, so it does no harm if a slower thread puts an older one back."""
-        procedure, bounded = self._procedure, self._bounded
-        if isinstance(procedure, FourFoldProcedure) and not (
-            bounded and bounded[0] is turn and bounded[1] == floor
-        ):
-            self._bounded = turn, floor
-            turn.search.bounds = turn.search.bounds & bounds_at(floor, self._order, procedure)
+        if isinstance(self._procedure, FourFoldProcedure):
+            first = self._first_bounds.setdefault(turn.stage, turn.search.bounds)
+            if (bounds := first & bounds_at(floor, self._order, self._procedure)) != turn.search.bounds:
+                turn.search.bounds = bounds

@@ -10,13 +10,18 @@ MOST_DIVERSE = 1000
 
 
 class Select(Section):
-    drop: list[Literal["unproductive", "implied", "mirrored"]] = Field(default=[], description="Rules to leave out.")
+    drop: tuple[Literal["unproductive", "implied", "mirrored"], ...] = Field(
+        default=(), description="Rules to leave out."
+    )
     explain: bool = Field(
-        default=False, description="Whether to keep the dropped rules, marked with the rule that replaces each."
+        default=False,
+        description="Whether to keep the dropped rules, marked with the rule that replaces each.",
     )
     top: Count | None = Field(default=None, gt=0, description="How many of the best rules to keep.")
     by: Label | None = Field(default=None, description="The measure that ranks the rules.")
-    prefer: Literal["high", "low"] | None = Field(default=None, description="Which values of `by` are the better.")
+    prefer: Literal["high", "low"] | None = Field(
+        default=None, description="Which values of `by` are the better."
+    )
     diverse: bool = Field(default=False, description="Whether to prefer rules that cover different rows.")
 
     @field_validator("drop", mode="before")

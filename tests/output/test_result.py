@@ -50,12 +50,10 @@ def test_ranking_breaks_ties_by_rows_and_then_literals(result, count):
     scores = np.random.default_rng(count).choice([1.0, 2.0, np.inf, np.nan], len(result))
     rules = result.findings.rules.with_values({"score": scores})
     keys = [
-        (-score if score > 0 else np.inf, -rule.a, len(rule.attributes))
+        (-score if score > 0 else np.inf, -rule.a, len(rule.attributes), -rule.a / (rule.a + rule.b))
         for score, rule in zip(scores, result, strict=True)
     ]
-    assert (
-        Ranking("score").best(rules, count).tolist() == sorted(range(len(keys)), key=keys.__getitem__)[:count]
-    )
+    assert [keys[rule] for rule in Ranking("score").best(rules, count)] == sorted(keys)[:count]
 
 
 def test_results_are_equal_by_content(survey, survey_task, result):

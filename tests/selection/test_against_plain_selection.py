@@ -16,7 +16,9 @@ from tests.selection.plain_selection import Plain
 SIDES = ["antecedent", "succedent", "condition"]
 CASES = [(seed, None) for seed in range(40) if seed % 8 != 7]
 CASES += [(seed, missing) for missing in ("secured", "optimistic") for seed in (0, 1, 2, 5, 8, 13)]
-IMPLIED_SEEDS = [seed for seed in range(200, 225) if seed != 217]
+IMPLIED_SEEDS = [
+    seed for seed in range(200, 225) if seed not in (209, 217)
+]  # those two are slow for the plain miner
 
 
 @pytest.fixture(autouse=True)

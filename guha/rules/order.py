@@ -1,13 +1,15 @@
 """One order of all rules, which depends on nothing but the rules."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from guha.engine.layout import Ints
 from guha.plugins.tables import Flags
-from guha.rules.findings import Ranking
 from guha.rules.table import Column, Rules
+
+if TYPE_CHECKING:
+    from guha.rules.findings import Ranking
 
 
 class Floor(NamedTuple):
@@ -20,16 +22,22 @@ class Floor(NamedTuple):
 class Order(NamedTuple):
     """By the ranking. Ties go to more rows, fewer literals, more confidence, then the declared order."""
 
-    ranking: Ranking
+    ranking: "Ranking"
     size: str  # the count of the rows that support a rule
+
+    @property
+    def words(self) -> str:
+        return f"the {'highest' if self.ranking.higher_is_better else 'lowest'} {self.ranking.column}"
 
     def best(self, rules: Rules, count: int) -> Ints:
         """The positions of the best rules, best first."""
-        close = np.arange(len(rules))
+        close = np.arange(len(rules) if count else 0)
+        if not len(close):
+            return close
         if count < len(rules):
             close = np.flatnonzero(self.reach(rules, self.floor(rules, count)))
             rules = rules.take(close)
-        ids = np.hstack([_ascending(side.ids) for side in rules.cedents.values()])
+        ids = np.hstack([ascending(side.ids) for side in rules.cedents.values()])
         literals = np.count_nonzero(ids, axis=1)
         confidence = [-rules.values["confidence"]] if "confidence" in rules.values else []
         keys = [-self.ranking.scores(rules), -self._sizes(rules), literals, *confidence, *ids.T]
@@ -53,6 +61,6 @@ class Order(NamedTuple):
         return counts if counts.ndim == 1 else counts.sum(axis=tuple(range(1, counts.ndim)))
 
 
-def _ascending(ids: Column) -> Column:
-    """With the padding last."""
-    return np.sort(ids.astype(np.uint32) - 1, axis=1) + 1
+def ascending(ids: Column) -> Column:
+    """Each cedent's ids in order. The padding wraps round to the largest number, and so comes last."""
+    return (np.sort(ids.astype(np.uint32) - 1, axis=1) + 1).view(np.int32)
