@@ -23,7 +23,6 @@ from guha.procedures.comparing import PairCriteria
 from guha.procedures.pairing import Side, common_labels, common_numbers
 from guha.procedures.roles import Positions, Roles, count, count_product, each, product, without
 from guha.procedures.tabulation.folds import StateFolds
-from guha.procedures.tabulation.kind import as_counts
 from guha.procedures.two_tables import TwoTablesProcedure
 from guha.rules.table import Rules
 from guha.task.changes import State
@@ -119,8 +118,7 @@ class ActionProcedure(TwoTablesProcedure):
         crossed = self.kind.counts(
             self.kind.recount(matrix, without(rules, "antecedent_after", "succedent_before"))
         )
-        more = as_counts({f"{cell}12": crossed[cell] for cell in "ab"}, self.count_type)
-        return Rules(recounted.cedents, {**recounted.counts, **more}, recounted.values)
+        return self._with_counts(recounted, {f"{cell}12": crossed[cell] for cell in "ab"})
 
     @cached_property
     def _numbers(self) -> dict[str, tuple[Ints, Ints]]:

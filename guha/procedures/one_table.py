@@ -18,7 +18,6 @@ from guha.procedures.procedure import Turn
 from guha.procedures.roles import Roles, clashing, count_product, footprints, product, take
 from guha.procedures.tabulating import TabulatingProcedure
 from guha.procedures.tabulation.grids import CrossTables, Grids, Histograms
-from guha.procedures.tabulation.kind import TableKind, as_counts
 from guha.procedures.tabulation.sheets import Sheets, slots_in_a_turn
 from guha.rules.findings import Ranking
 from guha.rules.table import Rules
@@ -26,34 +25,17 @@ from guha.task.schema import CrossTableTask, HistogramTask
 
 
 @dataclass(frozen=True)
-class _Maker:
-    """Makes rules of cedents and their tables."""
-
-    kind: TableKind
-    criteria: Criteria
-    roles: tuple[str, ...]
-    count_type: type[np.integer]
-
-    def __call__(self, cedents: Roles, tables: Tables) -> Rules:
-        return Rules(
-            {role: cedents[role] for role in self.roles},
-            as_counts(self.kind.counts(tables), self.count_type),
-            self.kind.measures(tables) | self.criteria.measures(tables),
-        )
-
-
-@dataclass(frozen=True)
 class _Judge:
     """Makes the true rules of a batch of candidates."""
 
     sheets: Sheets
-    make: _Maker
+    procedure: "OneTableProcedure"
 
     def __call__(self, batch: Candidates) -> Rules:
         [counted] = self.sheets.read(batch)
-        true = counted.passing(self.make.criteria)
+        true = counted.passing(self.procedure.criteria)
         cedents = self.sheets.node_cedents(batch, true.nodes) | take(self.sheets.slots[0], true.slots)
-        return self.make(cedents, true.tables)
+        return self.procedure.rules_of(cedents, true.tables)
 
 
 class OneTableProcedure(TabulatingProcedure):
@@ -91,19 +73,18 @@ class OneTableProcedure(TabulatingProcedure):
                     sheets = Sheets(
                         self.kind, self.spaces["condition"], contexts, group, [take(slots, allowed)]
                     )
-                    yield Turn(
-                        sheets.search(bounds), _Judge(sheets, self._make), (began / total, done / total)
-                    )
+                    yield Turn(sheets.search(bounds), _Judge(sheets, self), (began / total, done / total))
 
-    @property
-    def _make(self) -> _Maker:
-        return _Maker(self.kind, self.criteria, tuple(self.spaces), self.count_type)
+    def rules_of(self, cedents: Roles, tables: Tables) -> Rules:
+        return self._assemble(
+            cedents, self.kind.counts(tables), self.kind.totals(tables), self.criteria.measures(tables)
+        )
 
     def _rules_without_rows(self, cedents: Roles, tables: Tables) -> Rules:
-        return self._make(cedents, tables)
+        return self.rules_of(cedents, tables)
 
     def _recount(self, matrix: BitMatrix, rules: Roles) -> Rules:
-        return self._make(rules, self.kind.recount(matrix, rules))
+        return self.rules_of(rules, self.kind.recount(matrix, rules))
 
 
 class HistogramProcedure(OneTableProcedure):
@@ -128,11 +109,7 @@ class HistogramProcedure(OneTableProcedure):
     def _recount(self, matrix: BitMatrix, rules: Roles) -> Rules:
         tables = self.kind.recount(matrix, rules)
         assert isinstance(tables, Histogram)
-        recounted, rest = (
-            self._make(rules, tables),
-            as_counts({"rest": tables.whole - tables.counts}, np.int64),
-        )
-        return Rules(recounted.cedents, {**recounted.counts, **rest}, recounted.values)
+        return self._with_counts(self.rules_of(rules, tables), {"rest": tables.whole - tables.counts})
 
 
 class CrossTableProcedure(OneTableProcedure):

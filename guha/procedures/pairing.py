@@ -10,6 +10,8 @@ from guha.engine.layout import Ints
 from guha.language.cedent import CedentSpace, Literal
 from guha.procedures.roles import Positions, Roles, take
 
+_WORDS_AT_ONCE = 1 << 17
+
 
 class Side(NamedTuple):
     """The sets or states that one of the two tables may be made for. Only those of one family are paired."""
@@ -49,6 +51,17 @@ def matches(first: Ints, second: Ints) -> tuple[Positions, Positions]:
     partners = second.searchsorted(first, "right") - starts
     left = np.repeat(np.arange(len(first)), partners)
     return left, np.arange(len(left)) + np.repeat(starts - partners.cumsum() + partners, partners)
+
+
+def disjoint(first: Ints, second: Ints, left: Positions, right: Positions) -> tuple[Positions, Positions]:
+    """Those pairs of strings that share no row. Most of the others drop out in the first few words."""
+    ones, others, start = np.ascontiguousarray(first.T), np.ascontiguousarray(second.T), 0
+    while len(left) and start < len(ones):
+        words = slice(start, start + max(_WORDS_AT_ONCE // len(left), 1))
+        shared = ones[words].take(left, axis=1) & others[words].take(right, axis=1)
+        kept = np.flatnonzero(np.bitwise_or.reduce(shared) == 0)
+        left, right, start = left[kept], right[kept], words.stop
+    return left, right
 
 
 def common_numbers(

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -18,14 +19,16 @@ from guha.engine.truth import batches
 from guha.language.cedent import EMPTY, CedentSpace
 from guha.language.resolve import resolve_cedent
 from guha.plugins.criterion import Comparison, Criterion
-from guha.plugins.tables import Tables
+from guha.plugins.tables import Floats, Tables
 from guha.procedures.procedure import Procedure
 from guha.procedures.roles import Roles, each, take
 from guha.procedures.tabulation.axes import resolve_axis
 from guha.procedures.tabulation.grids import Grids
 from guha.procedures.tabulation.kind import TableKind
-from guha.rules.table import Rules
+from guha.rules.table import Column, Rules
 from guha.task.schema import CONDITION_LENGTH, TabulatingTask
+
+Columns = Mapping[str, Floats]
 
 
 class TabulatingProcedure(Procedure):
@@ -56,13 +59,24 @@ class TabulatingProcedure(Procedure):
         ]
         pieces = [self._recount(matrix, take(rules.cedents, part)) for part in parts]
         recounted = Rules.join(pieces).take(np.argsort(np.concatenate(parts)))
-        return Rules(rules.cedents, recounted.counts, recounted.values)
+        return replace(recounted, cedents=rules.cedents)
 
     @abstractmethod
     def _rules_without_rows(self, cedents: Roles, tables: Tables) -> Rules: ...
 
     @abstractmethod
     def _recount(self, matrix: BitMatrix, rules: Roles) -> Rules: ...
+
+    def _assemble(self, cedents: Roles, counts: Columns, totals: Columns, measures: Columns) -> Rules:
+        others = {name: column for name, column in measures.items() if name not in {*counts, *totals}}
+        in_order = {role: cedents[role] for role in self.spaces}
+        return Rules(in_order, self._whole_numbers(counts), self._whole_numbers(totals) | others)
+
+    def _with_counts(self, rules: Rules, counts: Columns) -> Rules:
+        return replace(rules, counts={**rules.counts, **self._whole_numbers(counts)})
+
+    def _whole_numbers(self, columns: Columns) -> dict[str, Column]:
+        return {name: column.astype(self.count_type) for name, column in columns.items()}
 
     def _fit(self, kind: TableKind, sets: Mapping[str, CedentSpace]) -> None:
         self.kind = kind

@@ -13,7 +13,7 @@ from guha.engine.search import Candidates
 from guha.engine.threads import Runner
 from guha.plugins.tables import Flags, Tables
 from guha.procedures.comparing import PairCriteria, numbered
-from guha.procedures.pairing import Side, blocks, matches
+from guha.procedures.pairing import Side, blocks, disjoint, matches
 from guha.procedures.procedure import Turn
 from guha.procedures.roles import (
     Positions,
@@ -27,31 +27,11 @@ from guha.procedures.roles import (
     take,
 )
 from guha.procedures.tabulating import TabulatingProcedure
-from guha.procedures.tabulation.kind import Counted, Subjects, TableKind, as_counts
+from guha.procedures.tabulation.kind import Counted, Subjects
 from guha.procedures.tabulation.sheets import Sheets, slots_in_a_turn
 from guha.rules.findings import Ranking
 from guha.rules.table import Rules
 from guha.task.schema import PairTask
-
-
-@dataclass(frozen=True)
-class _Maker:
-    """Makes rules of cedents and their two tables."""
-
-    kind: TableKind
-    criteria: PairCriteria
-    roles: tuple[str, ...]
-    count_type: type[np.integer]
-
-    def __call__(self, cedents: Roles, first: Tables, second: Tables) -> Rules:
-        counts = as_counts(numbered(self.kind.counts(first), self.kind.counts(second)), self.count_type)
-        values = numbered(self.kind.measures(first), self.kind.measures(second))
-        values |= self.criteria.measures(first, second)
-        return Rules(
-            {role: cedents[role] for role in self.roles},
-            counts,
-            {name: column for name, column in values.items() if name not in counts},
-        )
 
 
 class _Places(NamedTuple):
@@ -68,10 +48,10 @@ class _Judge:
     sheets: Sheets
     places: tuple[_Places, _Places]
     allowed: Flags  # [first entry, second entry]
-    make: _Maker
+    procedure: "TwoTablesProcedure"
 
     def __call__(self, batch: Candidates) -> Rules:
-        criteria = self.make.criteria
+        criteria = self.procedure.criteria
         first, second = map(Counted.passing, self.sheets.read(batch), (criteria.first, criteria.second))
         left, right = self._pairs(first, second)
         if len(left):
@@ -80,7 +60,7 @@ class _Judge:
         cedents = self.sheets.node_cedents(batch, first.nodes)
         for sheet, counted in zip(self.sheets.slots, (first, second), strict=True):
             cedents |= take(sheet, counted.slots)
-        return self.make(cedents, first.tables, second.tables)
+        return self.procedure.rules_of(cedents, first.tables, second.tables)
 
     def _pairs(self, first: Counted, second: Counted) -> tuple[Positions, Positions]:
         one, other = self.places
@@ -129,9 +109,13 @@ class TwoTablesProcedure(TabulatingProcedure):
             (first, one_places), (second, other_places) = (self._sheet(subjects, side) for side in sides)
             if count(first) and count(second):
                 sheets = Sheets(self.kind, walked, contexts, group, (first, second))
-                judge = _Judge(sheets, (one_places, other_places), allowed, self._make)
-                partners = int(max(allowed.sum(axis=axis).max() for axis in (0, 1)))
+                judge = _Judge(sheets, (one_places, other_places), allowed, self)
+                partners = max(int(np.bincount(places.groups).max()) for places in (one_places, other_places))
                 yield Turn(sheets.search(bounds, partners), judge, (began, done))
+
+    def rules_of(self, cedents: Roles, first: Tables, second: Tables) -> Rules:
+        counts, totals = (numbered(of(first), of(second)) for of in (self.kind.counts, self.kind.totals))
+        return self._assemble(cedents, counts, totals, self.criteria.measures(first, second))
 
     def _plan(
         self, least_rows: tuple[float, float], runner: Runner
@@ -158,14 +142,15 @@ class TwoTablesProcedure(TabulatingProcedure):
 
     def _allowed(self, first: Side, second: Side) -> Flags:
         left, right = matches(first.families, second.families)
-        allowed = np.zeros((len(first.families), len(second.families)), np.bool_)
-        allowed[left, right] = self._differ(first.cedents, second.cedents, left, right)
+        differ = self._differ(first.cedents, second.cedents, left, right)
+        left, right = left[differ], right[differ]
         if self.task.disjoint:
             ones, others = (
                 conjunction(self.matrix, side.cedents, self.apart).sure for side in (first, second)
             )
-            for rows, partners in zip(ones, allowed, strict=True):
-                partners[partners] = ~(others[partners] & rows).any(axis=1)
+            left, right = disjoint(ones, others, left, right)
+        allowed = np.zeros((len(first.families), len(second.families)), np.bool_)
+        allowed[left, right] = True
         return allowed
 
     def _sheet(self, subjects: Roles, side: Side) -> tuple[Roles, _Places]:
@@ -177,13 +162,9 @@ class TwoTablesProcedure(TabulatingProcedure):
         families, family = np.unique(side.families, return_inverse=True)
         return take(slots, kept), _Places((subject * len(families) + family[entry])[kept], entry[kept])
 
-    @property
-    def _make(self) -> _Maker:
-        return _Maker(self.kind, self.criteria, tuple(self.spaces), self.count_type)
-
     def _rules_without_rows(self, cedents: Roles, tables: Tables) -> Rules:
-        return self._make(cedents, tables, tables)
+        return self.rules_of(cedents, tables, tables)
 
     def _recount(self, matrix: BitMatrix, rules: Roles) -> Rules:
         first, second = (self.kind.recount(matrix, side) for side in self._split(rules))
-        return self._make(rules, first, second)
+        return self.rules_of(rules, first, second)

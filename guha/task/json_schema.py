@@ -8,13 +8,16 @@ After a change to the models or the built-in quantifiers, rewrite the published 
 import json
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
 from guha.plugins.registry import Registry
+from guha.task.axes import AxisSpec
 from guha.task.cedents import CedentSpec, LiteralSpec, PartSpec
+from guha.task.changes import ChangeLiteralSpec, ChangeSpec
+from guha.task.confirm import Confirm
 from guha.task.data import AttributeSpec, DataSpec
 from guha.task.fields import SCALAR
 from guha.task.schema import DEFAULT_PROCEDURE, TASKS, Limits
@@ -30,6 +33,10 @@ _SHORTHANDS: dict[type, list[Any]] = {
     Limits: [_NOTHING],
     PartSpec: _NAMES,
     CedentSpec: _NAMES,
+    AxisSpec: _NAMES,
+    ChangeSpec: _NAMES,
+    ChangeLiteralSpec: [_NOTHING],
+    Confirm: [{"enum": list(get_args(Confirm.model_fields["method"].annotation))}],
 }
 
 

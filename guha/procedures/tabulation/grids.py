@@ -90,7 +90,7 @@ class Grids(TableKind):
         assert isinstance(tables, Histogram | CrossTable)
         return {self.column: tables.counts}
 
-    def measures(self, tables: Tables) -> dict[str, Floats]:
+    def totals(self, tables: Tables) -> dict[str, Floats]:
         return {"n": tables.n}
 
     def _shape(self, slots: Roles) -> tuple[int, ...]:

@@ -16,7 +16,6 @@ from guha.plugins.bounds import Bounds
 from guha.plugins.criteria import Criteria
 from guha.plugins.tables import Floats, Tables
 from guha.procedures.roles import COMPLEMENT, Positions, Roles
-from guha.rules.table import Column
 
 # The roles that say in which rows a table is made.
 WITHIN = ("condition", "first_set", "second_set", COMPLEMENT)
@@ -88,10 +87,6 @@ class TableKind(ABC):
     def counts(self, tables: Tables) -> dict[str, Floats]:
         """The result's columns of counts."""
 
-    def measures(self, tables: Tables) -> dict[str, Floats]:
-        """The result's columns that do not depend on the quantifiers."""
+    def totals(self, tables: Tables) -> dict[str, Floats]:
+        """Whole numbers that stand among the measures, whatever the quantifiers."""
         return {}
-
-
-def as_counts(columns: dict[str, Floats], count_type: type[np.integer]) -> dict[str, Column]:
-    return {name: column.astype(count_type) for name, column in columns.items()}
