@@ -12,7 +12,7 @@ from rich.console import Console
 from guha.report.text import plain
 
 _SECONDS_WITHOUT_A_BAR = 1.0
-_COMPILING = "Compiling the search for this machine. That takes some seconds, and happens once."
+_COMPILING = "Compiling the search for this machine. A first run takes some seconds longer."
 
 
 class _Output(Console):
