@@ -10,7 +10,8 @@ from guha.engine.tallying import tally
 from guha.engine.threads import Runner
 from guha.plugins.tables import Floats, FourFold
 from guha.procedures.four_fold import FourFoldProcedure
-from guha.rules.table import Ids, Rules
+from guha.rules.order import ascending
+from guha.rules.table import Rules
 from guha.selection.ledger import ROLES
 
 _WORDS_AT_ONCE = 1 << 25  # counted between two looks at the clock
@@ -28,7 +29,7 @@ def matrix_of(procedure: FourFoldProcedure, part: Part) -> BitMatrix:
 def count_cells(rules: Rules, matrices: Sequence[BitMatrix], runner: Runner) -> Floats:
     """[cell, matrix, rule]: the cases in which the condition is true and both sides are known."""
     sides = [rules.cedents[role] for role in ROLES]
-    keys = np.hstack([_ascending(side.ids) for side in sides])
+    keys = np.hstack([ascending(side.ids) for side in sides]).astype(np.int32)
     cells = np.empty((4, len(matrices), len(rules)))
     for number, matrix in enumerate(matrices):
         step = 1 + _WORDS_AT_ONCE // matrix.strings.shape[1]
@@ -36,8 +37,3 @@ def count_cells(rules: Rules, matrices: Sequence[BitMatrix], runner: Runner) -> 
             runner.check_time()
             cells[:, number, batch] = tally(matrix, [side.space for side in sides], keys[batch], cells=4)
     return cells
-
-
-def _ascending(ids: Ids) -> Ids:
-    """The padding wraps round to the largest number, and so comes last."""
-    return (np.sort(ids.astype(np.uint32) - np.uint32(1), axis=1) + np.uint32(1)).astype(np.int32)

@@ -69,8 +69,10 @@ class Permutation:
             )
         self._cases = Part.all_of(procedure.catalog).one_row_each()
         self._conditions = _usable(procedure, "condition")
-        self._gapped = [each for each in _usable(procedure, "succedent") if self._has_gaps(each)]
-        self.shuffles = Shuffles(self._strata(), settings.shuffles, settings.seed)
+        targets = _usable(procedure, "succedent")
+        self._gapped = list(filter(self._has_gaps, targets))
+        profiles = joint_codes(map(self._cases.codes, targets), self._cases.size)
+        self.shuffles = Shuffles(self._strata(), profiles, settings.shuffles, settings.seed)
 
     def test(self, findings: Findings, runner: Runner) -> Evidence:
         observed = strength(tables_of(findings.rules), self._procedure.criteria.direction)

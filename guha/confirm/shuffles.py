@@ -14,22 +14,29 @@ from guha.engine.threads import Runner
 
 # A search takes as many shuffles as keep its frames of a moderate size.
 _WORDS_AT_ONCE, _TARGETS_AT_ONCE = 1 << 21, 4096
+_SHUFFLES_A_JOB = 32
 
 
 @dataclass(frozen=True, eq=False)
 class Shuffles:
-    """Random orders of the rows, in which each row stays in its stratum."""
+    """Random exchanges of the targets between the rows of each stratum."""
 
     strata: NDArray[np.intp]
+    profiles: NDArray[np.intp]  # equal for rows whose targets are equal
     count: int
     seed: int
 
     def order(self, number: int) -> NDArray[np.intp]:
-        """One of the shuffles. It depends on nothing but the seed and its number."""
+        """For each row, one whose targets it gets. A shuffle depends only on the seed and its number."""
         random = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(number,)))
-        order = random.permutation(len(self.strata))
+        rows = len(self.strata)
         if self._narrow_strata.any():
+            order = random.permutation(rows)
             order[self._by_stratum] = order[np.argsort(self._narrow_strata[order], kind="stable")]
+        else:  # drawing is most of a test's time, and the commonest profile needs none
+            common, others = self._commonest_and_others
+            order = np.full(rows, common)
+            order[random.choice(rows, len(others), replace=False)] = others
         return order
 
     def targets(
@@ -42,16 +49,19 @@ class Shuffles:
             [unpack(pool[each].view(np.uint64), len(self.strata)) for each in strings if each >= 0]
         )
 
-        def shuffled(number: int) -> Ints:
-            runner.check_time()
-            order = self.order(number)
-            return np.array([pack(each.take(order)) for each in rows]).view(np.int64)
+        def shuffled(numbers: range) -> Ints:
+            packed = []
+            for order in map(self.order, numbers):
+                runner.check_time()
+                packed += [pack(each.take(order)) for each in rows]
+            return np.array(packed).view(np.int64)
 
         size = max(1, min(_WORDS_AT_ONCE // pool.shape[1], _TARGETS_AT_ONCE) // len(rows))
         for start in range(0, self.count, size):
             numbers = range(start, min(start + size, self.count))
+            shares = (numbers[at : at + _SHUFFLES_A_JOB] for at in range(0, len(numbers), _SHUFFLES_A_JOB))
             with ThreadPoolExecutor(runner.threads) as threads:
-                extended = np.concatenate([base, *threads.map(shuffled, numbers)])
+                extended = np.concatenate([base, *threads.map(shuffled, shares)])
             firsts = len(base) + len(rows) * np.arange(len(numbers))[:, None]
             true, unknown = (np.where(each < 0, NOTHING, firsts + each).ravel() for each in places)
             yield numbers, extended, Targets(true, unknown, np.tile(targets.footprints, (len(numbers), 1)))
@@ -60,6 +70,11 @@ class Shuffles:
     def _narrow_strata(self) -> NDArray[np.unsignedinteger]:
         """NumPy sorts small integers in linear time."""
         return self.strata.astype(code_type(int(self.strata.max()) + 1))
+
+    @cached_property
+    def _commonest_and_others(self) -> tuple[np.intp, NDArray[np.intp]]:
+        is_common = self.profiles == np.bincount(self.profiles).argmax()
+        return is_common.argmax(), np.flatnonzero(~is_common)
 
     @cached_property
     def _by_stratum(self) -> NDArray[np.intp]:

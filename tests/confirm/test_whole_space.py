@@ -1,11 +1,13 @@
 """The methods that test on all rows, and so must allow for the whole search space."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
 from scipy.special import xlogy
+from scipy.stats import chisquare
 
 import guha
 from guha.api import prepare
@@ -67,9 +69,10 @@ def test_permutation_matches_a_plain_search_of_each_shuffle(seed, monkeypatch):
     cases = frame[np.repeat(np.arange(height), frame["n"])] if name == "weights" else frame
     kept = {"condition": "site", "gaps": "gap", "two targets": "gap"}.get(name)
     plain_task, strongest = task | {"quantifiers": {}, "data": {}}, []
+    targets = cases.select(["y", "gapped"] if name == "two targets" else task["succedent"])
     for number in range(SHUFFLES):
         order = orders.order(number)
-        assert sorted(order) == list(range(len(cases)))
+        assert Counter(targets[order].rows()) == Counter(targets.rows())
         if kept:
             strata = cases.with_columns(gap=pl.col("gapped").is_null())[kept]
             assert strata[order].equals(strata)
@@ -96,3 +99,12 @@ def test_a_star_beside_one_target_shares_nothing(survey, task):
     result = guha.mine(survey.drop("score"), **task | {"antecedent": "*"}, confirm="permutation")
     assert result.best(1)[0]["p_adjusted"] == 1 / 1001
     assert "a target unrelated to all the antecedent's attributes" in result.remarks[-1]
+
+
+@pytest.mark.parametrize(("strata", "arrangements"), [([0, 0, 0, 0], 12), ([0, 1, 0, 1], 4)])
+def test_every_arrangement_is_as_likely_as_any_other(strata, arrangements):
+    profiles = np.array([0, 0, 1, 2])
+    orders = shuffles.Shuffles(np.array(strata), profiles, count=1200, seed=0)
+    seen = Counter(tuple(profiles[orders.order(number)]) for number in range(orders.count))
+    assert len(seen) == arrangements
+    assert chisquare(list(seen.values())).pvalue > 0.001
