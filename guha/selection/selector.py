@@ -63,7 +63,7 @@ class Selector:
         if select.diverse:
             kept += f" that cover different rows, from the {self._pool:,}"
         kept += f" with {self._order.words}"
-        return [kept + (f", leaving out {' and '.join(reasons)} ones." if reasons else ".")]
+        return [f"{kept}. It first drops: {', '.join(reasons)}." if reasons else f"{kept}."]
 
     def _sieve(self, turn: Turn, rules: Rules) -> Rules:
         dropper, best = self._dropper, self._best

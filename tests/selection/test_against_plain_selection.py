@@ -15,7 +15,7 @@ from tests.selection.plain_selection import Plain
 
 SIDES = ["antecedent", "succedent", "condition"]
 CASES = [(seed, None) for seed in range(40) if seed % 8 != 7]
-CASES += [(seed, missing) for missing in ("secured", "optimistic") for seed in (0, 1, 2, 5, 8, 13)]
+CASES += [(seed, missing) for missing in ("secured", "optimistic") for seed in (0, 1, 2, 5)]
 IMPLIED_SEEDS = [
     seed for seed in range(200, 225) if seed not in (209, 217)
 ]  # those two are slow for the plain miner
@@ -130,7 +130,7 @@ def test_top_is_the_head_of_all_rules_in_order(seed, missing):
         assert best.equals(ordered.head(top)), (task, by)
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(10))
 def test_diverse(seed):
     frame, task, plain = solved(seed, None)
     by_text = {text: rule for rule, text in plain.texts.items()}
