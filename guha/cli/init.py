@@ -24,7 +24,9 @@ def init(options: Namespace) -> None:
         with notice_of_compilation():
             text, notices = propose_task(_spec(given), options.target)
     except GuhaError as error:
-        error.source = error.source or (option_of(str(error.at[-1])) if error.at else "")
+        error.source = "".join(
+            option_of(str(key)) for key in error.at[-1:] if key in (*DATA_OPTIONS, "target")
+        )
         error.message, error.at = _with_options(error.message), ()
         raise
     for notice in notices:

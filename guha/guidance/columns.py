@@ -1,7 +1,9 @@
 """What to make of each column in a first task: its attributes and their coefficients, or nothing."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from guha.data.attribute import Categories
 from guha.data.bins import Bins
 from guha.data.cells import quoted, spell_number
 from guha.data.column import FEW_VALUES, Column, Numbers
-from guha.data.dates import ISO_DATE, DateParts
+from guha.data.dates import ISO_DATE
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, strays
 from guha.data.making import AUTOMATIC_BINS, Maker
 from guha.data.rows import Counts
@@ -19,7 +21,7 @@ from guha.errors import DataError, LimitError
 from guha.guidance.scales import find_scale, is_no_answer
 from guha.task.data import AttributeSpec
 
-MOST_CATEGORIES = 200
+_MOST_CATEGORIES = 200
 _TARGET_BINS = 3
 _LONGEST_SEQUENCE = 4
 _MOST_STRAYS = 3
@@ -98,7 +100,7 @@ class _Adviser:
         size = len(offer.categories.labels)
         if size < 2:
             return Advice(column.name, objection=f"it has {'no' if column.missing().all() else 'one'} value")
-        if size > MOST_CATEGORIES:
+        if size > _MOST_CATEGORIES:
             return Advice(column.name, objection=f"it has {size:,} values; `groups` could merge them")
         is_flag = offer.categories.labels in (("0", "1"), ("false", "true"))
         return Advice(column.name, [offer], is_rare_flag=is_flag and self._share_of(offer, 1) < _RARE_FLAG)
@@ -127,13 +129,13 @@ class _Adviser:
             return True
         if len(numbers) < IDENTIFIER_SHARE * self._table.height:
             return False
-        return bool(_ROW_NAME.fullmatch(column.name)) or (
-            is_long and _number_rows(numbers[column.rows.codes()])
-        )
+        if _ROW_NAME.fullmatch(column.name):
+            return True
+        return is_long and _number_rows(numbers[column.rows.codes()])
 
     def _in_order(self, offer: Offer) -> Offer:
         labels = offer.categories.labels
-        if not 3 <= len(labels) <= MOST_CATEGORIES or not (scale := find_scale(labels)):
+        if not 3 <= len(labels) <= _MOST_CATEGORIES or not (scale := find_scale(labels)):
             return offer
         return self._offer({"order": scale.order})._replace(cyclic=scale.cyclic)
 
@@ -153,17 +155,13 @@ class _Adviser:
         return self._offer({"breaks": [int(cut) if cut.is_integer() else cut for cut in breaks]}, remark)
 
     def _date_parts(self) -> list[Offer]:
-        column, date_format = self._column, self._table.spec.date_format
-        words = strays(column)
-        if len(words) <= FEW_VALUES:
-            return []
-        if not all(map(ISO_DATE.fullmatch, words)) and not all(map(_LOCAL_DATE.fullmatch, words)):
+        if not _are_dates(strays(self._column), self._table.spec.date_format):
             return []
         offers = []
         for part in ("year", "month", "weekday", "hour"):
-            parts = DateParts.of(column, part, date_format)
-            if len(set(parts.assign(column).tolist()) - {len(parts.labels)}) > 1:
-                offer = self._offer({"column": column.name, "date_part": part})
+            offer = self._offer({"column": self._column.name, "date_part": part})
+            parts = offer.categories.assign(self._column)
+            if len(np.unique(parts[parts < len(offer.categories.labels)])) > 1:
                 offers.append(offer._replace(name=self._free_name(part), cyclic=part != "year"))
         return offers
 
@@ -174,8 +172,18 @@ class _Adviser:
         return name
 
 
+def _are_dates(words: list[str], date_format: str | None) -> bool:
+    """Whether these seem to be dates, and too many for a category each."""
+    if len(words) <= FEW_VALUES:
+        return False
+    if date_format:
+        with suppress(ValueError, re.error):
+            return bool(datetime.strptime(words[0], date_format))
+    return all(map(ISO_DATE.fullmatch, words)) or all(map(_LOCAL_DATE.fullmatch, words))
+
+
 def _unknown_words(column: Column) -> list[str]:
-    """Cells that are plainly no answer: a few words among many numbers, or `refused` beside a scale."""
+    """Cells that seem to be no answer: a few words among many numbers, or `refused` beside a scale."""
     if column.written is None or column.labelled:
         return []
     words = sorted(set(strays(column)))

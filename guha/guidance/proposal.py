@@ -1,5 +1,6 @@
 """A first task for a table, tried out before it is given."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from guha.confirm.study import Study
 from guha.data.bits import Codes
 from guha.data.catalog import Catalog
+from guha.data.cells import quoted
 from guha.data.column import Column
 from guha.data.table import Table, load_table
 from guha.errors import DataError
@@ -27,7 +29,9 @@ class Proposal(NamedTuple):
 
 def propose_task(spec: DataSpec, target: str | None = None) -> Proposal:
     table = load_table(None, spec)
-    goal = None if target is None else _advise_on_target(table.column(target, ("target",)), table)
+    goal = (
+        None if target is None else _advise_on_target(table.column(table.require(target, ("target",))), table)
+    )
     advice = _advise_on_others(table, goal)
     if sum(bool(each.offers) for each in advice) < (1 if goal else 2):
         reasons = "".join(f"\n  {each.column}: {each.objection}" for each in advice[:10] if each.objection)
@@ -37,9 +41,17 @@ def propose_task(spec: DataSpec, target: str | None = None) -> Proposal:
     # Thresholds are tuned on the search rows alone, so that the held-out ones remain a fair test.
     searched = Study(task, Catalog(table, task.attributes), Registry()).procedure.catalog
     thresholds, rules = choose_thresholds(draft.task, searched, longest=3 if goal else 2)
-    notices = [*table.source.notices]
-    notices += [f"Left out {each.column!r}. {each.objection}" for each in advice if each.is_faulty]
+    notices = [*table.source.notices, *_notices([*advice, goal] if goal else advice)]
     return Proposal(draft.text(thresholds), notices if rules else [*notices, _NO_RULES])
+
+
+def _notices(advice: list[Advice]) -> Iterator[str]:
+    """What costs the user data is said aloud, besides standing in the task."""
+    for each in advice:
+        if each.is_faulty:
+            yield f"Left out {each.column!r}. {each.objection}"
+        elif each.offers and (unknown := each.offers[0].spec.get("missing_values")):
+            yield f"The task takes {quoted(unknown)} in {each.column!r} to mean unknown."
 
 
 def _advise_on_target(column: Column, table: Table) -> Advice:

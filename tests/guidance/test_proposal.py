@@ -93,6 +93,7 @@ def test_words_for_no_answer_are_declared_missing(propose, survey):
     proposal, result = propose(survey, "passed")
     declared = {name: spec.missing_values for name, spec in result.task.attributes.items()}
     assert declared == {"studies": ("Don't know",), "height": ("refused",), "age": ()}
+    assert "The task takes 'refused' in 'height' to mean unknown." in proposal.notices
     assert "add `missing_values: [999]`" in proposal.text
 
 
@@ -103,6 +104,8 @@ def test_dates_give_their_parts_and_no_order_of_day_and_month_is_guessed(propose
     survey["day"] = [day.strftime("%d.%m.%Y") for day in days]
     assert "date_format" in propose(survey, "passed")[0].notices[0]
     assert parts <= used(propose(survey, "passed", date_format="%d.%m.%Y")[1])
+    survey["day"] = [day.strftime("day %j of %Y") for day in days]
+    assert parts <= used(propose(survey, "passed", date_format="day %j of %Y")[1])
 
 
 def test_a_numeric_target_is_asked_about_at_its_ends(propose, survey):
