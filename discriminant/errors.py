@@ -8,13 +8,16 @@ from difflib import get_close_matches
 class DiscriminantError(ValueError):
     """The data or the settings allow no analysis. The message names the cause."""
 
-    argument: str | None = None  # the one at fault, where a single one is
+    def __init__(self, message: str, argument: str | None = None) -> None:
+        super().__init__(message)
+        self.argument = argument  # the one at fault, where a single one is
 
 
 class FormulaError(DiscriminantError):
     """A formula is malformed, goes beyond the formula language, or is too large."""
 
-    argument = "formula"
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "formula")
 
 
 @contextmanager

@@ -65,11 +65,11 @@ class Table:
         """The row of each case that has a value in every column."""
         rows = np.flatnonzero(complete_rows(columns, self.height))
         if self.repeats_rows and self.size * len(columns) > MAX_REPEATED_CELLS:
-            with blaming("weight"):
-                raise DiscriminantError(
-                    f"The weights stand for {self.size:,} cases, which in {len(columns):,} columns pass the "
-                    f"limit of {MAX_REPEATED_CELLS:,} cells. Use fewer columns, or a sample of the cases."
-                )
+            raise DiscriminantError(
+                f"The weights stand for {self.size:,} cases, which in {len(columns):,} columns pass the "
+                f"limit of {MAX_REPEATED_CELLS:,} cells. Use fewer columns, or a sample of the cases.",
+                "weight",
+            )
         if self._weights is not None:
             rows = rows.repeat(self._weights[rows].astype(np.intp))
         _require_rows(rows, columns, self.size)

@@ -40,7 +40,9 @@ def thresholds(f: Limits, p: Limits, default: Literal["F", "p"]) -> Thresholds:
     """The thresholds for limits given as (enter, remove). A missing one never contradicts the other."""
     by_f, by_p = f != (None, None), p != (None, None)
     if by_f and by_p:
-        raise DiscriminantError("Select either by F (f_enter, f_remove) or by p (p_enter, p_remove).")
+        raise DiscriminantError(
+            "Select either by F (f_enter, f_remove) or by p (p_enter, p_remove).", "p_enter"
+        )
     by: Literal["F", "p"] = "F" if by_f else "p" if by_p else default
     enter, remove = f if by == "F" else p
     stricter, laxer = (max, min) if by == "F" else (min, max)
@@ -54,7 +56,8 @@ def thresholds(f: Limits, p: Limits, default: Literal["F", "p"]) -> Thresholds:
     if stricter(enter, remove) != enter:
         raise DiscriminantError(
             f"{by} to enter ({enter:g}) must be at least as strict as {by} to remove ({remove:g}), "
-            "or the selection could go round in circles."
+            "or the selection could go round in circles.",
+            f"{by.lower()}_enter",
         )
     return Thresholds(by, enter, remove)
 

@@ -29,7 +29,7 @@ def matrix_of(procedure: FourFoldProcedure, part: Part) -> BitMatrix:
 def count_cells(rules: Rules, matrices: Sequence[BitMatrix], runner: Runner) -> Floats:
     """[cell, matrix, rule]: the cases in which the condition is true and both sides are known."""
     sides = [rules.cedents[role] for role in ROLES]
-    keys = np.hstack([ascending(side.ids) for side in sides]).astype(np.int32)
+    keys = np.hstack([ascending(side.ids) for side in sides])
     cells = np.empty((4, len(matrices), len(rules)))
     for number, matrix in enumerate(matrices):
         step = 1 + _WORDS_AT_ONCE // matrix.strings.shape[1]

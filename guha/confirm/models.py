@@ -12,7 +12,7 @@ from guha.data.rows import Counts
 from guha.errors import DataError, KeyPath, LimitError, TaskError, suggest
 from guha.task.statistics import DiscriminantSettings, RegressionSettings
 
-_FAULTS_OF_THE_TASK = ("formula", "priors", "force", "exclude")
+_FAULTS_OF_THE_DATA = (None, "group", "predictors")
 
 
 class Model(ABC):
@@ -58,7 +58,7 @@ class Model(ABC):
         except discriminant.DiscriminantError as error:
             if error.argument == "weight":
                 raise LimitError(str(error), at=("data", "weight")) from None
-            kind = TaskError if error.argument in _FAULTS_OF_THE_TASK else DataError
+            kind = DataError if error.argument in _FAULTS_OF_THE_DATA else TaskError
             at = (*self._at, error.argument) if error.argument else self._at or ("procedure",)
             raise kind(str(error), at=at) from None
 

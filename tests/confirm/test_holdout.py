@@ -13,16 +13,14 @@ from guha.confirm.holdout import holm
 from guha.confirm.stratified import stratified_log_p
 from tests import plain_miner
 from tests.confirm.oracles import CONFIGS, cells, fisher, parts_of
-from tests.random_tasks import random_case
+from tests.random_tasks import HEIGHTS, random_case
 
 RULE = ["antecedent", "succedent", "condition"]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [seed for seed in range(40) if HEIGHTS[seed % len(HEIGHTS)] > 1])
 def test_both_parts_add_up_to_the_plain_miners_counts(seed):
     case = random_case(seed)
-    if len(case.rows) < 5:
-        return
     task = case.task | {"quantifiers": {"base": 1}}
     whole = {rule[:3]: rule[3:] for rule in plain_miner.mine(case.rows, task)}
     rules = guha.mine(case.frame, **task, confirm={"seed": seed}).to_polars()

@@ -102,6 +102,12 @@ def test_weights_count_as_repeated_rows(survey):
         ("discriminant", {"group": "half", "predictors": "passed"}, ("procedure",), "perfectly"),
         ("discriminant", {"group": "half", "groups": ["low", "hihg"]}, ("groups",), "Did you mean 'high'"),
         ("discriminant", {"group": "half", "priors": "same"}, ("priors",), "equal"),
+        (
+            "discriminant",
+            {"group": "half", "stepwise": True, "f_enter": 1, "f_remove": 2},
+            ("f_enter",),
+            "strict",
+        ),
         ("discriminant", {"group": "half", "folds": 5}, ("folds",), "stepwise: true"),
     ],
 )

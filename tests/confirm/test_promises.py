@@ -21,7 +21,7 @@ def test_noise_is_seldom_confirmed(method):
     shuffles = {"permutations": 39} if method == "permutation" else {}
     cases = [partial(noise, kind, rows=300, attributes=4) for kind in NULLS]
     confirmed = sum(10 * share(confirms_any, case, 10, method=method, **shuffles) for case in cases)
-    assert confirmed <= 9  # of 70; at 5%, more has a chance of 0.2%. Without a correction nearly all are.
+    assert confirmed <= 9  # of 70; at 5%, more has a chance of 0.2%.
 
 
 @pytest.mark.parametrize("method", METHODS)
