@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,10 +27,18 @@ def entry(function: Function) -> Function:
     # numba watches only the function's own file. The cache is named after the function, so a name that
     # changes with any file of the engine keeps a stale callee out.
     function.__qualname__ += f"_{fingerprint()}"
-    try:
-        return cast(Function, njit(function, cache=True, **_OPTIONS))
-    except RuntimeError:
-        return cast(Function, njit(function, **_OPTIONS))
+    compiled = njit(function, **_OPTIONS)
+    with suppress(RuntimeError):
+        compiled._cache = _QuickCache(function)
+    return cast(Function, compiled)
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads a kernel without first setting up numba's compiler, which takes a third of a small run."""
+
+    def load_overload(self, signature: object, context: object) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 @cache

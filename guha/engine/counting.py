@@ -14,12 +14,15 @@ _CACHED_WORDS = 8192
 
 
 @kernel
-def _count_by_lanes(arena: Ints, frame: Record, lane: int, out: int) -> None:
+def _count_by_lanes(arena: Ints, frame: Record, lane: int, gate: int, out: int) -> None:
     at, stride, words = frame.at, frame.stride, frame.words
     for first in range(0, frame.width, LANES):
         total, row = repeat(0), at
         for _ in range(words):
-            total = total + popcounts(load(arena, row + first) & peek(arena, row + lane))
+            mask = (
+                peek(arena, row + lane) & peek(arena, row + SURE) if gate == SURE else peek(arena, row + lane)
+            )
+            total = total + popcounts(load(arena, row + first) & mask)
             row += stride
         store(arena, out + first, total)
 
@@ -53,10 +56,10 @@ def _lane_counts(pool: Pool, stack: Stack, cursor: Record, level: int, lane: int
             out = sure if gate == SURE else possible
             if level == 1 and cursor.sparse:
                 count_by_lists(pool, stack, lane, out)
-            elif cursor.weighted or streamed or gate == SURE:
+            elif cursor.weighted or streamed:
                 _count_by_words(stack.arena, frame, stack.shifts[level], lane, gate, out)
             else:
-                _count_by_lanes(stack.arena, frame, lane, out)
+                _count_by_lanes(stack.arena, frame, lane, gate, out)
     return sure, possible
 
 
