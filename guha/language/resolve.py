@@ -79,6 +79,8 @@ def _within_reach(space: CedentSpace, key: str) -> CedentSpace:
             "column and `exclusive` class at most, within the parts' lengths. Shorten it, or add attributes",
             at=(key, "length"),
         )
+    if reached == [0]:
+        return EMPTY
     parts = tuple(part._replace(most=min(part.most, reached[-1])) for part in space.parts)
     return replace(space, parts=parts, most=reached[-1])
 

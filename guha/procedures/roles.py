@@ -70,7 +70,7 @@ def conjunction(matrix: BitMatrix, roles: Roles, wanted: Collection[str]) -> Tru
     everywhere = np.broadcast_to(matrix.strings[ALL], (count(roles), matrix.strings.shape[1]))
     sure = possible = everywhere
     for role, cedents in roles.items():
-        if role in wanted and cedents.space.most:
+        if role in wanted and (cedents.space.most or role == COMPLEMENT):
             distinct, places = np.unique(cedents.which, return_inverse=True)
             holds = truth(matrix, cedents.space, cedents.shared[distinct])
             if role == COMPLEMENT:

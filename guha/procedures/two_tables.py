@@ -34,6 +34,16 @@ from guha.rules.table import Rules
 from guha.task.schema import PairTask
 
 
+class _Step(NamedTuple):
+    """What one turn covers: some subjects of a group, for a block of sets or states."""
+
+    group: Subjects
+    subjects: Roles
+    sides: tuple[Side, Side]
+    allowed: Flags
+    share: float  # of the whole work
+
+
 class _Places(NamedTuple):
     """For each slot of one sheet: its group, whose tables are paired, and its entry in the block's side."""
 
@@ -117,28 +127,21 @@ class TwoTablesProcedure(TabulatingProcedure):
         counts, totals = (numbered(of(first), of(second)) for of in (self.kind.counts, self.kind.totals))
         return self._assemble(cedents, counts, totals, self.criteria.measures(first, second))
 
-    def _plan(
-        self, least_rows: tuple[float, float], runner: Runner
-    ) -> Iterator[tuple[Subjects, Roles, tuple[Side, Side], Flags, float]]:
-        """For each turn: its group and subjects, its block with the allowed pairs, its share of the work."""
+    def _plan(self, least_rows: tuple[float, float], runner: Runner) -> Iterator[_Step]:
         sides = self._sides(least_rows, runner)
         groups = self.kind.subjects(self.matrix, max(least_rows), runner)
         total = sum(count_product(group.factors) * group.width for group in groups)
         for group in groups:
             room = slots_in_a_turn(self.matrix, group)
             for first, second, share in blocks(*sides, room):
-                allowed = self._allowed(first, second)
-                step = max(room // sum(allowed.shape), 1)
-                for start in range(0, count_product(group.factors) * bool(allowed.any()), step):
-                    subjects = product(group.factors, start, start + step)
-                    yield (
-                        group,
-                        subjects,
-                        (first, second),
-                        allowed,
-                        share * count(subjects) * group.width / total,
-                    )
                 runner.check_time()
+                if not (allowed := self._allowed(first, second)).any():
+                    continue
+                at_once = max(room // sum(allowed.shape), 1)
+                for start in range(0, count_product(group.factors), at_once):
+                    subjects = product(group.factors, start, start + at_once)
+                    work = share * count(subjects) * group.width / total
+                    yield _Step(group, subjects, (first, second), allowed, work)
 
     def _allowed(self, first: Side, second: Side) -> Flags:
         left, right = matches(first.families, second.families)

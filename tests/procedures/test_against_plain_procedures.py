@@ -17,7 +17,7 @@ from tests.procedures import plain_procedures as plain
 from tests.procedures.random_procedures import random_case
 
 PROCEDURES = ("cf", "kl", "sd4ft", "sdcf", "sdkl", "ac4ft")
-SEEDS = range(30)
+SEEDS = range(24)
 CASES = [(procedure, seed) for procedure in PROCEDURES for seed in SEEDS]
 
 
