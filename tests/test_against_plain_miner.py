@@ -21,15 +21,18 @@ def solved(seed, missing):
     return case, Counter(plain_miner.mine(*case))
 
 
-@pytest.mark.parametrize("projection", ["portable", "pext", "lists"])
+@pytest.mark.parametrize("path", ["portable", "pext", "lists", "folded"])
 @pytest.mark.parametrize(("seed", "missing"), CASES)
-def test_the_same_rules_and_counts(seed, missing, projection, monkeypatch):
-    if projection == "pext" and not has_pext():
+def test_the_same_rules_and_counts(seed, missing, path, monkeypatch):
+    if path == "pext" and not has_pext():
         pytest.skip("this processor has no pext")
-    if projection == "lists":
+    if path == "lists":
         monkeypatch.setattr("guha.engine.search.lists_pay", lambda *_: True)
+    elif path == "folded":
+        monkeypatch.setattr("guha.engine.folding._LEAST_WORDS", 0)
+        monkeypatch.setattr("guha.engine.folding._LEAST_SHRINKING", 1e-3)
     else:
-        monkeypatch.setenv("GUHA_PROJECTION", projection)
+        monkeypatch.setenv("GUHA_PROJECTION", path)
     case, expected = solved(seed, missing)
     threads = 1 + seed % 3
     found = Counter(guha.mine(case.frame, **case.task, threads=threads).to_polars().select(COLUMNS).rows())

@@ -1,7 +1,6 @@
 """A table as the engine sees it: the bit strings of some attributes, and cedents spelled out over them."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 import numpy as np
 
@@ -40,34 +39,23 @@ class BitMatrix:
             self.unknown[attribute] = size + len(strings) - 1 if has_unknown else NOTHING
             kept = len(strings) - (not has_unknown)
             pool[size : size + kept], size = strings[:kept], size + kept
-        self.strings: Ints = pool[:size].view(np.int64)
-        self.shifts: Ints = np.zeros(self.strings.shape[1], np.int64)
-        if weights is not None:
-            self.strings, self.shifts = _spread(self.strings, weights)
         self.footprint = _footprints(self.first)
         self._grammars: dict[CedentSpace, Grammar] = {}
+        self.set_rows(pool[:size].view(np.int64), weights)
+
+    def set_rows(self, strings: Ints, weights: Ints | None) -> None:
+        unweighted = strings, np.zeros(strings.shape[1], np.int64)
+        self.strings, self.shifts = unweighted if weights is None else _spread(strings, weights)
+        self.is_weighted = bool(self.shifts.any())
+        self.margins = self.count(self.strings)
+        # The number of bits in each string, whatever their weights.
+        self.sizes = _bits(self.strings).sum(axis=1, dtype=np.int64) if self.is_weighted else self.margins
 
     def count(self, strings: Ints) -> Ints:
         """The number of cases in each string, along the last axis."""
-        bits = np.bitwise_count(strings.view(np.uint64))
+        bits = _bits(strings)
         counts: Ints = bits @ (1 << self.shifts) if self.is_weighted else bits.sum(axis=-1, dtype=np.int64)
         return counts
-
-    @cached_property
-    def is_weighted(self) -> bool:
-        return bool(self.shifts.any())
-
-    @cached_property
-    def margins(self) -> Ints:
-        return self.count(self.strings)
-
-    @cached_property
-    def sizes(self) -> Ints:
-        """The number of bits in each string, whatever their weights."""
-        if not self.is_weighted:
-            return self.margins
-        sizes: Ints = np.bitwise_count(self.strings.view(np.uint64)).sum(axis=1, dtype=np.int64)
-        return sizes
 
     def supports(self, space: CedentSpace, *, possibly: bool) -> Ints:
         """By id, the number of cases in which each literal is surely, or possibly, true."""
@@ -104,6 +92,10 @@ class BitMatrix:
         return terms
 
 
+def _bits(strings: Ints) -> np.typing.NDArray[np.uint8]:
+    return np.bitwise_count(strings.view(np.uint64))
+
+
 def _parts(space: CedentSpace, literals: Records) -> Records:
     # A context counts as one literal of the first part, which must keep room for the empty cedent.
     shapes = [(0, 2, False), *space.parts]
@@ -125,7 +117,7 @@ def _footprints(attributes: Iterable[Attribute]) -> dict[Attribute, int]:
     }
 
 
-def _pack(flags: np.typing.NDArray[np.bool_ | np.uint8]) -> Ints:
+def pack_flags(flags: np.typing.NDArray[np.bool_ | np.uint8]) -> Ints:
     packed = np.zeros((len(flags), -(-flags.shape[1] // 64) * 8), np.uint8)
     packed[:, : -(-flags.shape[1] // 8)] = np.packbits(flags, axis=1, bitorder="little")
     return packed.view(np.int64)
@@ -136,5 +128,5 @@ def _spread(strings: Ints, weights: Ints) -> tuple[Ints, Ints]:
     spread = []
     for string in strings:
         flags = np.unpackbits(string.view(np.uint8), bitorder="little")[None]
-        spread.append(np.hstack([_pack(flags[:, rows]) for rows in runs]))
+        spread.append(np.hstack([pack_flags(flags[:, rows]) for rows in runs]))
     return np.vstack(spread), np.repeat(np.arange(len(runs)), [-(-len(rows) // 64) for rows in runs])

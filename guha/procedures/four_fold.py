@@ -7,6 +7,7 @@ import numpy as np
 
 from guha.data.catalog import Catalog
 from guha.engine import layout
+from guha.engine.folding import folded
 from guha.engine.listing import Listed, list_cedents
 from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates, Search
@@ -63,13 +64,14 @@ class FourFoldProcedure(Procedure):
 
     def turns(self, runner: Runner) -> Iterator[Turn]:
         bounds, hopeful = self._bounds(), self._mode == layout.OPTIMISTIC
+        matrix = folded(self.matrix)
         conditions, succedents = (
-            list_cedents(self.matrix, self.spaces[role], bounds.least_a, runner, role, hopeful=hopeful)
+            list_cedents(matrix, self.spaces[role], bounds.least_a, runner, role, hopeful=hopeful)
             for role in ("condition", "succedent")
         )
         scope, total = conditions.as_scope(), len(succedents.ids)
         for turn, pool, targets in succedents.as_targets():
-            search = Search(self.matrix, self.spaces["antecedent"], pool, targets, scope, bounds, self._mode)
+            search = Search(matrix, self.spaces["antecedent"], pool, targets, scope, bounds, self._mode)
             judge = _Judge(self, conditions, succedents, turn.start)
             yield Turn(search, judge, (turn.start / total, min(turn.stop / total, 1)))
 

@@ -58,9 +58,10 @@ def count_with_numpy(table, length, base, confidence, weights=None):
     [
         ((20_000, 400), 0.008, (3, 4, 0.05), True),
         ((3_000, 70), 0.1, (3, 12, 0.3), False),
-        ((150_000, 9), 0.45, (6, 50, 0.5), False),
+        ((100_000, 13), 0.45, (3, 50, 0.5), False),
+        ((100_000, 9), 0.45, (6, 50, 0.5), False),
     ],
-    ids=["baskets", "wide", "deep"],
+    ids=["baskets", "wide", "tall", "folded"],
 )
 def test_large_tables_give_the_counts_of_numpy(shape, density, task, is_sparse, weighted, monkeypatch):
     listed, make_lists = [], search.list_by_row
