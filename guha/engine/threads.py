@@ -79,7 +79,7 @@ class Runner:
     def check_time(self) -> None:
         if self.seconds is not None and time.monotonic() - self._began > self.seconds:
             raise LimitError(
-                f"the search was not finished after {self.seconds:g} seconds, so no rules are given. "
+                f"the search was not finished after {self.seconds:g} s, so no rules are given. "
                 "Raise this limit or `base`, or shorten the cedents.",
                 at=("limits", "seconds"),
             )

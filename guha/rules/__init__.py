@@ -1,1 +1,1 @@
-"""The table of rules, short lists and export."""
+"""The table of rules, their order, and the rows that they cover."""

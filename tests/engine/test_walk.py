@@ -96,7 +96,7 @@ def test_progress_rises_to_the_whole():
 
 
 def test_an_endless_search_stops_at_its_limit_on_time():
-    with pytest.raises(guha.LimitError, match=r"not finished after 0\.2 seconds"):
+    with pytest.raises(guha.LimitError, match=r"not finished after 0\.2 s"):
         mine_flags(flags(5_000, 60, 0.5), 20, 1, 1.0, limits={"seconds": 0.2, "rules": 10**9})
 
 
