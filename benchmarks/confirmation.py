@@ -1,7 +1,7 @@
 """What confirmation promises, by simulation: few false rules, planted ones found, confounded ones refused.
 
-python benchmarks/confirmation.py [--tables 500] [--runs 100]
-python benchmarks/confirmation.py --speed TASK.yaml
+python -m benchmarks.confirmation [--tables 500] [--runs 100]
+python -m benchmarks.confirmation --speed TASK.yaml
 """
 
 import argparse

@@ -128,7 +128,7 @@ def workers(case: Case) -> None:
     """Times the units of a long search one by one, and deals them out in order to imagined workers."""
     from distributed import Client
 
-    frame, task = case.frame(), with_few_rules(case, length=5, literals={"*": {"sign": "both"}})
+    frame, task = case.frame(), with_few_rules(case, length=4, literals={"*": {"sign": "both"}})
     [turn] = prepare(parse_task(task), frame, Path()).turns(Runner())
     cutter, hand, units = turn.search.cutter(), LocalHand(turn.search, turn.judge), []
     while unit := cutter.cut(1 / 20_000):

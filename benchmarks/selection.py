@@ -1,6 +1,6 @@
 """What short lists cost beside keeping every rule.
 
-python benchmarks/selection.py TASK.yaml... [--threads N]
+python -m benchmarks.selection TASK.yaml... [--threads N]
 """
 
 import argparse
@@ -8,10 +8,9 @@ import time
 from functools import partial
 from pathlib import Path
 
-from cases import Case
-from measuring import best_time
-
 import guha
+from benchmarks.cases import Case
+from benchmarks.measuring import best_time
 
 SELECTIONS = {
     "top 100": {"top": 100},
