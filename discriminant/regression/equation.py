@@ -7,26 +7,34 @@ import numpy as np
 from discriminant.design import Design
 from discriminant.frames import Floats
 from discriminant.regression.model import LeastSquares
+from discriminant.regression.refinement import Solution, refined
 from discriminant.scatter import column_squares
+from discriminant.significance import ratio
+
+# Extended precision has no fast routines, so it is spent only where rows times columns² is below this.
+_REFINED_WORK = 200_000
 
 
 class Equation:
     """The estimates of a model as it stands. It works about the means, so large offsets cost no digits."""
 
-    def __init__(self, model: LeastSquares) -> None:
+    def __init__(self, model: LeastSquares, design: Design) -> None:
         self.columns = list(model.space.inside)
-        self.slopes = model.slopes()
         self._response = model.response
-        self._origin = model.origin[self.columns]
-        self._level = model.origin[model.response]
-        self._inverse = model.space.inverse
+        used = [*self.columns, model.response]
+        solution = Solution(model.origin[used], model.slopes(), model.space.inverse, model.error_squares)
+        if len(design.rows) * len(used) ** 2 < _REFINED_WORK:
+            solution = refined(solution, design.matrix(used, slice(None)), centred=model.intercept)
+        origin, level = solution.origin[:-1], solution.origin[-1]
+        self._origin, self._level = origin.astype(float), float(level)
+        self.slopes, self._inverse = solution.slopes.astype(float), solution.inverse.astype(float)
         self._least_leverage = model.intercept / model.scatter.n
-        # The estimates, the intercept first, and their variances for an error variance of 1.
-        self.estimates, self.unit_variances = self.slopes, column_squares(self._inverse.T)
+        self.estimates, unit_variances = self.slopes, column_squares(self._inverse.T)
         if model.intercept:
-            at_zero = self._least_leverage + np.square(self._origin @ self._inverse).sum()
-            self.estimates = np.append(self._level - self._origin @ self.slopes, self.slopes)
-            self.unit_variances = np.append(at_zero, self.unit_variances)
+            at_zero = self._least_leverage + float(np.square(origin @ solution.inverse).sum())
+            self.estimates = np.append(float(level - origin @ solution.slopes), self.slopes)
+            unit_variances = np.append(at_zero, unit_variances)
+        self.std_errors = np.sqrt(ratio(solution.error_squares, model.error_df) * unit_variances)
 
     def _centred(self, design: Design) -> Iterator[tuple[slice, Floats]]:
         for rows, block in design.blocks(self.columns):

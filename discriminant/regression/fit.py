@@ -53,7 +53,7 @@ class RegressionFit(Fit):
         self._design, self._model, self._history = design, model, history
         self._entry_notes, self._alpha = entry_notes, alpha
         self._terms = included_terms(terms, model.space)
-        self._equation = Equation(model)
+        self._equation = Equation(model, design)
         self._diagnostics = Diagnostics(model, self._equation, design)
         self.n = n = len(design.rows)
         self.rows_read, self.rows_missing = rows_read, rows_read - n

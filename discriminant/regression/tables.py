@@ -26,7 +26,7 @@ def critical_t(model: LeastSquares, alpha: float) -> float:
 
 @np.errstate(all="ignore")
 def coefficients(model: LeastSquares, equation: Equation, names: Sequence[str], alpha: float) -> pl.DataFrame:
-    estimates, errors = equation.estimates, np.sqrt(model.variance * equation.unit_variances)
+    estimates, errors = equation.estimates, equation.std_errors
     t = estimates / np.where(errors > 0, errors, np.nan)
     margins = critical_t(model, alpha) * errors
     lengths = np.sqrt(model.space.squares)

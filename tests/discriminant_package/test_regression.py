@@ -1,5 +1,7 @@
 """Regression against statsmodels, SciPy and exact arithmetic."""
 
+from fractions import Fraction
+
 import numpy as np
 import polars as pl
 import pytest
@@ -141,6 +143,25 @@ def test_an_ill_conditioned_polynomial_is_fitted_whole():
     fit = regress(frame, "y ~ " + " + ".join(f"I(x ** {k})" for k in range(1, 9)), tolerance=0)
     assert_allclose(fit.coefficients["estimate"], 1, rtol=1e-3)
     assert fit.tables["ANOVA"]["sum_of_squares"][1] == pytest.approx(np.square(errors).sum())
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).eps > 1e-18, reason="the processor has no extended precision")
+def test_large_residuals_cost_a_small_table_few_digits():
+    """Sixth differences are orthogonal to a quintic. The variances come from exact arithmetic."""
+    errors = (10**6 * np.convolve(np.poly(np.ones(6)), np.arange(15) % 4)).tolist()
+    frame = pl.DataFrame(
+        {"x": range(21), "y": [sum(x**k for k in range(6)) + e for x, e in enumerate(errors)]}
+    )
+    fit = regress(frame, "y ~ " + " + ".join(f"I(x ** {k})" for k in range(1, 6)), tolerance=0)
+    assert_allclose(fit.coefficients["estimate"], 1, rtol=1e-9)
+    powers = np.array([[Fraction(x**k) for k in range(6)] for x in range(21)])
+    system = np.hstack([powers.T @ powers, np.eye(6, dtype=object)])
+    for pivot in range(6):
+        row = system[pivot] / system[pivot, pivot]
+        system -= np.outer(system[:, pivot], row)
+        system[pivot] = row
+    variances = system[:, 6:].diagonal().astype(float) * np.square(errors).sum() / 15
+    assert_allclose(fit.coefficients["std_error"], np.sqrt(variances), rtol=3e-15)
 
 
 def test_center_and_scale_keep_the_fitted_rows_figures(survey):
