@@ -10,6 +10,8 @@ from inspect import isclass, isfunction, ismodule
 from pathlib import Path
 from types import ModuleType
 
+from guha.plugins.hidden import hidden_package
+
 GROUP = "guha.quantifiers"
 
 
@@ -24,7 +26,8 @@ def pickle_by_value(functions: Iterable[object]) -> None:
     """
     if not (cloudpickle := sys.modules.get("cloudpickle")):
         return
-    packages = {"guha", *(entry.module.partition(".")[0] for entry in quantifier_entry_points())}
+    installed = (entry.module for entry in quantifier_entry_points() if not hidden_package(entry.module))
+    packages = {"guha", *(module.partition(".")[0] for module in installed)}
     pending, seen = list(functions), set()
     while pending:
         value = pending.pop()

@@ -12,6 +12,7 @@ from zlib import crc32
 
 from guha.errors import PluginError
 from guha.plugins.calls import describe_failure
+from guha.plugins.hidden import in_sight
 from guha.plugins.installed import quantifier_entry_points
 from guha.plugins.quantifier import Quantifier
 from guha.plugins.tables import TABLE_KINDS
@@ -82,7 +83,8 @@ def _package(entry: EntryPoint) -> str:
 
 def _load(entry: EntryPoint, name: str) -> Quantifier:
     try:
-        loaded = entry.load()
+        with in_sight(entry.module):
+            loaded = entry.load()
     except (Exception, SystemExit) as error:
         problem = f"failed to load: {describe_failure(error, '')}."
         raise PluginError(f"Quantifier {name!r} of package {_package(entry)} {problem}") from error
