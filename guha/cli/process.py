@@ -95,6 +95,8 @@ def _leave_interrupted() -> NoReturn:
     """End at once, without waiting for threads. A progress bar may have hidden the cursor."""
     restore = f"{_SHOW_CURSOR}\n" if sys.stderr.isatty() else ""
     try:
+        if drafts := sys.modules.get("guha.export.drafts"):  # to import it now would take too long
+            drafts.remove_drafts()
         os.write(sys.stderr.fileno(), f"{restore}Interrupted.\n".encode())
     finally:
         os._exit(INTERRUPTED)

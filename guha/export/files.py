@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from guha.errors import OutputError
+from guha.export.drafts import temporary
 from guha.task.data import SQLITE_PREFIX
 from guha.task.schema import Task
 
@@ -48,24 +49,18 @@ def write(findings: "Findings", path: FilePath, inputs: Iterable[FilePath] = ())
     check_output(path, inputs)
     module, writer = _WRITERS[Path(path).suffix.lower()]
     target = Path(path).expanduser().resolve()
-    draft = target.with_name(f".guha-{os.urandom(6).hex()}.part")
     try:
-        with draft.open("xb") as file:
-            if target.exists():  # a private file stays private
-                shutil.copymode(target, draft)
-            getattr(import_module(module), writer)(findings, file)
-        draft.replace(target)
+        with temporary(target.with_name(f".guha-{os.urandom(6).hex()}.part")) as draft:
+            with draft.open("xb") as file:
+                if target.exists():  # a private file stays private
+                    shutil.copymode(target, draft)
+                getattr(import_module(module), writer)(findings, file)
+            draft.replace(target)
     except OSError as error:
         raise OutputError(
             f"Cannot write {path}: {error.strerror or error}. Check that the disk has room, and that no "
             "other program has the file open."
         ) from None
-    finally:
-        try:
-            draft.unlink(missing_ok=True)
-        except KeyboardInterrupt:  # one Ctrl-C is raised by polars, and then again by Python
-            draft.unlink(missing_ok=True)
-            raise
 
 
 def _fault(path: Path, inputs: Iterable[FilePath]) -> str | None:

@@ -15,7 +15,8 @@ from guha.rules.table import Rules
 # Only this many rules are text at any time. More would be a little quicker, but would add to the peak memory.
 SLICE = 1 << 13
 _ROW_GROUP = 1 << 16
-_FORMULA_START = r"^\s*[=+\-@]|^[\t\r]"
+# A spreadsheet that splits on semicolons or tabs overlooks our quotes, so a cell may start within a text.
+_FORMULA_START = r'(^|[;\t\r\n])((?:[^\S\t\r\n]|")*[=+\-@])'
 _CELLS = pl.Schema(
     {
         "table": pl.String,
@@ -87,4 +88,4 @@ def _without_formulas(frame: pl.DataFrame) -> pl.DataFrame:
     texts = pl.col(pl.String)
     if not frame.select(pl.any_horizontal(texts.str.contains(_FORMULA_START).any())).item():
         return frame
-    return frame.with_columns(texts.str.replace(_FORMULA_START, "'$0"))
+    return frame.with_columns(texts.str.replace_all(_FORMULA_START, "$1'$2"))

@@ -1,11 +1,12 @@
 """Reading a stored result back. Every later release must go on reading each version of the format."""
 
 from codecs import BOM_UTF8
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,7 @@ from pydantic_core import from_json
 
 from guha.data.attribute import Attribute
 from guha.errors import GuhaError, OutputError
-from guha.export.stored import FORMAT, INFINITY, VERSION
+from guha.export.stored import FORMAT, INFINITY, RULES_OPEN, VERSION
 from guha.language.cedent import CedentSpace
 from guha.rules.findings import Findings, Lead, Ranking
 from guha.rules.table import Cedents, Column, Rules
@@ -23,6 +24,8 @@ from guha.task.schema import parse_task
 Kind = Literal["integer", "number", "boolean", "text"]
 Records = Sequence[Mapping[str, Any]]
 
+_ADVICE = "`guha.load` reads the .json file that `guha run -o` or `Result.write` made."
+_BYTES_AT_ONCE = 1 << 18
 _TYPES: dict[Kind, Any] = {"integer": int, "number": float, "boolean": bool, "text": str}
 
 
@@ -78,9 +81,20 @@ class StoredAnalysis:
 
 
 def read_findings(path: Path) -> Findings:
-    document = _document(path)
     try:
-        return _findings(_Header.model_validate(document), document["rules"])
+        with path.open("rb") as file:
+            return _read(file, path)
+    except OSError as error:
+        raise OutputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def _read(file: BinaryIO, path: Path) -> Findings:
+    pieces = (_parsed(piece, path) for piece in _pieces(file))
+    document = _of_known_format(next(pieces), path)
+    try:
+        return _findings(_Header.model_validate(document), chain([document["rules"]], pieces))
+    except OutputError:
+        raise
     except ValidationError as error:
         fault = error.errors()[0]
         cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}"
@@ -91,19 +105,40 @@ def read_findings(path: Path) -> Findings:
     raise OutputError(f"{path} is damaged ({cause}). Restore it from a copy, or run its task again.")
 
 
-def _document(path: Path) -> dict[str, Any]:
-    advice = "`guha.load` reads the .json file that `guha run -o` or `Result.write` made."
+def _pieces(file: BinaryIO) -> Iterator[bytes]:
+    """The document as JSON, and then lists of any rules that it leaves out.
+
+    Parsed rules take much memory. Where they stand one to a line, as we write them, they come a few at a time.
+    """
+    head = b"".join(iter(lambda: file.readline() or RULES_OPEN, RULES_OPEN)).removeprefix(BOM_UTF8)
+    if not (lines := file.readlines(_BYTES_AT_ONCE)):
+        yield head
+    elif not lines[0].startswith(b'{"'):
+        yield b"".join([head, RULES_OPEN, *lines, file.read()])
+    else:
+        yield head + RULES_OPEN + b"]}"
+        while following := file.readlines(_BYTES_AT_ONCE):
+            if following[0].startswith(b"{"):
+                yield b"[" + b"".join(lines).rstrip().removesuffix(b",") + b"]"
+                lines = []
+            lines += following
+        yield b"[" + b"".join(lines).rstrip().removesuffix(b"}")
+
+
+def _parsed(text: bytes, path: Path) -> Any:
     try:
-        document = from_json(path.read_bytes().removeprefix(BOM_UTF8))
-    except OSError as error:
-        raise OutputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        return from_json(text)
     except ValueError as error:
-        raise OutputError(f"{path} is not JSON, or is cut short or damaged ({error}). {advice}") from None
+        cause = str(error).partition(" at line ")[0]  # which counts from the start of the piece
+        raise OutputError(f"{path} is not JSON, or is cut short or damaged ({cause}). {_ADVICE}") from None
+
+
+def _of_known_format(document: Any, path: Path) -> dict[str, Any]:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise OutputError(f"{path} is not a stored result. {advice}")
+        raise OutputError(f"{path} is not a stored result. {_ADVICE}")
     version = document.get("version")
     if not isinstance(version, int) or version < 1:
-        raise OutputError(f"{path} is damaged: it gives no version of the format. {advice}")
+        raise OutputError(f"{path} is damaged: it gives no version of the format. {_ADVICE}")
     if version > VERSION:
         raise OutputError(
             f"{path} has format version {version}, and this guha reads up to {VERSION}. Upgrade guha."
@@ -111,14 +146,15 @@ def _document(path: Path) -> dict[str, Any]:
     return document
 
 
-def _findings(header: _Header, records: Records) -> Findings:
+def _findings(header: _Header, batches: Iterable[Records]) -> Findings:
     attributes = {stored["name"]: Attribute.from_json(stored) for stored in header.attributes}
     spaces = {role: CedentSpace.from_json(stored, attributes) for role, stored in header.cedents.items()}
-    rules = Rules(
-        {role: _cedents(space, role, records) for role, space in spaces.items()},
-        {name: _column(name, layout, records) for name, layout in header.counts.items()},
-        {name: _column(name, layout, records) for name, layout in header.values.items()},
-    )
+    for role, space in spaces.items():
+        for literal in space.literals:
+            _require_within(literal.categories, len(literal.attribute.labels), f"a category of the {role}")
+            _require_within([literal.part], len(space.parts), f"a part of the {role}")
+    pieces = [_rules(header, spaces, records) for records in batches]
+    rules = Rules.join(list(filter(len, pieces)) or pieces)
     _require_within(header.lead.rules, len(rules), "a rule of `lead`")
     lead = Lead(np.array(header.lead.rules, np.intp), header.lead.chosen)
     if spaces and header.ranking.column not in {*rules.counts, *rules.values}:
@@ -141,10 +177,15 @@ def _findings(header: _Header, records: Records) -> Findings:
     )
 
 
+def _rules(header: _Header, spaces: Mapping[str, CedentSpace], records: Records) -> Rules:
+    return Rules(
+        {role: _cedents(space, role, records) for role, space in spaces.items()},
+        {name: _column(name, layout, records) for name, layout in header.counts.items()},
+        {name: _column(name, layout, records) for name, layout in header.values.items()},
+    )
+
+
 def _cedents(space: CedentSpace, role: str, records: Records) -> Cedents:
-    for literal in space.literals:
-        _require_within(literal.categories, len(literal.attribute.labels), f"a category of the {role}")
-        _require_within([literal.part], len(space.parts), f"a part of the {role}")
     ids = np.array([record["literal_ids"][role] for record in records] or np.empty((0, 1), np.int32))
     _require_within(ids, len(space.literals) + 1, f"a literal of the {role}")
     ids = ids.astype(np.int32, casting="same_kind").reshape(len(records), ids.shape[-1])

@@ -14,6 +14,7 @@ from guha.rules.table import Cedents, Column, Rules
 
 FORMAT = "guha-result"
 VERSION = 1
+RULES_OPEN = b'"rules": [\n'
 # JSON has no infinity. The largest float stands for it, and still sorts as it should.
 INFINITY = sys.float_info.max
 
@@ -22,8 +23,8 @@ def write_json(findings: Findings, file: BinaryIO) -> None:
     file.write(b"{\n")
     for key, value in (substance(findings) | _commentary(findings)).items():
         file.write(f'"{key}": {json.dumps(value, ensure_ascii=False, allow_nan=False)},\n'.encode())
-    file.write(b'"rules": [')
-    separator = b"\n"
+    file.write(RULES_OPEN)
+    separator = b""
     for rules in filter(len, slices(findings.rules)):
         file.write(separator + _lines(rules).str.join(",\n").cast(pl.Binary).item())
         separator = b",\n"

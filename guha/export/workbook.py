@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from tempfile import TemporaryDirectory
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -10,6 +11,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from guha.errors import LimitError
+from guha.export.drafts import temporary
 from guha.export.flat import flattened, frames
 from guha.report import summary
 from guha.report.views import view_of
@@ -69,8 +71,8 @@ class _Sheet:
 def write_workbook(findings: Findings, file: BinaryIO) -> None:
     if len(findings.rules) >= SHEET_ROWS:
         raise _too_large(f"{len(findings.rules):,} rules", f"{SHEET_ROWS - 1:,} in a sheet")
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        workbook = Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
+    with temporary(Path(mkdtemp())) as scratch:
+        workbook = Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": str(scratch)})
         _add_sheets(workbook, findings)
         try:
             workbook.close()

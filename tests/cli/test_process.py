@@ -18,8 +18,27 @@ import guha
 
 @guha.quantifier
 def stuck(t: guha.FourFold, p: float):
-    print("judging", file=sys.stderr, flush=True)
+    print("stuck", file=sys.stderr, flush=True)
     time.sleep(600)
+"""
+
+
+# The writer swallows the interrupt, like one that is busy outside Python.
+STUCK_WRITER = """
+import signal, sys, time
+import guha
+from guha.export import workbook
+
+@guha.quantifier
+def stuck(t: guha.FourFold, p: float):
+    return t.a > p
+
+def write(*_):
+    signal.signal(signal.SIGINT, lambda *_: None)
+    print("stuck", file=sys.stderr, flush=True)
+    time.sleep(600)
+
+workbook._add_sheets = write
 """
 
 
@@ -59,21 +78,23 @@ def test_a_closed_pipe_is_no_error_and_costs_no_file(task):
 
 
 @posix
-def test_an_interrupt_ends_even_a_stuck_search(task):
-    Path("stuck.py").write_text(STUCK)
+@pytest.mark.parametrize("plugin", [STUCK, STUCK_WRITER], ids=["search", "writer"])
+def test_an_interrupt_ends_even_a_stuck_run_and_leaves_no_file(task, plugin):
+    Path("stuck.py").write_text(plugin)
     task.write_text(task.read_text().replace("above_average", "stuck"))
-    command = [*GUHA, "run", task, "--plugin", "stuck.py", "-o", "rules.csv", "--threads", "1"]
+    command = [*GUHA, "run", task, "--plugin", "stuck.py", "-o", "rules.xlsx", "--threads", "1"]
     with subprocess.Popen(
         command,
         stderr=subprocess.PIPE,
         text=True,
+        env=os.environ | {"TMPDIR": str(Path.cwd())},
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     ) as process:
         try:
-            assert "judging\n" in iter(process.stderr.readline, "")
+            assert "stuck\n" in iter(process.stderr.readline, "")
             process.send_signal(signal.SIGINT)
             assert process.wait(timeout=30) == 130
             assert process.stderr.read() == "Interrupted.\n"
         finally:
             process.kill()
-    assert not list(Path().glob("*rules*")) + list(Path().glob(".*"))
+    assert {path.name for path in Path().iterdir()} == {"stuck.py", "survey.csv", "task.yaml"}

@@ -62,6 +62,23 @@ def test_csv_cells_never_start_a_formula(awkward, tmp_path):
     assert written == {f"{name}({label})" for name in names for label in AWKWARD_LABELS}
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+def test_csv_has_no_formula_however_a_spreadsheet_splits_it(tmp_path, separator):
+    labels = ["x;=1+1", "x; -2;@y", 'x;"+3"', "x\t=4", "x\n=5", "x,=6", "x;7-1"]
+    found = guha.mine(
+        pl.DataFrame({"x": ["a"] * 7, "y": range(7)}),
+        attributes={"y": {"breaks": [1, 2, 3, 4, 5, 6], "labels": labels}},
+        antecedent="x",
+        succedent="y",
+        quantifiers={"base": 1},
+    )
+    found.write(tmp_path / "r.csv")
+    with (tmp_path / "r.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
+    assert not [cell for cell in cells if cell.lstrip(' "').startswith(tuple("=+-@"))]
+    assert {"y(x;'=1+1)", "y(x;7-1)"} < {row["succedent"] for row in read_back(tmp_path / "r.csv")}
+
+
 def test_workbook_cells_are_text_and_not_formulas(awkward, tmp_path):
     awkward.write(tmp_path / "r.xlsx")
     rows = read_back(tmp_path / "r.xlsx")

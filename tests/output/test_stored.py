@@ -54,6 +54,17 @@ def test_loaded_rules_of_random_tasks_count_their_rows_again(seed, tmp_path):
         assert weights @ both.tolist() == rule.a
 
 
+@pytest.mark.parametrize("size", [1, 1000])
+def test_rules_are_read_a_few_at_a_time(confirmed, tmp_path, monkeypatch, size):
+    monkeypatch.setattr("guha.export.loading._BYTES_AT_ONCE", size)
+    assert reloaded(confirmed, tmp_path) == confirmed
+    lines = (tmp_path / "stored.json").read_bytes().splitlines(keepends=True)
+    for lost in (1, 2, len(confirmed) + 1):
+        (tmp_path / "cut.json").write_bytes(b"".join(lines[:-lost]))
+        with pytest.raises(guha.OutputError, match="cut short"):
+            guha.load(tmp_path / "cut.json")
+
+
 def test_infinite_undefined_and_text_values_survive(smokers, tmp_path):
     values = {"up": [np.inf], "down": [-np.inf], "none": [np.nan], "word": ["é\n"]}
     result = smokers[:]
@@ -118,9 +129,10 @@ def test_version_1_statistics_open():
     assert fit.tables["Coefficients"]["estimate"].to_list() == pytest.approx([0.9, 1.4])
 
 
-def test_a_file_that_another_program_laid_out_anew_still_opens(tmp_path):
+@pytest.mark.parametrize(("indent", "newline"), [(2, "\r\n"), (0, "\n"), (None, "\n")])
+def test_a_file_that_another_program_laid_out_anew_still_opens(tmp_path, indent, newline):
     document = json.loads((STORED / "version_1_rules.json").read_bytes())
-    (tmp_path / "r.json").write_text(json.dumps(document, indent=2), encoding="utf-8-sig", newline="\r\n")
+    (tmp_path / "r.json").write_text(json.dumps(document, indent=indent), "utf-8-sig", newline=newline)
     assert guha.load(tmp_path / "r.json") == guha.load(STORED / "version_1_rules.json")
 
 
