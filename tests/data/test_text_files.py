@@ -247,9 +247,11 @@ def test_a_missing_file(tmp_path):
         read(tmp_path / "absent.csv")
 
 
-def test_a_lone_quote_in_a_large_file(save):
+@pytest.mark.parametrize("last", ['b,"', '"', 'b,"\r', 'b,"\n', 'b,"\r\n'])
+def test_a_lone_quote_in_a_large_file(last, save, capfd):
     with pytest.raises(DataError, match="line 9002 has no proper end"):
-        read(save("x,y\n" + "a,1\n" * 9000 + 'b,"'))
+        read(save("x,y\n" + "a,b\n" * 9000 + last))
+    assert not capfd.readouterr().err
 
 
 def test_a_regular_file_is_never_read_row_by_row(save, monkeypatch):

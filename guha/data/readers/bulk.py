@@ -26,6 +26,9 @@ def read_bulk(content: Path | bytes, grid: Grid, separator: str) -> Source | Non
     size = content.stat().st_size if isinstance(content, Path) else len(content)
     if size < MIN_BYTES or grid.spec.skip_footer or separator == " ":
         return None
+    buffer = _map(content) if isinstance(content, Path) else content
+    if buffer[-2:] in (f'{separator}"'.encode(), b'\n"'):  # polars panics aloud at a lone last quote
+        return None
     list(grid.even_rows(grid.sample))
     types = [_guess_type(cells, grid) for cells in grid.sample_columns()]
     frame = _parse(content, grid, separator, types)
@@ -33,7 +36,6 @@ def read_bulk(content: Path | bytes, grid: Grid, separator: str) -> Source | Non
         frame = _parse(content, grid, separator, [pl.String] * len(types))
     if frame is None or not _starts_like(frame, grid):
         return None
-    buffer = _map(content) if isinstance(content, Path) else content
     has_quotes = buffer.find(b'"') >= 0
     if has_quotes and _has_padded_quotes(frame):
         return None
@@ -72,7 +74,7 @@ def _parse(
         return pl.read_csv(
             content, has_header=False, separator=separator, schema=schema, skip_lines=above, glob=False
         )
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):  # it panics at a lone quote
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
 
 
