@@ -13,6 +13,7 @@ from discriminant import frames
 from discriminant.errors import DiscriminantError, listed, unknown
 from discriminant.factors import Factor, Scalings, evaluate
 from discriminant.frames import Columns, Floats, Integers, Table
+from discriminant.polynomials import Recurrence, orthogonal_polynomials
 
 MAX_COLUMNS = 1_000
 # A block of 50 columns then stays in the processor's cache.
@@ -29,9 +30,10 @@ class Variable:
     factor: Factor
     levels: Sequence[str] | None = None
     scalings: Scalings = field(default_factory=dict)
+    recurrence: Recurrence = field(default_factory=list)
 
     def read(self, columns: Columns, rows: Integers) -> NDArray[Any]:
-        """The values in `rows`: numbers, or places in `levels`."""
+        """The values in `rows`: numbers, places in `levels`, or a column for each degree."""
         factor = self.factor
         if self.levels is not None:
             found, codes = frames.categories(columns[factor.columns[0]], rows)
@@ -41,7 +43,17 @@ class Variable:
             return numbers[factor.columns[0]]
         values: Floats = evaluate(factor.expression, numbers, self.scalings)
         frames.require_finite(values, repr(factor.name), rows)
-        return values
+        return self._polynomials(values, rows) if factor.degree else values
+
+    def _polynomials(self, values: Floats, rows: Integers) -> Floats:
+        name, degree = self.factor.name, self.factor.degree
+        if not self.recurrence and (distinct := len(np.unique(values))) <= degree:
+            raise DiscriminantError(
+                f"{name!r} needs {degree + 1} distinct values, but has {distinct}. Lower its degree."
+            )
+        polynomials = orthogonal_polynomials(values, degree, self.recurrence)
+        frames.require_finite(polynomials[:, -1], repr(name), rows)
+        return polynomials
 
 
 def _places(labels: Sequence[str], levels: Sequence[str], column: str) -> Integers:
@@ -77,7 +89,7 @@ def learn(factor: Factor, columns: Columns, rows: Integers) -> Variable:
 
 @dataclass(frozen=True)
 class Column:
-    """A product of parts: (variable, None) is its value, and (variable, level) is that level's indicator."""
+    """A product of parts: (variable, None) is its value, and (variable, k) its kth level or degree."""
 
     name: str
     parts: tuple[tuple[int, int | None], ...]
@@ -113,8 +125,7 @@ class Design:
         matrix = np.empty((len(self.rows[rows]), len(columns)), order="F")
         for target, index in zip(matrix.T, columns, strict=True):
             first, *others = (
-                self.values[variable][rows] if level is None else self.values[variable][rows] == level
-                for variable, level in self.columns[index].parts
+                _part(self.values[variable][rows], k) for variable, k in self.columns[index].parts
             )
             target[:] = first
             for other in others:
@@ -153,6 +164,12 @@ class Design:
         return [f"The reference level is {', '.join(references)}."] if references else []
 
 
+def _part(values: NDArray[Any], k: int | None) -> Any:
+    if k is None:
+        return values
+    return values[:, k] if values.ndim > 1 else values == k
+
+
 def build(
     variables: Sequence[Variable], codings: Sequence[Coding], series: Columns, rows: Integers
 ) -> tuple[Design, list[range]]:
@@ -177,6 +194,8 @@ def build(
 
 def _choices(index: int, variable: Variable, reduced: bool) -> Sequence[tuple[str, tuple[int, int | None]]]:
     name, levels = variable.factor.name, variable.levels
+    if degree := variable.factor.degree:
+        return [(f"{name}[{k + 1}]", (index, k)) for k in range(degree)]
     if levels is None:
         return [(name, (index, None))]
     if len(levels) == 1:  # a constant column, to be reported as such

@@ -36,7 +36,8 @@ _ELEMENTWISE: Mapping[str, Callable[..., Any]] = {
     "cos": np.cos,
     "tan": np.tan,
 }
-FUNCTIONS = ("C", *_ELEMENTWISE, "center", "scale")
+FUNCTIONS = ("C", *_ELEMENTWISE, "center", "scale", "poly")
+MAX_DEGREE = 20
 
 # The mean and divisor that each `center` or `scale` found in the fitted rows, kept for new ones.
 Scalings = dict[ast.AST, tuple[float, float]]
@@ -44,13 +45,17 @@ Scalings = dict[ast.AST, tuple[float, float]]
 
 @dataclass(frozen=True)
 class Factor:
-    """A bare column, a column declared categorical by `C`, or an `expression` of columns."""
+    """A bare column, a column declared categorical by `C`, or an `expression` of columns.
+
+    With a `degree`, it stands for that many orthogonal polynomials of the expression.
+    """
 
     name: str
     columns: tuple[str, ...]
     expression: ast.expr | None = field(default=None, compare=False)
     categorical: bool = False
     reference: str | None = None
+    degree: int = 0
 
     @classmethod
     def of_column(cls, name: str) -> "Factor":
@@ -68,6 +73,9 @@ def factor_of_call(name: str, call: ast.expr, columns: Sequence[str]) -> Factor:
             ast.Name("C"), [ast.Name(column)], [ast.keyword("reference", level)]
         ) if isinstance(level, ast.Constant):
             return Factor(name, (column,), categorical=True, reference=label_of(level.value))
+        case ast.Call(ast.Name("poly"), [operand, ast.Constant(int(degree))], []) if 0 < degree <= MAX_DEGREE:
+            _check(operand, name)
+            return Factor(name, tuple(dict.fromkeys(columns)), operand, degree=degree)
     _check(call, name)
     return Factor(name, tuple(dict.fromkeys(columns)), call)
 
@@ -90,6 +98,11 @@ def _check(node: ast.expr, name: str) -> bool:
             operands = [operand]
         case ast.Call(ast.Name("C")):
             raise FormulaError(f'Cannot read {name!r}. Write C(column) or C(column, "reference level").')
+        case ast.Call(ast.Name("poly")):
+            raise FormulaError(
+                f"Cannot read {name!r}. Write poly(column, degree) outside any other function, "
+                f"with a whole degree from 1 to {MAX_DEGREE}."
+            )
         case ast.Call(ast.Name(function), [operand], []) if function in FUNCTIONS:
             operands = [operand]
         case _:

@@ -83,6 +83,8 @@ def parse(formula: str, available: Sequence[str] | None) -> Formula:
             raise FormulaError(
                 f"A formula is one response, then ~, then terms, as in 'y ~ a + log(b)'. {_BACKTICKS}"
             )
+    if response.degree:
+        raise FormulaError(f"The response must be one column, which {response.name!r} is not.")
     _check_signs(right)
     if available is not None:
         _check_columns([response, *right], available)

@@ -7,14 +7,16 @@ import polars as pl
 import pytest
 import scipy.stats
 import statsmodels.formula.api as smf
+from formulaic import model_matrix
 from numpy import log, sqrt  # noqa: F401  (statsmodels finds a formula's functions here)
 from numpy.testing import assert_allclose
+from statsmodels.regression.linear_model import OLS
 from statsmodels.sandbox.stats.runs import Runs
 from statsmodels.stats.diagnostic import het_breuschpagan
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.stattools import durbin_watson
 
-from discriminant import regress
+from discriminant import DiscriminantError, regress
 from discriminant.regression import independence
 from discriminant.regression.normality import shapiro_wilk
 
@@ -162,6 +164,28 @@ def test_large_residuals_cost_a_small_table_few_digits():
         system[pivot] = row
     variances = system[:, 6:].diagonal().astype(float) * np.square(errors).sum() / 15
     assert_allclose(fit.coefficients["std_error"], np.sqrt(variances), rtol=3e-15)
+
+
+@pytest.mark.parametrize("formula", ["y ~ a + poly(b, 3)", "y ~ kind * poly(log(size), 2)"])
+def test_orthogonal_polynomials_match_formulaics(survey, formula):
+    frame, new = survey(), survey(5, seed=3)
+    response, matrix = model_matrix(formula, frame.to_pandas())
+    fit, expected = regress(frame, formula), OLS(response, matrix).fit()
+    assert dict(fit.coefficients.select("term", "estimate").rows()) == pytest.approx(dict(expected.params))
+    assert_allclose(fit.predict(new), expected.predict(matrix.model_spec.get_model_matrix(new.to_pandas())))
+
+
+def test_a_polynomial_in_years_enters_whole_under_the_default_tolerance():
+    years = np.arange(1990, 2020)
+    values = (years - 2000.0) ** 3 + years % 3
+    frame = pl.DataFrame({"year": years, "y": values})
+    fit = regress(frame, "y ~ poly(year, 3)", "forward")
+    assert fit.tables["Steps"].select("term", "df1").rows() == [("poly(year, 3)", 3)]
+    assert_allclose(fit.predict(frame), np.polynomial.Polynomial.fit(years, values, 3)(years))
+    with pytest.raises(DiscriminantError, match="needs 4 distinct values, but has 3"):
+        regress(frame.head(3), "y ~ poly(year, 3)")
+    with pytest.raises(DiscriminantError, match="must be one column"):
+        regress(frame, "poly(y, 2) ~ year")
 
 
 def test_center_and_scale_keep_the_fitted_rows_figures(survey):
