@@ -1,5 +1,6 @@
 """Running a task from Python."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -109,12 +110,25 @@ def _carry_out(
     plugins = list(plugins) if isinstance(plugins, Iterable) and not isinstance(plugins, str) else [plugins]
     catalog = _catalog(task, table, folder, threads)
     if isinstance(task, MiningTask):
-        study = _study(task, catalog, plugins)
+        with _collector_paused():
+            study = _study(task, catalog, plugins)
         with start_runner(threads, task.limits.seconds, progress, scheduler) as runner:
             findings = _explaining(study.run(runner), study.procedure, runner.aside())
     else:
         findings, _ = _analyse(task, catalog)
     return Result(findings, inputs_of(task, folder, file, table, *plugins))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A wide table makes many small objects and no garbage, and they would set off sweeps of the heap."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _catalog(task: Task, table: Any, folder: Path, threads: int | None) -> Catalog:

@@ -124,8 +124,8 @@ def _joined_alike(own: Joining, joinings: set[Joining]) -> _Choice:
 
 
 def _count(tallies: list[_Tally], offered: list[list[_Choice]]) -> list[int]:
-    choices = [tuple(own) for own in offered if own]
-    steps = [_Step(*alike) for alike in Counter(_linked_together(choices)).items()]
+    alike = Counter(map(tuple, filter(None, offered)))
+    steps = [_Step(choices, alike[choices]) for choices in _linked_together(list(alike))]
     last_step: dict[Hashable, int] = {}
     for position, step in enumerate(steps):
         for choice in step.choices:
@@ -170,7 +170,12 @@ def _offers(
             if least or most < min(space.most, sizes[part]) or part in with_remaining:
                 watched[part] = len(tallies)
                 tallies.append(_Tally(least, most, ("basic", side, part) if part in with_remaining else None))
+        made: dict[Hashable, _Offer] = {}  # a wide table has thousands of attributes that offer the same
         for (attribute, part, basic, exclusive), literals in settings.items():
+            kind = part, basic, exclusive, literals, attribute in rivals and _origin(attribute)
+            if kind in made:
+                offers[attribute].append(made[kind])
+                continue
             marks = barred_by = frozenset([("class", side, exclusive)]) if exclusive >= 0 else _NO_MARKS
             if basic and part in with_remaining:
                 marks |= {("basic", side, part)}
@@ -179,7 +184,8 @@ def _offers(
                 barred_by |= set(product(rivals[attribute], others))
             counted = (side, watched[part]) if part in watched else (side,)
             disjunction = part if space.parts[part].disjunctive else None
-            offers[attribute].append(_Offer(_Choice(literals, counted, marks, barred_by), side, disjunction))
+            made[kind] = _Offer(_Choice(literals, counted, marks, barred_by), side, disjunction)
+            offers[attribute].append(made[kind])
     return tallies, offers
 
 
