@@ -5,7 +5,7 @@ differences of log-factorials lose half their digits on large tables.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -17,7 +17,10 @@ TIE = 1e-11
 LN_10 = math.log(10)
 
 _NEGLIGIBLE = 1e-14
-_TERMS_AT_ONCE = 2**15
+_FEW_TERMS, _TERMS_AT_ONCE = 8, 2**15
+
+# Over some steps of a series: the sum of the ratios' running products, the last product, and the last ratio.
+_Stretch = tuple[Floats, Floats, Floats]
 
 
 @np.errstate(all="ignore")
@@ -72,7 +75,9 @@ def fisher_tail_within(t: FourFold, alpha: float) -> Flags:
     The tail's terms shrink ever faster, so it lies between the first and a geometric series from there.
     """
     limit = math.log(alpha) + TIE
-    positive = np.flatnonzero(t.determinant > 0)
+    is_positive = t.determinant > 0
+    within: Flags = is_positive & (_chernoff_log_bound(t) <= limit)
+    positive = np.flatnonzero(is_positive & ~within)
     tables = t.take(positive)
     log_first = _hypergeometric_log_chance(tables)
     ratio = tables.b * tables.c / ((tables.a + 1) * (tables.d + 1))
@@ -80,7 +85,6 @@ def fisher_tail_within(t: FourFold, alpha: float) -> Flags:
     doubtful = np.flatnonzero(~settled & (log_first <= limit))
     enough = np.exp(limit - log_first[doubtful])
     settled[doubtful] = _fisher_series(tables.take(doubtful), enough) <= enough
-    within = np.zeros(len(t), dtype=np.bool_)
     within[positive] = settled
     return within
 
@@ -103,6 +107,12 @@ def _either_side(log_sum: Floats, is_upper: Flags) -> Floats:
     return log_sum if is_upper.all() else np.where(is_upper, log_sum, np.log1p(-np.exp(log_sum)))
 
 
+def _chernoff_log_bound(t: FourFold) -> Floats:
+    """At least ln of Fisher's tail where ad > bc. Hoeffding showed that it holds without replacement."""
+    r, determinant = t.r, t.determinant
+    return -(_times_log1p(t.a, determinant / (r * t.k)) + _times_log1p(t.b, -determinant / (r * t.l)))
+
+
 def _shrinking_fisher_tail(t: FourFold) -> Floats:
     return _hypergeometric_log_chance(t) + np.log(_fisher_series(t))
 
@@ -122,8 +132,16 @@ def _hypergeometric_log_chance(t: FourFold) -> Floats:
     r, s, k, n = t.r, t.s, t.k, t.n
     l = n - k  # noqa: E741
     log_chance = _remainder(r) + _remainder(s) + _remainder(k) + _remainder(l) - _remainder(n)
-    for cell, margins in ((t.a, r * k), (t.b, r * l), (t.c, s * k), (t.d, s * l)):
-        log_chance -= _remainder(cell) + _deviance(cell, margins / n)
+    # Each cell is off its expected count by the same amount, so these excesses cancel among the deviances.
+    over = t.determinant
+    under = -over
+    for cell, excess, margins in (
+        (t.a, over, r * k),
+        (t.b, under, r * l),
+        (t.c, under, s * k),
+        (t.d, over, s * l),
+    ):
+        log_chance -= _remainder(cell) + _times_log1p(cell, excess / margins)
     return log_chance
 
 
@@ -153,9 +171,13 @@ def _remainder(x: Floats) -> Floats:
 def _deviance(observed: Floats, expected: Floats) -> Floats:
     """observed ln(observed / expected) − (observed − expected)."""
     excess = observed - expected
-    # The floor turns 0 · ln 0 into 0.
-    deviance: Floats = observed * np.log1p(np.fmax(excess / expected, -1 + 2**-53)) - excess
-    return deviance
+    return _times_log1p(observed, excess / expected) - excess
+
+
+def _times_log1p(factor: Floats, x: Floats) -> Floats:
+    """The floor turns 0 · ln 0 into 0."""
+    product: Floats = factor * np.log1p(np.fmax(x, -1 + 2**-53))
+    return product
 
 
 def _root_deviance(x: Floats, m: Floats, p: float) -> Floats:
@@ -170,31 +192,43 @@ def _series(ratio: Callable[..., Floats], *columns: Floats, enough: Floats | Non
     sum lies. An entry's sum does not depend on the others, so equal tables get equal values in any batch.
     """
     total = np.ones(len(columns[0]))
-    active, term, done, width = np.arange(len(total)), np.ones(len(total)), 0, 8
+    active, term, done = np.arange(len(total)), np.ones(len(total)), 0
     while len(active):
-        steps = np.arange(done, done + width, dtype=np.float64)[:, None]
-        going = np.empty(len(active), dtype=np.bool_)
-        for start in range(0, len(active), _TERMS_AT_ONCE // width):
-            part = slice(start, start + _TERMS_AT_ONCE // width)
-            which = active[part]
-            ratios = ratio(steps, *(column[which] for column in columns))
-            added, shrunk = _running_products(ratios)
-            sums = total[which] = total[which] + term[part] * added
-            term[part] *= shrunk
-            left = abs(term[part] * ratios[-1] / (1 - ratios[-1]))
-            going[part] = left > _NEGLIGIBLE * sums
-            if enough is not None:
-                going[part] &= (sums <= enough[which]) & (sums + left > enough[which])
-        active, term, done, width = active[going], term[going], done + width, min(done + width, 1024)
+        width = _FEW_TERMS if done < 4 * _FEW_TERMS else min(done, 1024)
+        add_up = _one_by_one if width == _FEW_TERMS else _in_blocks
+        added, shrunk, last = add_up(ratio, columns, range(done, done + width))
+        sums = total[active] = total[active] + term * added
+        term *= shrunk
+        left = abs(term * last / (1 - last))
+        going = left > _NEGLIGIBLE * sums
+        if enough is not None:
+            going &= (sums <= enough[active]) & (sums + left > enough[active])
+        kept = np.flatnonzero(going)
+        active, term, columns = active[kept], term[kept], tuple(column[kept] for column in columns)
+        done += width
     return total
 
 
-def _running_products(ratios: Floats) -> tuple[Floats, Floats]:
-    """The sum of each column's running products, and the last of them. Its length is a power of two.
+def _one_by_one(ratio: Callable[..., Floats], columns: Sequence[Floats], steps: range) -> _Stretch:
+    """Quickest for the first terms, which nearly every entry needs."""
+    sums, products = np.zeros(len(columns[0])), np.ones(len(columns[0]))
+    for step in steps:
+        last = ratio(step, *columns)
+        products *= last
+        sums += products
+    return sums, products, last
+
+
+def _in_blocks(ratio: Callable[..., Floats], columns: Sequence[Floats], steps: range) -> _Stretch:
+    """For the few entries that need many terms, a power of two at a time.
 
     Neighbours are merged in pairs, which is faster than `cumprod` and rounds alike in any batch.
     """
-    sums = products = ratios
-    while len(sums) > 1:
-        sums, products = sums[::2] + products[::2] * sums[1::2], products[::2] * products[1::2]
-    return sums[0], products[0]
+    stretch, size = np.empty((3, len(columns[0]))), _TERMS_AT_ONCE // len(steps)
+    numbers = np.arange(steps.start, steps.stop, dtype=np.float64)[:, None]
+    for start in range(0, stretch.shape[1], size):
+        sums = products = ratios = ratio(numbers, *(column[start : start + size] for column in columns))
+        while len(sums) > 1:
+            sums, products = sums[::2] + products[::2] * sums[1::2], products[::2] * products[1::2]
+        stretch[:, start : start + size] = sums[0], products[0], ratios[-1]
+    return stretch[0], stretch[1], stretch[2]
