@@ -47,6 +47,15 @@ def baskets(count: int = 100_000, items: int = 5_000) -> pl.DataFrame:
     return lines.with_columns(item=pl.format("item {}", "item"))
 
 
+def widened(lines: pl.DataFrame) -> pl.DataFrame:
+    """A column of flags for each item."""
+    nothing = pl.repeat(False, lines["basket"].max() + 1, eager=True)
+    by_item = lines.group_by("item", maintain_order=True).agg("basket")
+    return pl.DataFrame(
+        {item: nothing.clone().scatter(sorted(rows), True) for item, rows in by_item.iter_rows()}
+    )
+
+
 def classic(length: int, base: int, confidence: float) -> Task:
     quantifiers = {"base": base, "founded_implication": confidence}
     return {"antecedent": {"length": length, "literals": "*"}, "succedent": "*", "quantifiers": quantifiers}
@@ -72,11 +81,9 @@ def cases() -> Iterator[tuple[str, pl.DataFrame, Task]]:
     yield "films", binned("ggplot2movies", "movies"), classic(3, 200, 0.9)
     yield "insurance", binned("sampleSelection", "RandHIE"), classic(3, 400, 0.95)
     on_flags = {"antecedent": {"length": 4, "literals": FLAGS}, "succedent": {"literals": FLAGS}}
-    yield (
-        "baskets",
-        baskets(),
-        classic(4, 20, 0.5) | on_flags | {"data": {"basket": "basket", "item": "item"}},
-    )
+    lines, task = baskets(), classic(4, 20, 0.5) | on_flags
+    yield "baskets_long", lines, task | {"data": {"basket": "basket", "item": "item"}}
+    yield "baskets_wide", widened(lines), task
     names = ["carat", "cut", "color", "clarity", "depth", "table", "y"]
     yield "guha_diamonds", diamonds, with_coefficients(diamonds, "price", names, 100, 3.5)
     crashes = binned("DAAG", "nassCDS").drop_nulls()
@@ -99,8 +106,8 @@ def main() -> None:
     folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
     for name, table, task in cases():
-        table.write_csv(folder / f"{name}.csv")
-        task |= {"data": {"path": f"{name}.csv", **task.get("data", {})}, "missing": "ignore"}
+        table.write_parquet(folder / f"{name}.parquet")
+        task |= {"data": {"path": f"{name}.parquet", **task.get("data", {})}, "missing": "ignore"}
         (folder / f"{name}.yaml").write_text(yaml.safe_dump(task, sort_keys=False))
 
 
