@@ -108,7 +108,7 @@ def _read(file: BinaryIO, path: Path) -> Findings:
 def _pieces(file: BinaryIO) -> Iterator[bytes]:
     """The document as JSON, and then lists of any rules that it leaves out.
 
-    Parsed rules take much memory. Where they stand one to a line, as we write them, they come a few at a time.
+    Parsed rules take much memory, so those that stand one to a line, as we write them, come a few at a time.
     """
     head = b"".join(iter(lambda: file.readline() or RULES_OPEN, RULES_OPEN)).removeprefix(BOM_UTF8)
     if not (lines := file.readlines(_BYTES_AT_ONCE)):

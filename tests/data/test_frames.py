@@ -169,3 +169,12 @@ def test_parquet_is_read_a_few_columns_at_a_time(tmp_path, monkeypatch):
 def test_parquet_keeps_the_order_of_an_enum(tmp_path):
     pl.DataFrame({"x": LEVELS[::-1]}, {"x": pl.Enum(LEVELS)}).write_parquet(tmp_path / "t.parquet")
     assert categories(read(tmp_path / "t.parquet"), "x")[0] == LEVELS
+
+
+def test_parquet_keeps_the_order_of_a_pandas_categorical(tmp_path):
+    cells = [*LEVELS[::-1], None, LEVELS[1]]
+    columns = {"a.b": pd.Categorical(cells, LEVELS, ordered=True), "plain": pd.Categorical(cells, LEVELS)}
+    pd.DataFrame(columns).to_parquet(tmp_path / "t.parquet", row_group_size=2)
+    catalog = read(tmp_path / "t.parquet")
+    assert categories(catalog, "a.b") == (LEVELS, cells)
+    assert categories(catalog, "plain") == (sorted(LEVELS), cells)

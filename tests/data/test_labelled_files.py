@@ -18,7 +18,7 @@ SCALE = {1: "never", 2: "often", 3: "always"}
 @pytest.fixture
 def spss(tmp_path):
     def spss(cells, labels=None, **options):
-        path = tmp_path / "survey.sav"
+        path = tmp_path / ("survey.zsav" if options.get("compress") else "survey.sav")
         pyreadstat.write_sav(
             pd.DataFrame({"x": cells}), path, variable_value_labels={"x": labels or {}}, **options
         )
@@ -27,9 +27,11 @@ def spss(tmp_path):
     return spss
 
 
-def test_labels_order_and_missing_codes(spss):
+@pytest.mark.parametrize("compress", [False, True])
+def test_labels_order_and_missing_codes(spss, compress):
     missing = {"x": [{"lo": 8, "hi": 9}, -1]}
-    catalog = read(spss([3, 1, 9, 2, None, -1, 4], SCALE | {9: "refused"}, missing_ranges=missing))
+    cells = [3, 1, 9, 2, None, -1, 4]
+    catalog = read(spss(cells, SCALE | {9: "refused"}, missing_ranges=missing, compress=compress))
     labels = ["never", "often", "always", "4"]
     assert categories(catalog, "x") == (labels, ["always", "never", None, "often", None, None, "4"])
     assert catalog.attributes(["x"])[0].ordered

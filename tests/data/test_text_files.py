@@ -247,6 +247,21 @@ def test_a_missing_file(tmp_path):
         read(tmp_path / "absent.csv")
 
 
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("Table.CSV.txt", "Did you mean 'table.csv'"),
+        ("table", "Did you mean 'table.csv'"),
+        ("other/table.csv", "paths start from"),
+        (".", "is a folder"),
+        ("https://example.org/table.csv", "Download it"),
+    ],
+)
+def test_a_path_that_leads_to_no_file(name, advice, save):
+    with pytest.raises(DataError, match=advice):
+        read(save("x\n1\n").parent / name)
+
+
 @pytest.mark.parametrize("last", ['b,"', '"', 'b,"\r', 'b,"\n', 'b,"\r\n'])
 def test_a_lone_quote_in_a_large_file(last, save, capfd):
     with pytest.raises(DataError, match="line 9002 has no proper end"):

@@ -1,5 +1,6 @@
 import datetime
 import zipfile
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -47,6 +48,11 @@ def rows_of(path, **data):
 @pytest.mark.parametrize("corner", [(0, 0), (3, 2)])
 def test_cells_of_every_type(corner, save):
     assert rows_of(save(corner, Data=[*TABLE[:2], [], *TABLE[2:]])) == ROWS
+
+
+def test_the_old_binary_format():
+    """The file holds TABLE, as xlwt wrote it."""
+    assert rows_of(Path(__file__).with_name("every_type.xls")) == ROWS
 
 
 def test_a_merged_cell_holds_for_each_of_its_rows(save):

@@ -1,6 +1,8 @@
 """Which reader a file gets."""
 
 from collections.abc import Collection
+from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 
 from guha.data.readers.excel import read_excel
@@ -32,7 +34,7 @@ def refuse_format_keys(spec: DataSpec, source: str, obeyed: Collection[str] = ()
 def read_file(path: Path, spec: DataSpec) -> Source:
     try:
         if not path.is_file():
-            raise DataError(f"There is no file {path}.", at=("data", "path"))
+            raise DataError(_absence(path), at=("data", "path"))
         if not path.stat().st_size:
             raise DataError(f"{path.name} is empty.")
         if path.suffix.lower() in _UNREAD:
@@ -46,3 +48,16 @@ def read_file(path: Path, spec: DataSpec) -> Source:
         return reader(path, spec)
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror or error}.", at=("data", "path")) from None
+
+
+def _absence(path: Path) -> str:
+    if {"http:", "https:"} & set(path.parts):
+        return "A table is never fetched from the web. Download it, and give the path of the file."
+    if path.is_dir():
+        return f"{path.resolve()} is a folder. Name the file with the table."
+    with suppress(OSError):
+        names = {each.name.casefold(): each.name for each in path.parent.iterdir()}
+        stems = {Path(folded).stem: name for folded, name in names.items() if Path(name).suffix != ".yaml"}
+        for nearest in get_close_matches(path.name.casefold(), stems | names, n=1, cutoff=0.8):
+            return f"There is no file {path}. Did you mean {(stems | names)[nearest]!r}?"
+    return f"There is no file {path}. In a task file, paths start from that file's folder."

@@ -1,6 +1,7 @@
 """polars, pandas and Arrow tables in memory, and Parquet files."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -78,7 +79,16 @@ def read_parquet(path: Path, _spec: DataSpec) -> Source:
             raise DataError(f"{path.name} cannot be read as Parquet: {str(error).splitlines()[0]}") from None
 
     def fetch(positions: Sequence[int]) -> list[pl.Series]:
-        return list(map(nameless, collect(pl.nth(positions))))
+        return list(map(in_order, collect(pl.nth(positions))))
+
+    def in_order(series: pl.Series) -> pl.Series:
+        """Only pyarrow reads the order that pandas and R store with a categorical."""
+        if series.dtype != pl.Categorical or not find_spec("pyarrow"):
+            return nameless(series)
+        from pyarrow.parquet import ParquetFile
+
+        with ParquetFile(path) as file:
+            return _from_arrow(file.read([series.name]).column(series.name))
 
     scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
     height = collect(pl.len()).item()
