@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
-from guha.task.data import Labels
+from guha.task.data import AttributeSpec, Labels
 from guha.task.fields import SCALAR, KeyFault, Label, Section
 
 GENERATORS = ("subset", "sequence", "cyclic", "left_cut", "right_cut", "cuts")
@@ -53,6 +53,12 @@ class LiteralSpec(Section):
         """The type and lengths of the coefficients to generate, where no `category` fixes one."""
         kind = next((kind for kind in GENERATORS if getattr(self, kind)), None)
         return (kind, getattr(self, kind)) if kind else ("subset", (1, 1))
+
+    @classmethod
+    def explain_unknown(cls, key: str) -> str:
+        if key in AttributeSpec.known_keys():
+            return f"categories are made at the top of the task, as in `attributes: {{age: {{{key}: ...}}}}`"
+        return super().explain_unknown(key)
 
     @model_validator(mode="before")
     @classmethod

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Mapping
 from itertools import pairwise
 from os import PathLike, fspath
 from typing import Annotated, Literal, Self
@@ -172,9 +173,17 @@ class AttributeSpec(Section):
         """The number of bins asked for, or None if the categories are not bins."""
         return len(self.breaks) + 1 if self.breaks else self.equidistant or self.equifrequent
 
+    @classmethod
+    def explain_unknown(cls, key: str) -> str:
+        if key in ("bins", "quantiles"):
+            return "for bins write `breaks: [30, 50]`, `equifrequent: 4` or `equidistant: 4`"
+        return super().explain_unknown(key)
+
     @model_validator(mode="before")
     @classmethod
     def _from_nothing(cls, value: object) -> object:
+        if not isinstance(value, Mapping | cls | None):
+            raise ValueError("say how categories are made, as in {breaks: [30, 50]} or {order: [low, high]}")
         return {} if value is None else value
 
     @model_validator(mode="after")
@@ -193,8 +202,11 @@ class AttributeSpec(Section):
             if self.bins is None:
                 raise ValueError("`labels` names bins; add `breaks`, `equidistant` or `equifrequent`")
             if len(self.labels) != self.bins:
+                edges = (
+                    ". `breaks` lists only the inner edges: the outer bins are open" if self.breaks else ""
+                )
                 raise ValueError(
-                    f"there are {self.bins} bins but {len(self.labels)} `labels`; give one for each"
+                    f"there are {self.bins} bins but {len(self.labels)} `labels`; give one for each{edges}"
                 )
             if len(set(self.labels)) != len(self.labels):
                 raise ValueError("`labels` must differ from each other")

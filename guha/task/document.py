@@ -26,7 +26,8 @@ _REMEDIES = {
     "hex": "Write a path with / or put it in 'single quotes'",
     "tab": "Indent with spaces",
     "any token": "Indent with spaces, not tabs, and put text that starts with a symbol in quotes",
-    "mapping values": "Check the indentation, and put text that holds a colon in quotes",
+    "mapping values": "Check the indentation and the space after each colon, here and in the line above. "
+    "Put text that holds a colon in quotes",
     "flow": "Close each [ and {, and put text that holds one of , : ? [ ] { } in quotes",
     "quoted": "Close the quotation",
     "expected ':'": "Write `key: value`, with a space after the colon",

@@ -14,6 +14,8 @@ from guha.errors import suggest
 # What an editor's YAML parser makes of a name or a label.
 SCALAR = {"type": ["string", "number", "boolean"]}
 
+SPACE_AFTER_COLON = "put a space after the colon"
+
 
 class KeyFault(ValueError):
     """Raised by the validator of a mapping or a list to blame one of its entries."""
@@ -34,6 +36,8 @@ class Section(BaseModel):
 
     @classmethod
     def explain_unknown(cls, key: str) -> str:
+        if ":" in key:
+            return SPACE_AFTER_COLON
         return f"unknown key. {suggest(key, cls.known_keys(), shown=20)}"
 
     @model_validator(mode="before")

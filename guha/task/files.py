@@ -8,7 +8,7 @@ from guha.errors import GuhaError, KeyPath, LimitError, TaskError
 from guha.task.document import MAX_SIZE, place, read_document
 from guha.task.schema import Task, parse_task
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".gz", ".parquet", ".xlsx", ".xls", ".ods", ".sav", ".dta")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".gz", ".parquet", ".xlsx", ".xls", ".ods", ".sav", ".zsav", ".dta")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ def read_task_file(path: str | PathLike[str]) -> TaskFile:
         advice = f"this is a table, not a task. `guha init {path} > task.yaml` writes a task for it"
         raise place(TaskError(advice), str(path))
     content, lines = read_document(_read(path), str(path))
+    if content is None:
+        raise place(TaskError(f"the task is empty. `guha init TABLE > {path}` writes one"), str(path))
     try:
         return TaskFile(parse_task(content), path, lines)
     except GuhaError as error:

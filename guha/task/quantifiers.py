@@ -5,12 +5,17 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from guha.task.fields import Section
+from guha.task.fields import SPACE_AFTER_COLON, KeyFault, Section
 
 
 def _as_quantifiers(value: object) -> object:
     if not isinstance(value, Mapping):
         raise ValueError("write each quantifier with its threshold, such as {base: 30, above_average: 0.5}")
+    for name in (key for key, given in value.items() if isinstance(key, str) and given is None):
+        if ":" in name:
+            raise KeyFault(name, SPACE_AFTER_COLON)
+        if name.isdecimal():
+            raise KeyFault(name, "a comma ends an entry; write numbers like 0.8 and 1000")
     return value
 
 

@@ -53,6 +53,22 @@ class Limits(Section):
     seconds: float | None = Field(default=None, gt=0, description="The longest time to search.")
 
 
+# For keys that a newcomer writes at the top of a task: the section that they belong to, or our word for them.
+_SECTIONS: dict[str, type[Section]] = {
+    "data": DataSpec,
+    "antecedent": CedentSpec,
+    "select": Select,
+    "confirm": Confirm,
+    "limits": Limits,
+}
+_OTHER_WORDS = {
+    **dict.fromkeys(("consequent", "consequents", "outcome", "rhs", "succ"), "succedent"),
+    **dict.fromkeys(("ante", "lhs"), "antecedent"),
+    **dict.fromkeys(("file", "table", "dataset"), "data"),
+}
+_USUAL_QUANTIFIERS = ("base", "support", "confidence", "lift", "founded_implication", "above_average")
+
+
 class Task(Section):
     """What the tasks of all procedures have."""
 
@@ -65,14 +81,33 @@ class Task(Section):
 
     @classmethod
     def explain_unknown(cls, key: str) -> str:
+        known = cls.known_keys()
+        if key == "target" and cls is FourFoldTask:
+            return "a rule's outcome is called `succedent`; for a target's histograms, write `procedure: cf`"
+        if (ours := _OTHER_WORDS.get(key.lower())) in known:
+            return f"here this is called `{ours}`"
+        if key in _USUAL_QUANTIFIERS and "quantifiers" in known:
+            return "thresholds belong under `quantifiers:`, indented"
         owners = [name for name, model in TASKS.items() if key in model.known_keys()]
         if not owners:
+            homes = [home for home, model in _SECTIONS.items() if home in known and key in model.known_keys()]
+            if homes:
+                return f"this key belongs under `{homes[0]}:`, indented"
             return super().explain_unknown(key)
         listed = " or ".join(filter(None, [", ".join(owners[:-1]), owners[-1]]))
         return (
             f"this key belongs to the procedure {listed}, not to "
             f"{cls.model_fields['procedure'].default}; remove it, or write `procedure: {owners[0]}`"
         )
+
+    @field_validator("missing", mode="before", check_fields=False)
+    @classmethod
+    def _is_no_code(cls, value: object) -> object:
+        if isinstance(value, list | tuple) or str(value).lstrip("-").isdecimal():
+            raise ValueError(
+                "this says how unknown values count; list codes in `missing_values` under `data`"
+            )
+        return value
 
     @field_validator("attributes", "limits", mode="before")
     @classmethod

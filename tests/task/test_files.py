@@ -129,7 +129,7 @@ def test_a_fault_names_its_file_line_and_cause(refusal, tmp_path, source, line, 
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        ("", "a task is a mapping"),
+        ("", "the task is empty"),
         ("age,sex\n30,F\n", "a task is a mapping"),
         (with_succedent("žena").encode("cp1250"), "UTF-8"),
         (b"PK\x03\x04\x00\x00", "UTF-8"),
@@ -196,3 +196,32 @@ def test_later_errors_are_traced_through_shorthands(read, at, line):
     error = DataError("anything", at=at)
     file.locate(error)
     assert error.source == (f"{file.path}, line {line}" if line else str(file.path))
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("consequent: passed", "called `succedent`"),
+        ("target: passed", "called `succedent`"),
+        ("base: 30", "under `quantifiers:`"),
+        ("length: 2", "under `antecedent:`"),
+        ("top: 10", "under `select:`"),
+        ("missing_values: [999]", "under `data:`"),
+        ("missing: [999]", "`missing_values` under `data`"),
+        ("missing: -1", "`missing_values` under `data`"),
+        ("select: {top:10}", "a space after the colon"),
+        ("attributes: {age: [30, 50]}", "{breaks: [30, 50]}"),
+        ("attributes: {age: {bins: 3}}", "`equifrequent: 4`"),
+        ("attributes: {age: {breaks: [0, 50, 99], labels: [young, old]}}", "only the inner edges"),
+        ("condition: {literals: {age: {breaks: [30]}}}", "`attributes: {age: {breaks: ...}}`"),
+    ],
+)
+def test_a_newcomers_guess_is_led_to_the_right_key(refusal, line, advice):
+    message = str(refusal(FIRST_TASK + line))
+    assert "line 5" in message
+    assert advice in message
+
+
+@pytest.mark.parametrize(("typed", "advice"), [(":0.5", "a space after the colon"), (": 0,5", "like 0.8")])
+def test_a_mistyped_threshold(refusal, typed, advice):
+    assert advice in str(refusal(FIRST_TASK.replace(": 0.5", typed)))
