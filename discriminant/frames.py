@@ -44,7 +44,6 @@ class Table:
                 self._weights = _frequencies(self.column(weight))
             self.names.remove(weight)
         self.size = self.height if self._weights is None else int(self._weights.sum())  # in cases
-        self.repeats_rows = self._weights is not None and bool((self._weights > 1).any())
 
     def column(self, name: str) -> pl.Series:
         """The column, with NaN and empty text as null."""
@@ -64,7 +63,8 @@ class Table:
     def cases(self, columns: Columns) -> Integers:
         """The row of each case that has a value in every column."""
         rows = np.flatnonzero(complete_rows(columns, self.height))
-        if self.repeats_rows and self.size * len(columns) > MAX_REPEATED_CELLS:
+        repeats_rows = self._weights is not None and (self._weights > 1).any()
+        if repeats_rows and self.size * len(columns) > MAX_REPEATED_CELLS:
             raise DiscriminantError(
                 f"The weights stand for {self.size:,} cases, which in {len(columns):,} columns pass the "
                 f"limit of {MAX_REPEATED_CELLS:,} cells. Use fewer columns, or a sample of the cases.",

@@ -55,17 +55,30 @@ class Diagnostics:
         return rows[np.argsort(-sizes[rows], kind="stable")]
 
     @cached_property
+    def has_order(self) -> bool:
+        """The cases of a weighted row are neighbours, whatever the order in which they were observed."""
+        return bool(np.diff(self._design.rows).all())
+
+    @cached_property
+    def durbin_watson(self) -> float:
+        return independence.durbin_watson(self.standardised) if self.has_order else np.nan
+
+    def largest_outliers(self, count: int) -> pl.DataFrame:
+        """A weighted row is listed once."""
+        _, firsts = np.unique(self._design.rows[self.outliers], return_index=True)
+        return self.casewise(self.outliers[np.sort(firsts)[:count]])
+
+    @cached_property
     def tests(self) -> dict[str, Significance]:
         """By name. An exact fit leaves them all undefined."""
-        errors = self.standardised
-        statistic = independence.durbin_watson(errors)
+        errors, statistic = self.standardised, self.durbin_watson
         p = independence.durbin_watson_p(statistic, self._model, self._equation, self._design)
         return {
             "Shapiro-Wilk": normality.shapiro_wilk(errors),
             "Jarque-Bera": normality.jarque_bera(errors),
             "Breusch-Pagan": self._breusch_pagan(),
             "Durbin-Watson": Significance(statistic, p=p),
-            "Runs": independence.runs_test(self.residuals),
+            "Runs": independence.runs_test(self.residuals) if self.has_order else UNDEFINED,
         }
 
     def _breusch_pagan(self) -> Significance:
@@ -108,6 +121,8 @@ class Diagnostics:
             for name, doubt in _DOUBTS.items()
             if name != passed_over and self.tests[name].p < alpha
         ]
+        if not self.has_order:
+            notes.append("Weighted cases have no order, so there is no Durbin-Watson or runs test.")
         if count := len(self.outliers):
             expected = len(self.residuals) * z_test(OUTLIER).p
             notes.append(

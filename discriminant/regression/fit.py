@@ -77,9 +77,9 @@ class RegressionFit(Fit):
         """term, estimate, std_error, t, p, lower, upper, beta, tolerance and vif."""
         return tables.coefficients(self._model, self._equation, self._column_names, self._alpha)
 
-    @cached_property
+    @property
     def durbin_watson(self) -> float:
-        return independence.durbin_watson(self._diagnostics.standardised)
+        return self._diagnostics.durbin_watson
 
     @property
     def residual_tests(self) -> Mapping[str, Significance]:
@@ -138,7 +138,7 @@ class RegressionFit(Fit):
             "Tests of the residuals": significance_table(diagnostics.tests)
             .drop("df2")
             .drop_nulls("statistic"),
-            "Largest outliers": diagnostics.casewise(diagnostics.outliers[:_OUTLIERS_LISTED]),
+            "Largest outliers": diagnostics.largest_outliers(_OUTLIERS_LISTED),
         }
         return {title: frame for title, frame in found.items() if frame.height}
 
@@ -215,7 +215,7 @@ class RegressionFit(Fit):
             std_error=[self.std_error],
             mean_absolute_error=[np.abs(residuals).mean()],
             durbin_watson=[self.durbin_watson],
-            runs=[independence.count_runs(residuals)],
+            runs=[independence.count_runs(residuals) if self._diagnostics.has_order else nan],
             aic=[self.aic],
             bic=[self.bic],
         )

@@ -78,10 +78,6 @@ def regress(
     else:
         rejected = _redundant_within_terms(model, terms)
     notes = selection.rejection_notes(model.space, rejected, matrix.names(), tolerance)
-    if table.repeats_rows:
-        notes.append(
-            "A row is repeated for each of its cases, so Durbin-Watson and the runs test mean nothing."
-        )
     names = [terms[place].name for place in forced]
     terms = _without(terms, rejected)
 

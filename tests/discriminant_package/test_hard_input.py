@@ -240,3 +240,16 @@ def test_a_weight_is_a_whole_number_of_cases(weight):
     with pytest.raises(DiscriminantError, match="row 2") as caught:
         regress(frame, "y ~ .", weight="n")
     assert caught.value.argument == "weight"
+
+
+def test_the_cases_of_a_weighted_row_are_not_correlated_neighbours(survey):
+    frame = survey().with_columns(pl.col("y") + 9 * (pl.int_range(pl.len()) == 30), n=3)
+    fit = regress(frame, "y ~ a + b", weight="n")
+    assert fit.tables["Tests of the residuals"]["test"].to_list() == [
+        "Shapiro-Wilk",
+        "Jarque-Bera",
+        "Breusch-Pagan",
+    ]
+    assert "Neighbouring" not in str(fit)
+    assert fit.tables["Largest outliers"]["row"].to_list() == [31]
+    assert regress(frame.with_columns(n=1), "y ~ a + b", weight="n").durbin_watson > 1
