@@ -54,9 +54,8 @@ def _with(taken: int, wanted: int) -> str:
         return "without rules: none was found that can serve as a predictor"
     which = "the best rule" if taken == 1 else f"each of the {taken} best rules"
     fewer = f"; no more of the {wanted} asked for add anything" if taken < wanted else ""
-    return (
-        f"with a predictor for {which} of the search rows: 1 where its antecedent holds, 0 elsewhere{fewer}"
-    )
+    values = "1 in the rows that it covers, 0 in the others, and missing where that is unknown"
+    return f"with a predictor for {which} of the search rows: {values}{fewer}"
 
 
 def _leading(findings: Findings, count: int, outcomes: Collection[str]) -> Rules:

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from guha.confirm.counting import tables_of
-from guha.confirm.method import Evidence, guarantee
+from guha.confirm.counting import count_cells, tables_of
+from guha.confirm.gaps import Gaps
+from guha.confirm.method import Evidence, guarantee, unrelated_sides
 from guha.engine.threads import Runner
 from guha.plugins.quantifier import Direction
+from guha.plugins.tables import FourFold
 from guha.procedures.four_fold import FourFoldProcedure
 from guha.rules.findings import Findings
 from guha.rules.significance import fisher_log_p
@@ -25,13 +27,16 @@ class Layered:
         log_tests = np.array([math.log(max(1, sides * layers * size)) for size in sizes])
         lengths = np.count_nonzero(findings.rules.cedents["antecedent"].ids, axis=1)
         tables = tables_of(findings.rules)
-        log_p = fisher_log_p(tables, criteria.signs(tables)) + log_tests[lengths]
-        conditional = " where its condition holds" if self._procedure.spaces["condition"].most else ""
+        signs = criteria.signs(tables)
+        log_p = fisher_log_p(tables, signs)
+        if gaps := Gaps(self._procedure, self._procedure.catalog):
+            cells = count_cells(gaps.left_out(findings.rules), [self._procedure.matrix], runner)
+            log_p = np.maximum(log_p, fisher_log_p(FourFold(*cells[:, 0]), signs))
         remarks = [
             "Each rule was tested by Fisher's exact test, corrected for every rule that the task allows, "
             "with an equal share of alpha for each length of antecedent. "
             "Its counts and measures stay optimistic.",
-            f"A rule is false if its antecedent and succedent are unrelated{conditional}. "
-            f"{guarantee(self._settings.alpha)}",
+            *gaps.remarks,
+            f"A rule is false if {unrelated_sides(self._procedure)}. {guarantee(self._settings.alpha)}",
         ]
-        return Evidence(np.exp(np.minimum(log_p, 0)), remarks)
+        return Evidence(np.exp(np.minimum(log_p + log_tests[lengths], 0)), remarks)

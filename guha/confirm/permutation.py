@@ -9,7 +9,8 @@ from threading import Lock
 
 import numpy as np
 
-from guha.confirm.counting import matrix_of, tables_of
+from guha.confirm.counting import count_cells, matrix_of, tables_of
+from guha.confirm.gaps import Gaps
 from guha.confirm.method import Evidence, guarantee
 from guha.confirm.parts import Part, joint_codes
 from guha.confirm.shuffles import Shuffles
@@ -28,6 +29,7 @@ from guha.plugins.quantifier import Direction
 from guha.plugins.tables import Floats, FourFold
 from guha.procedures.four_fold import FourFoldProcedure
 from guha.rules.findings import Findings
+from guha.rules.significance import facing
 from guha.task.confirm import Confirm
 
 MAX_WEIGHTED_CASES = 5_000_000
@@ -75,13 +77,18 @@ class Permutation:
         self.shuffles = Shuffles(self._strata(), profiles, settings.shuffles, settings.seed)
 
     def test(self, findings: Findings, runner: Runner) -> Evidence:
-        observed = strength(tables_of(findings.rules), self._procedure.criteria.direction)
+        criteria, tables = self._procedure.criteria, tables_of(findings.rules)
+        observed = strength(tables, criteria.direction)
+        if gaps := Gaps(self._procedure, self._procedure.catalog):
+            cells = count_cells(gaps.left_out(findings.rules), [self._procedure.matrix], runner)
+            answered = facing(FourFold(*cells[:, 0]), criteria.signs(tables))
+            observed = np.minimum(observed, strength(answered, Direction.MORE))
         observed = observed * (1 - _TIE) - _TIE
         strongest = np.zeros(self.shuffles.count)
         if (observed > 0).any():
             self._search(strongest, observed[observed > 0].min(), runner)
         as_strong = len(strongest) - np.sort(strongest).searchsorted(observed)
-        return Evidence((1 + as_strong) / (1 + len(strongest)), self._remarks())
+        return Evidence((1 + as_strong) / (1 + len(strongest)), self._remarks(gaps))
 
     def _has_gaps(self, attribute: Attribute) -> bool:
         return self._procedure.task.missing != "ignore" and bool(
@@ -128,12 +135,13 @@ class Permutation:
         same += [f"gaps in {', '.join(attribute.name for attribute in self._gapped)}"] * bool(self._gapped)
         return f"with the same {' and '.join(same)}"
 
-    def _remarks(self) -> list[str]:
+    def _remarks(self, gaps: Gaps) -> list[str]:
         among = f" among rows {self._alike()}" if self._conditions or self._gapped else ""
         return [
             f"Each rule was compared with the strongest that the search finds after each of "
             f"{self.shuffles.count:,} shuffles of the target{among} (seed {self._settings.seed}). "
             "Its counts and measures stay optimistic.",
+            *gaps.remarks,
             f"The null hypothesis is a target unrelated to all the antecedent's attributes{among}, so a "
             f"confirmed rule may hold needless literals. {guarantee(self._settings.alpha, 'rule then')}",
         ]

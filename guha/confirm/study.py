@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from guha import selection
-from guha.confirm.holdout import FourFoldHoldout, Holdout
+from guha.confirm.holdout import ContrastHoldout, FourFoldHoldout
 from guha.confirm.layered import Layered
 from guha.confirm.method import Method
 from guha.confirm.parts import Part, PartCatalog, split
@@ -18,6 +18,7 @@ from guha.errors import TaskError
 from guha.plugins.registry import Registry
 from guha.procedures.catalogue import PROCEDURES
 from guha.procedures.four_fold import FourFoldProcedure
+from guha.procedures.tabulating import TabulatingProcedure
 from guha.rules.findings import Findings
 from guha.task.confirm import SHARE, Confirm
 from guha.task.schema import FourFoldTask, MiningTask
@@ -80,16 +81,17 @@ class Study:
 
     def _choose_method(self) -> Method:
         procedure, settings = self.procedure, self._settings
-        if self._held_out and self._tests_on_holdout:
-            if not isinstance(procedure, FourFoldProcedure):
-                return Holdout(procedure, settings, self._held_out)
-            holdout = FourFoldHoldout(procedure, settings, self._held_out)
-            self.attributes += holdout.confounders
-            return holdout
+        held_out = self._held_out if self._tests_on_holdout else None
+        if isinstance(procedure, TabulatingProcedure) and held_out:
+            return ContrastHoldout(procedure, settings, held_out)
         if not isinstance(procedure, FourFoldProcedure):
             raise TaskError(
                 f"{settings.method} tests 4ft rules only; use `holdout`.", at=("confirm", "method")
             )
+        if held_out:
+            holdout = FourFoldHoldout(procedure, settings, held_out)
+            self.attributes += holdout.confounders.attributes
+            return holdout
         return (
             Layered(procedure, settings) if settings.method == "layered" else Permutation(procedure, settings)
         )

@@ -51,6 +51,11 @@ class ActionProcedure(TwoTablesProcedure):
                         change.state(state), catalog, key, CHANGE_LENGTH
                     )
         self._fit(StateFolds(spaces), {})
+        self.null = (
+            "its later outcome is no more common in the later state than in the earlier one"
+            if task.succedent_change
+            else "its confidence is the same in both states"
+        )
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -60,8 +65,6 @@ class ActionProcedure(TwoTablesProcedure):
     def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
         if "succedent" not in self._changing:
             return contrasts.two_confidences(found, held_out)
-        if not len(found):
-            return np.empty(0)
         return contrasts.higher_share(
             FourFold(*(held_out.counts[cell] for cell in ("a2", "b2", "a12", "b12")))
         )

@@ -1,13 +1,14 @@
 """Tests of a rule on held-out rows.
 
 The search rows choose how to merge a rule's tables into one of two rows and two columns, and the direction.
-Fisher's test then applies to the held-out counts, and is exact however sparse they are.
+Fisher's test, or Zelen's for two such tables, then applies to the held-out counts, however sparse they are.
 """
 
 import numpy as np
 
 from guha.plugins.tables import Flags, Floats, FourFold
-from guha.rules.significance import fisher_log_p
+from guha.procedures.zelen import zelen_log_p
+from guha.rules.significance import facing, fisher_log_p
 from guha.rules.table import Column, Rules
 
 
@@ -35,12 +36,31 @@ def two_histograms(found: tuple[Column, Column], held_out: tuple[Column, Column]
 
 def cross_tables(found: Column, held_out: Column, *, ordered: bool) -> Floats:
     """Whether the groups of rows and of columns that went together still do."""
-    if not len(found):
-        return np.empty(0)
-    tested = held_out.astype(np.float64)
-    searched = found[:, : tested.shape[1], : tested.shape[2]].astype(np.float64)
-    rows, columns = (_best_cuts if ordered else _main_contrast)(searched)
+    searched, tested = _in_one_shape(found, held_out)
+    rows, columns = (
+        _best_cuts(*_cut_associations(searched)) if ordered else _main_contrast(_residuals(searched))
+    )
     return _as_found(_merged(searched, rows, columns), _merged(tested, rows, columns))
+
+
+def two_cross_tables(
+    found: tuple[Column, Column], held_out: tuple[Column, Column], *, ordered: bool
+) -> Floats:
+    """Whether the groups of rows and of columns that went together more in one table still do."""
+    searched, tested = zip(*map(_in_one_shape, found, held_out), strict=True)
+    if ordered:
+        gaps = _odds_ratio_gaps(*map(_at_every_cut, searched)).reshape(searched[0].shape)
+        rows, columns = _best_cuts(gaps, gaps)
+    else:
+        rows, columns = _main_contrast(_residuals(searched[0]) - _residuals(searched[1]))
+    gaps = _odds_ratio_gaps(*(_merged(tables, rows, columns) for tables in searched))
+    signs = np.where(gaps < 0, -1, 1)
+    return zelen_log_p(*(facing(_merged(tables, rows, columns), signs) for tables in tested))
+
+
+def _in_one_shape(found: Column, held_out: Column) -> tuple[Floats, Floats]:
+    """The found tables may still be padded for rules that were dropped."""
+    return found[:, : held_out.shape[1], : held_out.shape[2]].astype(np.float64), held_out.astype(np.float64)
 
 
 def _as_found(found: FourFold, held_out: FourFold) -> Floats:
@@ -57,21 +77,46 @@ def _merged(tables: Floats, rows: Flags, columns: Flags) -> FourFold:
     )
 
 
-def _main_contrast(tables: Floats) -> tuple[Flags, Flags]:
-    """The categories on one side of the first axis of correspondence analysis."""
+def _residuals(tables: Floats) -> Floats:
+    """Each cell's departure from independence, whatever the table's size. Their squares add up to χ² / n."""
     margins = tables.sum(axis=2, keepdims=True) * tables.sum(axis=1, keepdims=True)
-    excess = tables * tables.sum(axis=(1, 2), keepdims=True) - margins
-    left, _, right = np.linalg.svd(excess / np.sqrt(np.maximum(margins, 1)), full_matrices=False)
+    n = np.maximum(tables.sum(axis=(1, 2), keepdims=True), 1)
+    residuals: Floats = (tables - margins / n) / np.sqrt(np.maximum(margins, 1))
+    return residuals
+
+
+def _main_contrast(residuals: Floats) -> tuple[Flags, Flags]:
+    """The categories on one side of the first axis of correspondence analysis."""
+    left, _, right = np.linalg.svd(residuals, full_matrices=False)
     return left[:, :, 0] > 0, right[:, 0] > 0
 
 
-def _best_cuts(tables: Floats) -> tuple[Flags, Flags]:
-    """The first rows and columns, up to the cuts that show the table's overall trend most strongly."""
+def _at_every_cut(tables: Floats) -> FourFold:
+    """For each cell of each table in turn, the table merged on either side of its row and its column."""
     a = tables.cumsum(axis=1).cumsum(axis=2)
     r, k, n = a[:, :, -1:], a[:, -1:], a[:, -1:, -1:]
-    excess = a * n - r * k
-    # Over all cuts, the excess adds up to the covariance of the categories' positions.
-    trend = np.where(excess.sum(axis=(1, 2), keepdims=True) < 0, -1, 1)
-    strength = trend * excess / np.sqrt(np.maximum(r * (n - r) * k * (n - k), 1))
-    row, column = np.divmod(strength.reshape(len(tables), -1).argmax(axis=1), tables.shape[2])
-    return np.arange(tables.shape[1]) <= row[:, None], np.arange(tables.shape[2]) <= column[:, None]
+    return FourFold(*(cell.ravel() for cell in (a, r - a, k - a, n - r - k + a)))
+
+
+def _cut_associations(tables: Floats) -> tuple[Floats, Floats]:
+    """At each cut, ad − bc and phi. The former add up to the covariance of the categories' positions."""
+    cuts = _at_every_cut(tables)
+    phi = cuts.determinant / np.sqrt(np.maximum(cuts.r * cuts.s * cuts.k * cuts.l, 1))
+    return cuts.determinant.reshape(tables.shape), phi.reshape(tables.shape)
+
+
+def _odds_ratio_gaps(first: FourFold, second: FourFold) -> Floats:
+    """By how many standard errors the first odds ratio is higher, or 0 where a margin is empty."""
+    above = np.array([first.a, first.d, second.b, second.c]) + 0.5
+    below = np.array([first.b, first.c, second.a, second.d]) + 0.5
+    gaps = np.log(above / below).sum(axis=0) / np.sqrt((1 / above + 1 / below).sum(axis=0))
+    margins = [margin for each in (first, second) for margin in (each.r, each.s, each.k, each.l)]
+    return np.where(np.all(margins, axis=0), gaps, 0)
+
+
+def _best_cuts(trends: Floats, strengths: Floats) -> tuple[Flags, Flags]:
+    """The first rows and columns, up to the cut that is strongest on the side of all cuts' trends."""
+    count, height, width = strengths.shape
+    side = np.where(trends.sum(axis=(1, 2), keepdims=True) < 0, -1, 1)
+    row, column = np.divmod((side * strengths).reshape(count, -1).argmax(axis=1), width)
+    return np.arange(height) <= row[:, None], np.arange(width) <= column[:, None]

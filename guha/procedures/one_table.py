@@ -15,7 +15,7 @@ from guha.plugins.registry import Registry
 from guha.plugins.tables import Floats, Histogram, Tables
 from guha.procedures import contrasts
 from guha.procedures.procedure import Turn
-from guha.procedures.roles import Roles, clashing, count_product, footprints, product, take
+from guha.procedures.roles import ANSWERED, Roles, clashing, count_product, footprints, product, take, without
 from guha.procedures.tabulating import TabulatingProcedure
 from guha.procedures.tabulation.grids import CrossTables, Grids, Histograms
 from guha.procedures.tabulation.sheets import Sheets, slots_in_a_turn
@@ -89,6 +89,9 @@ class OneTableProcedure(TabulatingProcedure):
 
 class HistogramProcedure(OneTableProcedure):
     grids = Histograms
+    null = (
+        "the categories that stood out under its condition are together no more common there than elsewhere"
+    )
 
     @property
     def details(self) -> dict[str, Any]:
@@ -97,8 +100,6 @@ class HistogramProcedure(OneTableProcedure):
         return {"whole": {target.name: self.catalog.counts(target)[:-1].tolist() for target in targets}}
 
     def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
-        if not len(found):
-            return np.empty(0)
         searched, tested = (rules.counts["histogram"] for rules in (found, held_out))
         wholes = np.zeros((len(self.spaces["target"].literals) + 1, searched.shape[1]), np.int64)
         for whole, counts in zip(wholes[1:], self.details["whole"].values(), strict=True):
@@ -109,11 +110,15 @@ class HistogramProcedure(OneTableProcedure):
     def _recount(self, matrix: BitMatrix, rules: Roles) -> Rules:
         tables = self.kind.recount(matrix, rules)
         assert isinstance(tables, Histogram)
-        return self._with_counts(self.rules_of(rules, tables), {"rest": tables.whole - tables.counts})
+        whole = tables.whole
+        if ANSWERED in rules:
+            whole = self.kind.counts(self.kind.recount(matrix, without(rules, "condition")))["histogram"]
+        return self._with_counts(self.rules_of(rules, tables), {"rest": whole - tables.counts})
 
 
 class CrossTableProcedure(OneTableProcedure):
     grids = CrossTables
+    null = "the rows and columns of its table that went together most clearly do not go together"
 
     def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
         tables = found.counts["table"], held_out.counts["table"]

@@ -19,6 +19,8 @@ Positions = NDArray[np.intp]
 
 # The rows outside the first set. Only the second of two tables has this role; rules do not store it.
 COMPLEMENT = "complement"
+# The rows that have a value for each attribute of a rule. Only a rule that is being tested has this role.
+ANSWERED = "answered"
 
 
 def each(space: CedentSpace, ids: Ids) -> Cedents:

@@ -1,7 +1,7 @@
 """What the procedures for histograms, cross-tables and pairs of tables have in common."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -9,9 +9,6 @@ from math import prod
 
 import numpy as np
 
-from guha.data.attribute import Attribute
-from guha.data.bits import Words
-from guha.data.table import Table
 from guha.engine.listing import Listed, list_cedents
 from guha.engine.matrix import BitMatrix
 from guha.engine.threads import Runner
@@ -34,10 +31,13 @@ Columns = Mapping[str, Floats]
 class TabulatingProcedure(Procedure):
     task: TabulatingTask
     kind: TableKind
+    null: str  # what holds in the population if a rule is false, in words that follow "A rule is false if"
 
     @cached_property
     def matrix(self) -> BitMatrix:
-        return self._matrix_of(self.catalog.table, self.catalog.strings)
+        attributes = [attribute for space in self.spaces.values() for attribute in space.attributes]
+        table, ignore = self.catalog.table, self.task.missing == "ignore"
+        return BitMatrix(attributes, self.catalog.strings, table.height, table.weights, ignore_unknown=ignore)
 
     def no_rules(self) -> Rules:
         cedents = {
@@ -46,10 +46,10 @@ class TabulatingProcedure(Procedure):
         }
         return self._rules_without_rows(cedents, next(self.kind.samples()).take(slice(0)))
 
-    def recount(self, rules: Rules, table: Table) -> Rules:
+    def counted_in(self, matrix: BitMatrix, rules: Rules, runner: Runner) -> Rules:
+        """The same rules with the counts and measures of other cases."""
         if not len(rules):
             return self.no_rules()
-        matrix = self._matrix_of(table, lambda attribute: attribute.strings(table))
         cells = prod(next(iter(rules.counts.values())).shape[1:])
         size = max(next(batches(matrix, 1)).stop // cells, 1)
         parts = [
@@ -57,9 +57,16 @@ class TabulatingProcedure(Procedure):
             for alike in self.kind.alike(rules.cedents)
             for start in range(0, len(alike), size)
         ]
-        pieces = [self._recount(matrix, take(rules.cedents, part)) for part in parts]
+        pieces = []
+        for part in parts:
+            runner.check_time()
+            pieces.append(self._recount(matrix, take(rules.cedents, part)))
         recounted = Rules.join(pieces).take(np.argsort(np.concatenate(parts)))
         return replace(recounted, cedents=rules.cedents)
+
+    @abstractmethod
+    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
+        """ln p on the held-out counts, for one rule or more, in the direction that the search rows gave."""
 
     @abstractmethod
     def _rules_without_rows(self, cedents: Roles, tables: Tables) -> Rules: ...
@@ -98,8 +105,3 @@ class TabulatingProcedure(Procedure):
     def _contexts(self, least_rows: float, runner: Runner) -> Listed:
         space = EMPTY if self.kind.walked == "condition" else self.spaces["condition"]
         return list_cedents(self.matrix, space, max(least_rows, 1), runner, "condition")
-
-    def _matrix_of(self, table: Table, strings_of: Callable[[Attribute], Words]) -> BitMatrix:
-        attributes = [attribute for space in self.spaces.values() for attribute in space.attributes]
-        ignore = self.task.missing == "ignore"
-        return BitMatrix(attributes, strings_of, table.height, table.weights, ignore_unknown=ignore)

@@ -100,6 +100,7 @@ def _structure(cedents: Cedents, numbers: Ints) -> Ints:
 class TwoFourFoldsProcedure(TwoSetsProcedure):
     task: TwoFourFoldsTask
     table = FourFold
+    null = "its confidence is the same in both sets"
 
     def _kind(self) -> TableKind:
         lengths = {"antecedent": ANTECEDENT_LENGTH, "succedent": SUCCEDENT_LENGTH}
@@ -116,6 +117,9 @@ class TwoFourFoldsProcedure(TwoSetsProcedure):
 
 class TwoHistogramsProcedure(TwoSetsProcedure):
     table = Histogram
+    null = (
+        "the categories that stood out in its first set are together no more common there than in the second"
+    )
 
     def _kind(self) -> TableKind:
         return self._grids(Histograms, self.criteria.members)
@@ -129,6 +133,12 @@ class TwoHistogramsProcedure(TwoSetsProcedure):
 
 class TwoCrossTablesProcedure(TwoSetsProcedure):
     table = CrossTable
+    null = "the rows and columns in which its tables differed most clearly have one odds ratio in both sets"
 
     def _kind(self) -> TableKind:
         return self._grids(CrossTables, self.criteria.members)
+
+    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
+        searched, tested = ((rules.counts["table1"], rules.counts["table2"]) for rules in (found, held_out))
+        ordered = any(member.ordered for member in self.criteria.members)
+        return contrasts.two_cross_tables(searched, tested, ordered=ordered)

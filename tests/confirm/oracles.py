@@ -6,6 +6,7 @@ from guha.confirm.parts import split
 from guha.data.catalog import Catalog
 from guha.data.table import load_table
 from guha.task.data import DataSpec
+from tests import plain_miner
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 
@@ -23,3 +24,12 @@ def fisher(a, b, c, d, sign=1):
 
 def cells(rules, prefix=""):
     return [rules[prefix + cell].to_numpy() for cell in "abcd"]
+
+
+def table_without_gaps(cases, task, rule):
+    """The plain miner's table of a rule, on the cases that have a value for each column of its two sides."""
+    if task.get("missing") != "ignore":
+        sides = rule["antecedent"] + rule["succedent"]
+        cases = cases.drop_nulls([name for name in cases.columns if f"{name}(" in sides])
+    tables = {each[:3]: each[3:] for each in plain_miner.mine(cases.to_dicts(), task | {"quantifiers": {}})}
+    return tables[rule["antecedent"], rule["succedent"], rule["condition"]]

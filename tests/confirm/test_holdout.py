@@ -196,3 +196,16 @@ def test_baskets_without_an_item_are_a_stratum_of_their_own():
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize(("effect", "confirmed"), [(0, False), (0.2, True)])
+def test_a_numeric_confounder_is_adjusted_for_more_finely_than_it_is_mined(effect, confirmed):
+    z, first, second = np.random.default_rng(0).normal(size=(3, 100_000))
+    x = z + 0.7 * first > 0
+    frame = pl.DataFrame({"z": z, "x": x, "y": z + 0.7 * second + effect * x > 0})
+    task = {"antecedent": "x", "succedent": "y", "quantifiers": {"above_average": 0.1}}
+    task["confirm"] = {"adjust_for": "z"}
+    assert guha.mine(frame, **task)[0].confirmed == confirmed
+    coarse = guha.mine(frame, **task, attributes={"z": {"equifrequent": 5}})
+    assert coarse[0].confirmed
+    assert "inside one bin" in coarse.remarks[-1]

@@ -15,7 +15,7 @@ from guha.confirm import shuffles
 from guha.confirm.permutation import Permutation
 from guha.task.schema import parse_task
 from tests import plain_miner
-from tests.confirm.oracles import cells, fisher
+from tests.confirm.oracles import cells, fisher, table_without_gaps
 
 SHUFFLES = 19
 SIDES = {"above_average": 1, "below_average": -1, "outside_average": 0}
@@ -79,7 +79,11 @@ def test_permutation_matches_a_plain_search_of_each_shuffle(seed, monkeypatch):
         rows = cases.with_columns(pl.col("y", "z", "gapped").gather(order)).to_dicts()
         tables = [rule[3:] for rule in plain_miner.mine(rows, plain_task) if rule[3] + rule[4] >= base]
         strongest.append(max(g_squared(*table, side) for table in tables))
-    observed = [g_squared(*table, side) for table in rules.select(*"abcd").rows()]
+    observed = []
+    for rule in rules.iter_rows(named=True):
+        a, b, c, d = (rule[cell] for cell in "abcd")
+        answered = table_without_gaps(cases, plain_task, rule)
+        observed.append(min(g_squared(a, b, c, d, side), g_squared(*answered, np.sign(a * d - b * c))))
     expected = [(1 + sum(each >= own - 1e-7 for each in strongest)) / (1 + SHUFFLES) for own in observed]
     assert expected
     assert rules["p_adjusted"].to_list() == pytest.approx(expected)

@@ -69,9 +69,9 @@ def test_the_size_is_the_number_of_candidates(procedure, seed):
 @pytest.mark.parametrize(("procedure", "seed"), [case for case in CASES if case[1] < 8])
 def test_recounting_the_same_table_gives_the_same_rules(procedure, seed):
     case, expected = solved(procedure, seed)
-    catalog, _, fitted = check_task(parse_task(case.task), case.frame, Path())[:3]
-    rules = fitted.search(Runner(1))
-    assert Counter(as_tuples(fitted.recount(rules, catalog.table).to_polars(), case.task)) == expected
+    fitted, runner = check_task(parse_task(case.task), case.frame, Path()).procedure, Runner(1)
+    recounted = fitted.counted_in(fitted.matrix, fitted.search(runner), runner)
+    assert Counter(as_tuples(recounted.to_polars(), case.task)) == expected
 
 
 @pytest.mark.parametrize("procedure", PROCEDURES)

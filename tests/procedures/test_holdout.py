@@ -3,10 +3,12 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy.stats import fisher_exact
+from scipy.stats import fisher_exact, hypergeom
 
 import guha
 from guha.procedures import contrasts
+from guha.procedures.tabulating import TabulatingProcedure
+from guha.procedures.zelen import zelen_log_p
 from tests.procedures.tasks import RECOVERED, TASKS
 
 HOLDOUT = {"method": "holdout", "seed": 1}
@@ -34,6 +36,65 @@ def test_cross_tables_are_merged_as_the_search_rows_say(found, ordered, merged):
     held_out = np.array([[[9, 2, 3], [4, 5, 6], [8, 8, 7]]])
     log_p = contrasts.cross_tables(np.array([found]), held_out, ordered=ordered)
     assert np.exp(log_p) == pytest.approx(p_of_more(merged))
+
+
+def p_of_higher_odds_ratio(first, second):
+    """Given the sum of the two first cells, by SciPy's hypergeometric distributions."""
+    total = first[0] + second[0]
+    splits = np.arange(total + 1)
+    one, other = (hypergeom(a + b + c + d, a + b, a + c) for a, b, c, d in (first, second))
+    chances = np.exp((logs := one.logpmf(splits) + other.logpmf(total - splits)) - logs.max())
+    return chances[first[0] :].sum() / chances.sum()
+
+
+@pytest.mark.parametrize("most", [2, 9, 60, 3000])
+def test_zelens_p_is_the_tail_of_a_product_of_hypergeometrics(most):
+    tables = np.random.default_rng(most).integers(most // 2 * (most > 9), most + 1, (2, 4, 30))
+    tables[:, 0] += tables.sum(axis=1) == 0
+    found = np.exp(zelen_log_p(*(guha.FourFold(*cells) for cells in tables)))
+    for p, (first, second) in zip(found, tables.transpose(2, 0, 1), strict=True):
+        is_higher = first[0] * first[3] * second[1] * second[2] > first[1] * first[2] * second[0] * second[3]
+        assert p == pytest.approx(
+            p_of_higher_odds_ratio(first, second) if is_higher else 1, rel=1e-7, abs=2e-15
+        )
+    assert (found < 1).any()
+
+
+def test_huge_tables_get_nearly_the_exact_p():
+    first, second = [820_000, 810_000, 815_000, 812_000], [811_000, 812_000, 813_000, 814_000]
+    log_p = zelen_log_p(guha.FourFold(*first), guha.FourFold(*second))
+    assert np.exp(log_p) == pytest.approx(p_of_higher_odds_ratio(first, second), rel=1e-3)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_two_cross_tables_are_merged_where_they_differed_on_the_search_rows(ordered):
+    related, unrelated = [[30, 5], [30, 5], [10, 60]], [[20, 20], [20, 20], [40, 40]]
+    held_out = np.array([[[9, 2], [8, 3], [4, 12]]]), np.array([[[5, 6], [7, 4], [10, 9]]])
+    expected = p_of_higher_odds_ratio([17, 5, 4, 12], [12, 10, 10, 9])
+    found = np.array([related]), np.array([unrelated])
+    for turn in (1, -1):
+        log_p = contrasts.two_cross_tables(found[::turn], held_out[::turn], ordered=ordered)
+        assert np.exp(log_p) == pytest.approx(expected)
+    assert contrasts.two_cross_tables(found[::-1], held_out, ordered=ordered) == 0
+
+
+def test_only_real_differences_of_relations_are_confirmed(survey):
+    assert confirmed(survey, "sdkl", "rows", "first_set", "second_set") >= {
+        ("treated", "region(north)", "region(south)")
+    }
+    assert {rows for (rows,) in confirmed(survey, "sdkl", "rows")} == {"treated"}
+
+
+def test_the_recount_keeps_to_the_limit_on_time(survey, monkeypatch):
+    search = TabulatingProcedure.search
+
+    def search_until_time_is_up(self, runner):
+        rules, runner.seconds = search(self, runner), -1
+        return rules
+
+    monkeypatch.setattr(TabulatingProcedure, "search", search_until_time_is_up)
+    with pytest.raises(guha.LimitError, match="not finished"):
+        guha.mine(survey, **TASKS["cf"], confirm=HOLDOUT)
 
 
 @pytest.mark.parametrize(("first", "second"), [("north", "south"), ("south", "north")])
@@ -86,7 +147,7 @@ def test_an_action_is_confirmed_only_if_its_later_outcome_is_more_common_after(s
     assert "region(south)" not in {antecedent for antecedent, _ in found}
 
 
-@pytest.mark.parametrize("procedure", ["cf", "kl", "sd4ft", "sdcf", "ac4ft"])
+@pytest.mark.parametrize("procedure", ["cf", "kl", "sd4ft", "sdcf", "sdkl", "ac4ft"])
 def test_nothing_is_confirmed_in_shuffled_columns(survey, procedure, tmp_path):
     shuffled = pl.DataFrame([column.shuffle(seed) for seed, column in enumerate(survey)])
     result = guha.mine(shuffled, **TASKS[procedure], confirm=HOLDOUT)

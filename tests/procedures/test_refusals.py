@@ -38,7 +38,7 @@ def change(**setting):
         ("sd4ft", {"second_set": None}, "second_set", "found nothing"),
         ("sdcf", {"disjoint": True}, "disjoint", "never share a row"),
         ("sdcf", {"first_set": "complement", "second_set": "*"}, "first_set", "only the second set"),
-        ("sdkl", {"confirm": {"method": "holdout"}}, "confirm", "no standard test"),
+        ("sdkl", {"confirm": {"adjust_for": "noise"}}, "confirm.adjust_for", "only 4ft"),
         ("cf", {"confirm": {"method": "permutation"}}, "confirm.method", "4ft"),
         ("kl", {"select": {"drop": ["unproductive"]}}, "select.drop.0", "not to kl"),
         ("ac4ft", {"succedent_change": None}, "succedent", "needs an outcome"),

@@ -15,10 +15,10 @@ from guha.language.cedent import CedentSpace
 from guha.plugins.bounds import Bounds
 from guha.plugins.criteria import Criteria
 from guha.plugins.tables import Floats, Tables
-from guha.procedures.roles import COMPLEMENT, Positions, Roles
+from guha.procedures.roles import ANSWERED, COMPLEMENT, Positions, Roles
 
 # The roles that say in which rows a table is made.
-WITHIN = ("condition", "first_set", "second_set", COMPLEMENT)
+WITHIN = ("condition", "first_set", "second_set", COMPLEMENT, ANSWERED)
 
 
 class Subjects(NamedTuple):

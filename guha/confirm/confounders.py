@@ -1,0 +1,85 @@
+"""The groups of held-out cases that are alike in the attributes of `adjust_for`."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from guha.confirm.parts import Part, joint_codes
+from guha.data.attribute import Attribute
+from guha.data.bins import Bins
+from guha.data.catalog import Catalog
+from guha.data.making import AUTOMATIC_BINS
+from guha.errors import LimitError, TaskError, suggest
+from guha.procedures.procedure import Procedure
+from guha.task.confirm import Confirm
+
+ADJUST_FOR = ("confirm", "adjust_for")
+MAX_STRATA = 1000
+# Automatic bins are cut up no further than to so many strata, or so few cases in each.
+_MOST_FINE_STRATA, _LEAST_CASES = 400, 10
+
+
+class Confounders:
+    """A case with an unknown confounder is in no stratum: among such cases it could still be at work."""
+
+    def __init__(self, procedure: Procedure, settings: Confirm, held_out: Part) -> None:
+        self.attributes = _named(procedure.catalog, settings)
+        self.names = " and ".join(attribute.name for attribute in self.attributes)
+        specs = procedure.task.attributes
+        binned = [each for each in self.attributes if isinstance(each.categories, Bins)]
+        automatic = [each for each in binned if not (each.name in specs and specs[each.name].bins)]
+        self.strata = _strata(held_out, self.attributes, automatic) if self.attributes else []
+        self.cautions = []
+        if self.strata and (unknown := held_out.size - sum(part.size for part in self.strata)):
+            self.cautions.append(
+                f"The test within groups leaves out {unknown:,} rows whose group is unknown."
+            )
+        if declared := ", ".join(each.name for each in binned if each not in automatic):
+            self.cautions.append(f"Differences in {declared} inside one bin are not adjusted for.")
+
+
+def _named(catalog: Catalog, settings: Confirm) -> list[Attribute]:
+    names = []
+    for position, name in enumerate(settings.adjust_for):
+        if (found := catalog.find(name)) is None:
+            cause = f"there is no attribute or column {name!r}. {suggest(name, catalog.names)}"
+            raise TaskError(cause, at=(*ADJUST_FOR, position))
+        names.append(found)
+    return catalog.attributes(dict.fromkeys(names))
+
+
+def _strata(part: Part, confounders: list[Attribute], automatic: list[Attribute]) -> list[Part]:
+    codes = np.array([part.codes(attribute) for attribute in confounders])
+    unknown = np.array([[len(attribute.labels)] for attribute in confounders])
+    known = np.flatnonzero((codes != unknown).all(axis=0))
+    if not len(known):
+        raise TaskError("no held-out row has a value for each of these attributes.", at=ADJUST_FOR)
+    part, strata = part.take(known), joint_codes(codes[:, known], len(known))
+    if (count := strata.max() + 1) > MAX_STRATA:
+        raise LimitError(
+            f"these attributes make {count:,} groups; the limit is {MAX_STRATA:,}. "
+            "Adjust for fewer, or merge their categories.",
+            at=ADJUST_FOR,
+        )
+    if automatic:
+        strata = _cut_finer(strata, part, automatic)
+    ends = np.bincount(strata).cumsum()[:-1]
+    return [part.take(rows) for rows in np.split(np.argsort(strata, kind="stable"), ends)]
+
+
+def _cut_finer(strata: NDArray[np.intp], part: Part, numeric: list[Attribute]) -> NDArray[np.intp]:
+    """Five bins leave a tenth of a number's effect, which a large sample would confirm.
+
+    With √n of them, what is left shrinks faster than the standard error.
+    """
+    count, cases = int(strata.max()) + 1, part.size
+    room = min(_MOST_FINE_STRATA, cases / _LEAST_CASES) / count
+    pieces = int(min(room ** (1 / len(numeric)), cases**0.5 / AUTOMATIC_BINS))
+    if pieces < 2:
+        return strata
+    for values in part.whole.typed([attribute.column for attribute in numeric]):
+        frame = pl.DataFrame({"stratum": strata, "value": values.gather(part.rows)})
+        below = pl.col("value").rank("min").cast(pl.Int64) - 1
+        piece = frame.select((below * pieces // pl.len()).over("stratum")).to_series().to_numpy()
+        strata = joint_codes([strata, piece], len(strata))
+    return strata
