@@ -17,6 +17,7 @@ from markupsafe import Markup, escape
 from guha.report import summary
 from guha.report.analyses import text_table
 from guha.report.asked import task_data
+from guha.report.choice import choose_rules
 from guha.report.entries import entries
 from guha.report.overview import Axis
 from guha.report.text import counted, plain, share
@@ -73,7 +74,7 @@ def _rules(findings: Findings) -> dict[str, Any]:
     lead, columns = findings.lead(), summary.listed_columns(view)
     cells = sum(math.prod(counts.shape[1:]) for counts in rules.counts.values())
     room = max(len(lead.rules), min(RULES_SHOWN, CELLS_SHOWN // cells))
-    best = lead.followed_by_best(findings.ranking, rules, room)
+    best = choose_rules(findings, room)
     shown = list(entries(view, rules.take(best), columns))
     sampled = np.setdiff1d(np.linspace(0, len(rules) - 1, RULES_SAMPLED).astype(np.intp), best)
     others = summary.listed_values(rules.take(sampled), columns)

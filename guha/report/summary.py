@@ -40,9 +40,14 @@ def lead_title(findings: Findings) -> str:
     total, shown = len(findings.rules), len(lead.rules)
     if not total:
         return "No rules were found."
-    if total == shown == 1:
-        return "Found 1 rule."
-    return f"Found {counted(total, 'rule')}. Shown: the {counted(shown, 'rule')} {lead.chosen}."
+    held = f"{held_as(findings).capitalize()} {counted(total, 'rule')}."
+    return held if shown == total else f"{held} Shown: the {counted(shown, 'rule')} {lead.chosen}."
+
+
+def held_as(findings: Findings) -> str:
+    """A selection may leave out true rules, so their number is not that of all that were found."""
+    select = getattr(findings.task, "select", None)
+    return "kept" if select and (select.top or (select.drop and not select.explain)) else "found"
 
 
 def confirmed_count(findings: Findings) -> int | None:

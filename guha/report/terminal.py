@@ -17,8 +17,6 @@ from guha.report.views.view import Reading, View
 from guha.rules.findings import Analysis, Findings
 from guha.rules.table import Rules
 
-__all__ = ["plain", "show"]
-
 _GAP = 2
 _HEADING_WIDTH = 10
 _LEAST_RULE_WIDTH = 34  # with its number

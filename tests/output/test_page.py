@@ -2,8 +2,11 @@
 
 import shutil
 
+import numpy as np
+import polars as pl
 import pytest
 
+import guha
 from guha.report.overview import Axis
 from tests.output.samples import AWKWARD_LABELS, AWKWARD_NAMES
 
@@ -94,9 +97,22 @@ def test_a_dot_of_the_overview_opens_its_rule(report, result):
 def test_a_large_result_shows_its_best_and_says_so(report, result, monkeypatch):
     monkeypatch.setattr("guha.report.page.RULES_SHOWN", 20)
     page = report(result)
-    assert f"holds the best 20 of {len(result)} rules" in page.inner_text("#rules")
+    assert f"holds 20 of {len(result)} rules" in page.inner_text("#rules")
     assert len(formulas(page)) == 20
     assert str(max(result, key=lambda rule: rule.lift)) in formulas(page)
+
+
+def test_variants_of_one_finding_do_not_fill_the_page(report, monkeypatch):
+    monkeypatch.setattr("guha.report.page.RULES_SHOWN", 80)
+    random = np.random.default_rng(0)
+    columns = {f"v{number}": random.integers(2, size=400) for number in range(12)}
+    columns["y"] = columns["v0"] & (random.random(400) < 0.9)
+    found = guha.mine(pl.DataFrame(columns), antecedent="*", succedent="y", quantifiers={"above_average": 0})
+    assert all("v0(" in rule.antecedent for rule in sorted(found, key=lambda rule: -rule.lift)[:80])
+    page = report(found)
+    held = page.eval_on_selector_all("#list > tbody", "rules => rules.map(rule => rule.dataset.formula)")
+    assert len(set(held)) == 80
+    assert {str(rule) for rule in found if "&" not in rule.antecedent} <= set(held)
 
 
 def test_confirmed_rules_are_marked_and_show_their_held_out_rows(report, confirmed):

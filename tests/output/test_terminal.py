@@ -28,6 +28,18 @@ def test_it_says_what_was_searched_and_what_stands_behind_the_list(smokers, resu
     assert f"Found {len(result)} rules." in shown(result)
 
 
+def test_selected_rules_are_not_passed_off_as_all_that_are_true(survey, survey_task):
+    assert "Kept 3 rules.\n" in shown(guha.mine(survey, **survey_task, select={"top": 3}))
+
+
+def test_rows_with_unknown_values_are_not_called_all_rows():
+    table = pl.DataFrame({"x": list("ppqqq"), "y": ["u", "u", "v", "v", None]})
+    rule = guha.mine(table, antecedent="x", succedent="y", quantifiers={"base": 2})[0]
+    assert rule.sentence.endswith("against 50.0% of the 4 rows where both sides are known.")
+    rule = guha.mine(table, procedure="cf", target="y", condition="x", quantifiers={"max_share": 1})[0]
+    assert rule.sentence.endswith("against 50.0% of all 4 rows where it is known.")
+
+
 def test_confirmed_rules_are_counted_and_the_rest_stay_exploratory(confirmed):
     passed = confirmed.to_polars()["confirmed"].sum()
     assert 1 < passed < len(confirmed)

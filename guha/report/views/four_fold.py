@@ -50,8 +50,11 @@ class FourFoldView(View):
         text += counted(a + b, "row") + (f" where {antecedent}" if antecedent else "")
         text += f", {rule.words('succedent')} in {a:,} ({share(ratio(a, a + b))})"
         if c + d:
-            everyone = f"all {a + b + c + d:,} {'such rows' if condition else 'rows'}"
-            text += f", against {share(ratio(a + c, a + b + c + d))} of {everyone}"
+            rows = a + b + c + d
+            everyone = f"all {rows:,} {'such rows' if condition else 'rows'}"
+            if not condition and rows < self.findings.rows:
+                everyone = f"the {rows:,} rows where both sides are known"
+            text += f", against {share(ratio(a + c, rows))} of {everyone}"
         return " ".join([f"{text}.", *(_on_held_out_rows(*table) for table in held_out)])
 
     def grids(self, rule: Reading) -> Sequence[Grid]:

@@ -37,7 +37,8 @@ class HistogramView(View):
         found = f"{opening}, {_finding(rule, bars, most)}"
         if bars == whole:
             return f"{found}."
-        found += f", against {share(_shares(whole)[most])} of all {sum(whole):,} rows"
+        known = " where it is known" if sum(whole) < self.findings.rows else ""
+        found += f", against {share(_shares(whole)[most])} of all {sum(whole):,} rows{known}"
         if len(bars) > 2 and gaps.any():
             found += f"; {_finding(rule, bars, least)}, against {share(_shares(whole)[least])}"
         return f"{found}."
