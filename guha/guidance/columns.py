@@ -10,7 +10,7 @@ import numpy as np
 
 from guha.data.attribute import Categories
 from guha.data.bins import Bins
-from guha.data.cells import quoted, spell_number
+from guha.data.cells import MISSING_MARKERS, quoted, spell_number
 from guha.data.column import FEW_VALUES, Column, Numbers
 from guha.data.dates import ISO_DATE
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, strays
@@ -183,7 +183,7 @@ def _are_dates(words: list[str], date_format: str | None) -> bool:
 
 
 def _unknown_words(column: Column) -> list[str]:
-    """Cells that seem to be no answer: a few words among many numbers, or `refused` beside a scale."""
+    """Cells that seem to be no answer: a few words among numbers, `refused` beside a scale, or R's NA."""
     if column.written is None or column.labelled:
         return []
     words = sorted(set(strays(column)))
@@ -193,7 +193,13 @@ def _unknown_words(column: Column) -> list[str]:
     labels = sorted(set(filter(None, column.written)))
     answers = [label for label in labels if not is_no_answer(label)]
     on_a_scale = 3 <= len(answers) <= FEW_VALUES and find_scale(answers)
-    return [label for label in labels if is_no_answer(label)] if on_a_scale else []
+    if on_a_scale:
+        return [label for label in labels if is_no_answer(label)]
+    markers = [label for label in labels if label == "?" or label.lower() in MISSING_MARKERS]
+    others = [label for label in labels if label not in markers]
+    # Among codes such as EU and APAC, NA may be one more.
+    are_codes = all(len(label) > 1 and label.isupper() for label in others)
+    return markers if words and len(others) > 1 and not are_codes else []
 
 
 def _number_rows(numbers: Numbers) -> bool:

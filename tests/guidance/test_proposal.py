@@ -80,9 +80,11 @@ def test_useless_columns_are_left_out_with_the_reason(propose, survey):
 
 def test_a_column_that_cannot_be_read_is_left_out_and_said(propose, survey):
     survey["height"] = [str(height).replace(".", ",") for height in survey["height"]]
-    proposal, result = propose(survey, "passed")
+    proposal, result = propose(survey | {"span": survey["height"][::-1]}, "passed")
     assert used(result) == {"studies", "town"}
-    assert 'decimal: ","' in proposal.notices[0]
+    (notice,) = proposal.notices
+    assert notice.startswith("Left out 'height', 'span'.")
+    assert 'decimal: ","' in notice
     assert "height" in used(propose(survey, "passed", decimal=",")[1])
 
 
@@ -132,10 +134,29 @@ def test_baskets_in_long_form(propose, target):
     assert "bread(1) → butter(1)" in map(str, result)
 
 
-def test_a_table_of_counts(propose):
-    columns = {"x": list("aabb"), "y": list("uvuv"), "n": [400, 100, 100, 400]}
-    _, result = propose(columns, "y", weight="n")
+@pytest.mark.parametrize(("name", "keys"), [("people", {"weight": "people"}), ("Freq", {})])
+def test_a_table_of_counts(propose, name, keys):
+    columns = {"x": list("aabb"), "y": list("uvuv"), name: [400, 100, 100, 400]}
+    proposal, result = propose(columns, "y", **keys)
     assert {str(rule) for rule in result if rule.confirmed} == {"x(a) → y(u)", "x(b) → y(v)"}
+    assert len(proposal.notices) == (not keys)
+
+
+def test_a_count_in_a_table_of_cases_is_no_weight(propose, survey):
+    del survey["height"]
+    assert "count" in used(propose(survey | {"count": np.arange(ROWS) % 7}, "passed")[1])
+
+
+def test_the_score_that_the_target_was_cut_from_is_left_out(propose, survey):
+    proposal, result = propose(survey | {"tall": survey["height"] > 175}, "tall")
+    assert used(result) == {"studies", "town", "passed"}
+    assert "# Left out 'height': it alone fixes tall" in proposal.text
+
+
+def test_na_among_labels_is_unknown_but_among_codes_is_one_more(propose, survey):
+    marked = {"sex": ["F", "M", "NA"], "job": ["clerk", "nurse", "NA"], "region": ["EU", "APAC", "NA"]}
+    proposal, _ = propose(survey | {name: cells * (ROWS // 3) for name, cells in marked.items()}, "passed")
+    assert proposal.notices == ["The task takes 'NA' in 'sex', 'job' to mean unknown."]
 
 
 def test_a_query(tmp_path):
