@@ -53,9 +53,8 @@ def _with(taken: int, wanted: int) -> str:
     if not taken:
         return "without rules: none was found that can serve as a predictor"
     which = "the best rule" if taken == 1 else f"each of the {taken} best rules"
-    fewer = f"; no more of the {wanted} asked for add anything" if taken < wanted else ""
-    values = "1 in the rows that it covers, 0 in the others, and missing where that is unknown"
-    return f"with a predictor for {which} of the search rows: {values}{fewer}"
+    fewer = f" ({wanted} were asked for, but no more can serve)" if taken < wanted else ""
+    return f"with an indicator for {which} of the search rows{fewer}"
 
 
 def _leading(findings: Findings, count: int, outcomes: Collection[str]) -> Rules:
