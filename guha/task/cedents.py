@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from guha.task.data import AttributeSpec, Labels
-from guha.task.fields import SCALAR, KeyFault, Label, Section
+from guha.task.fields import SCALAR, KeyFault, Label, Section, in_fixed_order
 
 GENERATORS = ("subset", "sequence", "cyclic", "left_cut", "right_cut", "cuts")
 COEFFICIENTS = (*GENERATORS, "category")
@@ -93,7 +93,7 @@ def as_settings(value: Any) -> Any:
     if isinstance(value, Mapping) or not isinstance(value, Iterable):
         return value
     settings: dict[object, None] = {}
-    for position, name in enumerate(value):
+    for position, name in enumerate(in_fixed_order(value)):
         if not isinstance(name, str | Real):
             raise KeyFault(
                 position,

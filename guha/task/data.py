@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from pydantic import BeforeValidator, Field, FiniteFloat, NonNegativeInt, field_validator, model_validator
 
-from guha.task.fields import Label, Section
+from guha.task.fields import Label, Section, in_fixed_order
 
 MAX_BINS = 10_000
 SQLITE_PREFIX = "sqlite:///"
@@ -21,7 +21,7 @@ DatePart = Literal["year", "quarter", "month", "weekday", "hour"]
 
 
 def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str | int | float) else value
+    return [value] if isinstance(value, str | int | float) else in_fixed_order(value)
 
 
 def _as_path(value: object) -> object:
@@ -81,6 +81,10 @@ class DataSpec(Section):
     @model_validator(mode="before")
     @classmethod
     def _from_path(cls, value: object) -> object:
+        if hasattr(value, "columns"):
+            raise ValueError(
+                "a table in memory is the first argument, as in guha.mine(table, antecedent=...)"
+            )
         return {"path": value} if isinstance(value, str | PathLike) else value
 
     @field_validator("database")
@@ -185,6 +189,13 @@ class AttributeSpec(Section):
         if not isinstance(value, Mapping | cls | None):
             raise ValueError("say how categories are made, as in {breaks: [30, 50]} or {order: [low, high]}")
         return {} if value is None else value
+
+    @field_validator("order", "labels", mode="before")
+    @classmethod
+    def _has_order(cls, value: object) -> object:
+        if isinstance(value, set | frozenset):
+            raise ValueError("a set has no order; give a list")
+        return value
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

@@ -44,12 +44,19 @@ class Section(BaseModel):
     @classmethod
     def _keys_are_known(cls, value: Any) -> Any:
         # A mistyped key is reported ahead of the missing one that it was meant to be.
-        if value and isinstance(value, Mapping):
+        if isinstance(value, Mapping) and value:
             known = cls.known_keys()
             for key in value:
                 if key not in known:
                     raise KeyFault(str(key), cls.explain_unknown(str(key)))
         return value
+
+
+def in_fixed_order(value: Any) -> Any:
+    """A set's own order differs from run to run."""
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=lambda item: (0, item) if isinstance(item, Real) else (1, str(item)))
+    return value
 
 
 def _as_label(value: object) -> object:

@@ -28,7 +28,7 @@ class TaskFile:
 
 
 def read_task_file(path: str | PathLike[str]) -> TaskFile:
-    path = Path(path)
+    path = Path(path).expanduser()
     if path.suffix.lower() in _TABLE_SUFFIXES:
         advice = f"this is a table, not a task. `guha init {path} > task.yaml` writes a task for it"
         raise place(TaskError(advice), str(path))

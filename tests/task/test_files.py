@@ -225,3 +225,8 @@ def test_a_newcomers_guess_is_led_to_the_right_key(refusal, line, advice):
 @pytest.mark.parametrize(("typed", "advice"), [(":0.5", "a space after the colon"), (": 0,5", "like 0.8")])
 def test_a_mistyped_threshold(refusal, typed, advice):
     assert advice in str(refusal(FIRST_TASK.replace(": 0.5", typed)))
+
+
+def test_a_task_in_the_home_folder(read, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert read(FIRST_TASK) == read_task_file("~/task.yaml")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+import polars as pl
 import pytest
 
 from guha.errors import TaskError
@@ -142,3 +143,17 @@ def test_a_key_of_another_procedure_is_refused_as_such(monkeypatch):
         parse(horizon=3)
     with pytest.raises(TaskError, match=r"belongs to the procedure 4ft.*, not to forecast"):
         parse(procedure="forecast", horizon=3)
+
+
+def test_sets_from_python_have_one_order_or_are_refused():
+    keys = {"antecedent": set("edcba"), "succedent": "y", "quantifiers": {"base": 1}}
+    task = parse_task(keys | {"attributes": {"a": {"breaks": {100, 8, 30}}}})
+    assert list(task.antecedent.literals) == list("abcde")
+    assert task.attributes["a"].breaks == (8, 30, 100)
+    with pytest.raises(TaskError, match="a set has no order"):
+        parse_task(keys | {"attributes": {"a": {"order": {"low", "high"}}}})
+
+
+def test_a_frame_under_data_is_sent_to_its_place():
+    with pytest.raises(TaskError, match="first argument"):
+        parse_task({"data": pl.DataFrame({"x": [1]}), "antecedent": "x"})
