@@ -4,13 +4,13 @@ import json
 import sys
 from typing import Any, BinaryIO
 
-import numpy as np
 import polars as pl
 
 from guha.export.flat import slices
 from guha.report.asked import as_data, task_data
 from guha.rules.findings import Analysis, Findings
-from guha.rules.table import Cedents, Column, Rules
+from guha.rules.order import ascending
+from guha.rules.table import Column, Rules
 
 FORMAT = "guha-result"
 VERSION = 1
@@ -81,14 +81,9 @@ def _table_column(column: pl.Series) -> dict[str, Any]:
 
 
 def _lines(rules: Rules) -> pl.Series:
-    literals = pl.DataFrame({role: _literal_ids(cedents) for role, cedents in rules.cedents.items()})
+    literals = pl.DataFrame({role: ascending(cedents.ids) for role, cedents in rules.cedents.items()})
     frame = _finite(rules.to_polars()).with_columns(literals.to_struct("literal_ids"))
     return frame.to_struct().struct.json_encode()
-
-
-def _literal_ids(cedents: Cedents) -> Column:
-    """Ascending, then the padding, however the search came upon them."""
-    return (np.sort(cedents.ids.view(np.uint32) - np.uint32(1), axis=1) + np.uint32(1)).view(np.int32)
 
 
 def _finite(frame: pl.DataFrame) -> pl.DataFrame:

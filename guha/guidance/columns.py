@@ -186,10 +186,12 @@ def _unknown_words(column: Column) -> list[str]:
     """Cells that seem to be no answer: a few words among numbers, `refused` beside a scale, or R's NA."""
     if column.written is None or column.labelled:
         return []
-    words = sorted(set(strays(column)))
+    words = set(strays(column))
     if np.count_nonzero(~np.isnan(column.numbers)) > FEW_VALUES:
-        has_digits = any(character.isdigit() for word in words for character in word)
-        return words if len(words) <= _MOST_STRAYS and not has_digits else []
+        are_few = len(words) <= _MOST_STRAYS and not any(map(str.isdigit, "".join(words)))
+        return sorted(words) if are_few else []
+    if len(words) > 2 * _MOST_CATEGORIES:  # the column will be left out
+        return []
     labels = sorted(set(filter(None, column.written)))
     answers = [label for label in labels if not is_no_answer(label)]
     on_a_scale = 3 <= len(answers) <= FEW_VALUES and find_scale(answers)

@@ -55,6 +55,11 @@ def test_nothing_overflows_or_is_cut(request, name, width):
     assert "…" not in text
 
 
+def test_a_usual_terminal_has_the_confidence_and_the_verdict(confirmed):
+    header = next(line for line in shown(confirmed, 80).splitlines() if "#" in line)
+    assert {"rows", "confidence", "lift", "confirmed"} <= set(header.split())
+
+
 def test_a_raw_p_value_is_shown_nowhere_but_in_files(survey, survey_task, tmp_path):
     found = guha.mine(survey, **survey_task | {"quantifiers": {"fisher": 0.01}})
     found.write(tmp_path / "r.html")
