@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from copy import deepcopy
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 from discriminant.errors import DiscriminantError
 from discriminant.frames import Flags, Floats
@@ -64,13 +65,31 @@ class Subspace:
 
     def admit(self, columns: Iterable[int], tolerance: float) -> list[int]:
         """Add, in order, each column that passes the tolerance limit. Returns those that do not."""
-        rejected = []
+        rejected, columns = [], list(columns)
+        if not self.inside and self._admit_all(columns, tolerance):
+            return []
         for column in columns:
             if self.admissible([column], tolerance)[0]:
                 self.add([column])
             else:
                 rejected.append(column)
         return rejected
+
+    @np.errstate(all="ignore")
+    def _admit_all(self, columns: list[int], tolerance: float) -> bool:
+        """Take the leading triangle at once, if all its columns pass by a wide margin."""
+        size = len(columns)
+        corner = self.rotated[:, :size]
+        if not 0 < size <= self.capacity or columns != list(range(size)) or np.tril(corner, -1).any():
+            return False
+        inverse, is_singular = dtrtri(corner[:size])
+        unique = 1 / column_squares(inverse.T)
+        # A bound on `rounding` for any of the columns, as a share of what is left of it.
+        rounding = size * np.square(self.noise[:size] / np.sqrt(unique)).sum()
+        if is_singular or not (rounding < 1 and (unique > 2 * tolerance * self.squares[:size]).all()):
+            return False
+        self._inverse[:size, :size], self.inside = inverse, columns
+        return True
 
     def places(self, columns: Iterable[int]) -> list[int]:
         return [self.inside.index(column) for column in columns]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from math import nan
-from typing import Any
 
 import numpy as np
 
@@ -68,12 +67,15 @@ def _chance_negative(weights: Floats) -> float:
     if weights.min() >= 0:
         return 0.0
 
-    def log_integrand(s: Any) -> Any:
-        return -np.log(1 + 2 * np.multiply.outer(s, weights)).sum(axis=-1) / 2 - np.log(s)
-
     candidates = np.linspace(0, -0.5 / weights.min(), 202)[1:-1]
-    saddle = candidates[log_integrand(candidates).argmin()]
-    # With t = saddle · eᵘ the integrand dies off at both ends, where the trapezoid rule converges fast.
+    log_sizes = -np.log1p(2 * np.outer(candidates, weights)).sum(axis=1) / 2 - np.log(candidates)
+    saddle = candidates[log_sizes.argmin()]
+    # At saddle · (1 + it), each factor of the integrand is its value at the saddle times 1 + it · slope.
+    slopes = 2 * saddle * weights / (1 + 2 * saddle * weights)
+    # With t = eᵘ the integrand dies off at both ends, where the trapezoid rule converges fast.
     step = 0.05
-    heights = saddle * np.exp(np.arange(-32, 32, step))
-    return float((np.exp(log_integrand(saddle + 1j * heights)).real * heights).sum() * step / np.pi)
+    heights = np.exp(np.arange(-32, 32, step))
+    tangents = np.outer(heights, slopes)
+    sizes = np.exp(log_sizes.min() - np.log1p(tangents**2).sum(axis=1) / 4 - np.log1p(heights**2) / 2)
+    angles = np.arctan(tangents).sum(axis=1) / 2 + np.arctan(heights)
+    return float((sizes * np.cos(angles) * heights).sum() * saddle * step / np.pi)
