@@ -9,10 +9,9 @@ from guha.confirm.parts import Part
 from guha.engine.matrix import BitMatrix
 from guha.engine.tallying import tally
 from guha.engine.threads import Runner
-from guha.language.cedent import CedentSpace
+from guha.language.cedent import CedentSpace, in_declared_order
 from guha.plugins.tables import Floats, FourFold
 from guha.procedures.roles import ANSWERED, each
-from guha.rules.order import ascending
 from guha.rules.table import Cedents, Rules
 from guha.selection.ledger import ROLES
 
@@ -34,7 +33,7 @@ def count_cells(rules: Rules, matrices: Sequence[BitMatrix], runner: Runner) -> 
     if ANSWERED in cedents:
         cedents["condition"] = _conjoined(cedents["condition"], cedents[ANSWERED])
     sides = [cedents[role] for role in ROLES]
-    keys = np.hstack([ascending(side.ids) for side in sides])
+    keys = np.hstack([in_declared_order(side.ids) for side in sides])
     cells = np.empty((4, len(matrices), len(rules)))
     for number, matrix in enumerate(matrices):
         step = 1 + _WORDS_AT_ONCE // matrix.strings.shape[1]

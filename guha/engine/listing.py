@@ -11,7 +11,7 @@ from guha.engine.search import Candidates, Scope, Search
 from guha.engine.threads import Runner
 from guha.engine.truth import truth
 from guha.errors import LimitError
-from guha.language.cedent import CedentSpace
+from guha.language.cedent import CedentSpace, in_declared_order
 from guha.plugins.bounds import Bounds
 
 MOST_LISTED = 5_000_000
@@ -76,7 +76,7 @@ def list_cedents(
     ids, rows = (_single_literals if space.most <= 1 else _walked)(
         matrix, space, least_rows, runner, key, hopeful
     )
-    ids = np.sort(np.where(ids == 0, len(space.literals) + 1, ids), axis=1) % (len(space.literals) + 1)
+    ids = in_declared_order(ids)
     order = np.lexsort((*ids.T[::-1], np.count_nonzero(ids, axis=1)))
     return Listed(matrix, space, ids[order], rows[order], hopeful)
 

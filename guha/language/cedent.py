@@ -10,6 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from guha.data.attribute import Attribute
 
 
@@ -84,3 +87,12 @@ def clash(first: Attribute, second: Attribute) -> bool:
     if first.column != second.column:
         return False
     return first.date_part is None or second.date_part is None or first.date_part == second.date_part
+
+
+def in_declared_order(ids: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Each cedent's ids ascending, with the padding last."""
+    wrapped = ids.astype(np.uint32, order="C")
+    wrapped -= 1  # padding wraps round to the largest number
+    wrapped.sort(axis=1)
+    wrapped += 1
+    return wrapped.view(np.int32)

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
-from guha.language.cedent import CedentSpace, Literal
+from guha.language.cedent import CedentSpace, Literal, in_declared_order
 
 # Indexed by whether a literal opens a bracket, plus 2 if it follows "and" or 4 if it follows "or".
 _BEFORE = ["", "(", " & ", " & (", " | "]
@@ -33,7 +33,7 @@ def spell(space: CedentSpace, ids: NDArray[np.int32]) -> pl.Series:
     """The text of each row of literal ids, such as `age(30..45) & ¬sex(F) & (a(1) | b(2))`."""
     if ids.size == 0:
         return pl.repeat("", len(ids), dtype=pl.String, eager=True).rename("")
-    columns = _in_declared_order(ids)
+    columns = np.ascontiguousarray(in_declared_order(ids).T).view(np.uint32)
     texts = _texts(space, columns)
     if any(part.disjunctive and part.most > 1 for part in space.parts):
         pieces, separator = _punctuated(space, columns, texts), ""
@@ -60,15 +60,6 @@ def _runs(literal: Literal) -> list[tuple[int, int]]:
         else:
             runs.append((category, category))
     return runs
-
-
-def _in_declared_order(ids: NDArray[np.int32]) -> NDArray[np.uint32]:
-    """The ids by column, ascending in each cedent, with the padding last."""
-    wrapped = ids.astype(np.uint32, order="C")
-    wrapped -= 1  # padding wraps round to the largest number
-    wrapped.sort(axis=1)
-    wrapped += 1
-    return np.ascontiguousarray(wrapped.T)
 
 
 def _texts(space: CedentSpace, columns: NDArray[np.uint32]) -> pl.Series:

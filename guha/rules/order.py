@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from guha.engine.layout import Ints
+from guha.language.cedent import in_declared_order
 from guha.plugins.tables import Flags
 from guha.rules.table import Column, Rules
 
@@ -37,7 +38,7 @@ class Order(NamedTuple):
         if count < len(rules):
             close = np.flatnonzero(self.reach(rules, self.floor(rules, count)))
             rules = rules.take(close)
-        ids = np.hstack([ascending(side.ids) for side in rules.cedents.values()])
+        ids = np.hstack([in_declared_order(side.ids) for side in rules.cedents.values()])
         literals = np.count_nonzero(ids, axis=1)
         confidence = [-rules.values["confidence"]] if "confidence" in rules.values else []
         keys = [-self.ranking.scores(rules), -self._sizes(rules), literals, *confidence, *ids.T]
@@ -59,8 +60,3 @@ class Order(NamedTuple):
     def _sizes(self, rules: Rules) -> Column:
         counts = rules.counts[self.size]
         return counts if counts.ndim == 1 else counts.sum(axis=tuple(range(1, counts.ndim)))
-
-
-def ascending(ids: Column) -> Column:
-    """Each cedent's ids in order. The padding wraps round to the largest number, and so comes last."""
-    return (np.sort(ids.astype(np.uint32) - 1, axis=1) + 1).view(np.int32)

@@ -4,7 +4,7 @@ import numpy as np
 
 from guha.engine.layout import ALL, Floats, Ints
 from guha.engine.truth import truth
-from guha.rules.order import ascending
+from guha.language.cedent import in_declared_order
 from guha.rules.table import Rules
 from guha.selection.ledger import Keys
 
@@ -23,7 +23,7 @@ def pick_diverse(
     covers, sides = keys.of(ranked), keys.sides
     covers[:, sides["succedent"].columns] = 0
     for side in sides.values():
-        covers[:, side.columns] = ascending(covers[:, side.columns])
+        covers[:, side.columns] = in_declared_order(covers[:, side.columns])
     sizes, everything = keys.tally(covers)[0], float(keys.matrix.margins[ALL])
     likeness = np.full(len(ranked), _DIFFERENT)
     picked: list[int] = []
