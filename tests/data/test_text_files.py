@@ -87,7 +87,7 @@ SAME = {
     ),
     "spaces around quotes": padded,
     "empty rows": lambda rows: "\n" + written([*rows[:9], [], [""] * 5, *rows[9:], [" "], [""] * 5, []]),
-    "trailing separator": lambda rows: written(rows, lineterminator=",\n"),
+    "trailing separator": lambda rows: written([[*row, ""] for row in rows], [*HEADER, ""]),
     "trailing separator in rows only": lambda rows: written([[*row, ""] for row in rows]),
     "trailing separator in header only": lambda rows: written(rows, [*HEADER, ""]),
     "row names": lambda rows: written([[index, *row] for index, row in enumerate(rows)], ["", *HEADER]),

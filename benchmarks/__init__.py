@@ -1,0 +1,1 @@
+"""Commands that time guha beside its peers. See docs/performance.md."""
