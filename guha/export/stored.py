@@ -7,9 +7,9 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from guha.export.flat import slices
+from guha.language.cedent import in_declared_order
 from guha.report.asked import as_data, task_data
 from guha.rules.findings import Analysis, Findings
-from guha.rules.order import ascending
 from guha.rules.table import Column, Rules
 
 FORMAT = "guha-result"
@@ -81,7 +81,7 @@ def _table_column(column: pl.Series) -> dict[str, Any]:
 
 
 def _lines(rules: Rules) -> pl.Series:
-    literals = pl.DataFrame({role: ascending(cedents.ids) for role, cedents in rules.cedents.items()})
+    literals = pl.DataFrame({role: in_declared_order(cedents.ids) for role, cedents in rules.cedents.items()})
     frame = _finite(rules.to_polars()).with_columns(literals.to_struct("literal_ids"))
     return frame.to_struct().struct.json_encode()
 
