@@ -8,6 +8,7 @@ from guha.data.bits import Codes, Words
 from guha.data.cells import Names, clean, label_key, parse_number, spell_number
 from guha.data.column import Column
 from guha.data.dates import DateParts
+from guha.data.filling import filled
 from guha.data.kinds import (
     refuse_doubtful_points,
     refuse_mixed_case,
@@ -31,6 +32,7 @@ class Attribute:
     column: str
     categories: Categories
     missing_values: tuple[str, ...] = ()
+    missing_as: str | None = None
 
     def __repr__(self) -> str:
         return f"Attribute({self.name!r}, {len(self.labels)} categories)"
@@ -75,6 +77,7 @@ class Attribute:
         """A bit string for each category over the rows of any table, and a last one for unknown values."""
         merge_case = isinstance(self.categories, Values) and self.categories.merge_case
         column = table.column(self.column).hide_declared(self.missing_values, table.notation, merge_case)
+        column = filled(column, self.missing_as, table.notation)
         self._refuse_misreading(column, table)
         return self.strings_of(column, self.categories.assign(column))
 
@@ -101,6 +104,7 @@ class Attribute:
             "name": self.name,
             "column": self.column,
             "missing_values": self.missing_values,
+            **({} if self.missing_as is None else {"missing_as": self.missing_as}),
             "kind": kind,
         }
         return {
@@ -113,7 +117,8 @@ class Attribute:
         values = {field.name: _nested(tuple, stored[field.name]) for field in fields(kind)}
         if kind is Bins:
             values["cuts"] = tuple((float(cut), in_lower) for cut, in_lower in values["cuts"])
-        return cls(stored["name"], stored["column"], kind(**values), tuple(stored["missing_values"]))
+        missing = tuple(stored["missing_values"]), stored.get("missing_as")
+        return cls(stored["name"], stored["column"], kind(**values), *missing)
 
 
 def _nested(container: type[list[Any] | tuple[Any, ...]], value: Any) -> Any:

@@ -14,6 +14,7 @@ from guha.data.cells import Names
 from guha.data.coded import Cells, compact
 from guha.data.column import FEW_VALUES, Column
 from guha.data.encoding import sample_if_unique
+from guha.data.filling import filled
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier
 from guha.data.making import Maker
 from guha.data.rows import Counts, FlagRows
@@ -92,11 +93,18 @@ class Catalog:
         return np.array([weights[unpack(string, len(weights))].sum() for string in strings], np.int64)
 
     def typed(self, columns: Sequence[str]) -> pl.DataFrame:
-        """`Table.typed`, with the missing values that the attributes declare for their columns."""
+        """`Table.typed`, with what the attributes declare about their columns' missing values."""
         missing: dict[str, list[str]] = {}
         for name, spec in self._specs.items():
             missing.setdefault(self._column_of[name], []).extend(spec.missing_values)
-        return self.table.typed(columns, missing)
+
+        def as_declared(column: Column) -> Column:
+            known = self.table.hide(column, missing.get(column.name, ()))
+            return filled(
+                known, self._specs.get(column.name, self._automatic).missing_as, self.table.notation
+            )
+
+        return self.table.typed(columns, as_declared)
 
     def _for_columns(self, columns: list[str], work: Callable[[str, Cells], None]) -> None:
         for batch in self.table.batches(columns):
@@ -134,11 +142,10 @@ class Catalog:
 
     def _make(self, name: str, column: Column) -> list[str]:
         spec = self._specs.get(name, self._automatic)
-        column = self.table.hide(column, spec.missing_values)
+        column = filled(self.table.hide(column, spec.missing_values), spec.missing_as, self.table.notation)
         categories, assigned, notices = self._categorise(column, spec)
-        attribute = Attribute(
-            name, column.name, categories, self.table.spec.missing_values + spec.missing_values
-        )
+        missing_values = self.table.spec.missing_values + spec.missing_values
+        attribute = Attribute(name, column.name, categories, missing_values, spec.missing_as)
         self._reserve(attribute)
         if isinstance(column.rows, FlagRows):
             self._flags[attribute] = column, assigned

@@ -1,6 +1,6 @@
 """A table: named columns of equal height, from any source, and the weight of each row."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -107,14 +107,13 @@ class Table:
         return replace(self, source=replace(self.source, height=len(rows), fetch=fetch), weights=weights)
 
     def typed(
-        self, columns: Sequence[str], missing_values: Mapping[str, Sequence[str]] | None = None
+        self, columns: Sequence[str], prepare: Callable[[Column], Column] = lambda same: same
     ) -> pl.DataFrame:
         """These columns, under the names asked for: numbers as numbers, and missing as null."""
         found = {name: self.require(name) for name in columns}
         series = {}
         for column in self.columns(list(found.values())):
-            known = self.hide(column, (missing_values or {}).get(column.name, ()))
-            series[column.name] = typed_series(known, self.notation, self.spec.letter_case)
+            series[column.name] = typed_series(prepare(column), self.notation, self.spec.letter_case)
         return pl.DataFrame({name: series[column] for name, column in found.items()})
 
 

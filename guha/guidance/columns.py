@@ -13,6 +13,7 @@ from guha.data.bins import Bins
 from guha.data.cells import MISSING_MARKERS, quoted, spell_number
 from guha.data.column import FEW_VALUES, Column, Numbers
 from guha.data.dates import ISO_DATE
+from guha.data.filling import filled
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, strays
 from guha.data.making import AUTOMATIC_BINS, Maker
 from guha.data.rows import Counts
@@ -98,6 +99,9 @@ class _Adviser:
         elif not offer.categories.ordered:
             offer = self._in_order(offer)
         size = len(offer.categories.labels)
+        if size == 1 and 0 < self._counts[column.missing()].sum() < self._counts.sum():
+            remark = "one value or none, so an empty cell is taken for an unticked box"
+            return Advice(column.name, [self._offer({"missing_as": "blank"}, remark)])
         if size < 2:
             return Advice(column.name, objection=f"it has {'no' if column.missing().all() else 'one'} value")
         if size > _MOST_CATEGORIES:
@@ -108,7 +112,8 @@ class _Adviser:
     def _offer(self, spec: dict[str, Any], remark: str = "") -> Offer:
         if self._unknown:
             spec = {**spec, "missing_values": self._unknown}
-        categories = Maker(self._column, AttributeSpec.model_validate(spec), self._table).categories()
+        column = filled(self._column, spec.get("missing_as"), self._table.notation)
+        categories = Maker(column, AttributeSpec.model_validate(spec), self._table).categories()
         return Offer(self._column.name, spec, categories, remark=remark)
 
     def _share_of(self, offer: Offer, category: int) -> float:

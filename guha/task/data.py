@@ -163,6 +163,9 @@ class AttributeSpec(Section):
         default=None, description="The category for values that `order` or `groups` leave out."
     )
     missing_values: Labels = Field(default=(), description="Values that mean 'unknown' in this column.")
+    missing_as: Label | None = Field(
+        default=None, description="The value that missing cells take, such as no for an unticked box."
+    )
     date_format: str | None = Field(
         default=None, description="How this column's dates are written, such as %d/%m/%Y."
     )

@@ -258,3 +258,30 @@ def test_refusals(cells, how, error, message):
 def test_keys_that_disagree_are_refused(how):
     with pytest.raises(ValidationError):
         AttributeSpec(**how)
+
+
+@pytest.mark.parametrize(
+    ("cells", "how", "typed_in"),
+    [
+        (["x", None, " ", "x"], {"missing_as": "no"}, ["x", "no", "no", "x"]),
+        ([1, None, 1], {"missing_as": 0}, [1, 0, 1]),
+        ([1, None, 2], {"missing_as": "unknown"}, ["1", "unknown", "2"]),
+        (["1", "NA", "", "3"], {"missing_as": 3}, [1, 3, 3, 3]),
+        (["EU", "NA", None], {"missing_as": "EU"}, ["EU", "NA", "EU"]),
+        ([True, None], {"missing_as": False}, [True, False]),
+        ([5, 99, None], {"missing_as": 0, "missing_values": [99]}, [5, 0, 0]),
+        ([None, *range(1, 40), None], {"missing_as": 0.5}, [0.5, *range(1, 40), 0.5]),
+        ([None, None], {"missing_as": "no"}, ["no", "no"]),
+    ],
+)
+def test_missing_as_is_the_same_as_typing_the_value_in(cells, how, typed_in):
+    catalog = column(cells, **how)
+    assert categories(catalog, "x") == made(typed_in)
+    assert catalog.typed(["x"]).equals(column(typed_in).typed(["x"]))
+
+
+def test_missing_as_follows_the_tables_decimal_mark():
+    frame = pl.DataFrame({"x": ["1,5", "", "2"]})
+    for value in (0.5, "0,5"):
+        catalog = read(frame, {"x": {"missing_as": value}}, decimal=",")
+        assert categories(catalog, "x") == (["0.5", "1.5", "2"], ["1.5", "0.5", "2"])

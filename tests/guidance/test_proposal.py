@@ -239,3 +239,18 @@ def test_any_text_reads_back(text):
 def test_a_hopeless_table_is_refused(propose, columns, target, message):
     with pytest.raises(guha.DataError, match=message):
         propose(columns, target)
+
+
+@pytest.mark.parametrize("target", ["passed", "tutor"])
+def test_a_box_to_tick_is_an_attribute_also_in_stored_rules(propose, survey, tmp_path, target):
+    ticked = (survey["passed"] == "yes") & (np.arange(ROWS) % 5 > 0)
+    table = survey | {"tutor": ["x" if tick else None for tick in ticked]}
+    _, result = propose(table, target)
+    result.write(tmp_path / "rules.json")
+    rules = guha.load(tmp_path / "rules.json").to_polars().with_row_index()
+    sides = {"antecedent": "tutor(blank)", "succedent": "passed(no)"}
+    sides = sides if target == "passed" else dict(zip(sides, reversed(sides.values()), strict=True))
+    rule = guha.load(tmp_path / "rules.json")[rules.filter(**sides)["index"].item()]
+    assert (
+        rule.rows(pl.DataFrame(table), "antecedent", "succedent").count() == (survey["passed"] == "no").sum()
+    )

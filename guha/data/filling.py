@@ -1,0 +1,28 @@
+"""Giving a column's missing cells a value, as where an unticked box means no."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from guha.data.cells import MISSING_MARKERS, Notation, clean, parse_number
+from guha.data.coded import Coded
+from guha.data.column import Column
+from guha.data.encoding import encode
+from guha.data.kinds import is_boolean, is_numeric
+
+
+def filled(column: Column, value: str | None, notation: Notation) -> Column:
+    """The column as if its missing cells held this value. A declared order, which lacks it, is dropped."""
+    if value is None:
+        return column
+    text, gaps = clean(value), column.missing()
+    number = parse_number(text) if math.isnan(notation.number(text)) else notation.number(text)
+    if column.written is None and not math.isnan(number):
+        return encode(column.name, np.where(gaps, number, column.numbers)[column.rows.codes()], notation)
+    if column.written and not column.labelled and (is_numeric(column) or is_boolean(column)):
+        gaps |= [cell.lower() in MISSING_MARKERS for cell in column.written]
+    cells: Sequence[object] = column.written or column.numbers.tolist()
+    filling = number if notation.decimal == "," and not math.isnan(number) else text
+    values = [filling if is_gap else cell for cell, is_gap in zip(cells, gaps.tolist(), strict=True)]
+    return encode(column.name, Coded(column.rows.codes(), values), notation)
