@@ -137,10 +137,15 @@ def _departures(keys: Keys, rules: Rules) -> Floats:
 
 
 def _standard_errors(tables: FourFold) -> Floats:
-    """The signed root of chi-square, and 0 where a margin is empty."""
-    r, s, k = tables.r, tables.s, tables.k
+    """The signed root of chi-square, and 0 where a margin is empty.
+
+    It has Yates's correction, without which a literal that excludes a single row could seem to matter.
+    """
+    r, s, k, determinant = tables.r, tables.s, tables.k, tables.determinant
     n = r + s
-    return tables.determinant * np.sqrt(n / np.maximum(r * s * k * (n - k), 1))
+    return (determinant - np.clip(determinant, -n / 2, n / 2)) * np.sqrt(
+        n / np.maximum(r * s * k * (n - k), 1)
+    )
 
 
 def _handicaps(ledger: Ledger, entries: Ints, signs: Ints) -> Floats:

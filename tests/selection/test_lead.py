@@ -101,3 +101,10 @@ def test_the_list_is_the_same_for_any_number_of_threads():
 def test_there_is_a_list_even_if_no_rule_is_productive():
     frame = pl.DataFrame({f"x{number}": [1, 1] for number in range(8)} | {"y": [1, 1]})
     assert len(shown(mine_y(frame, quantifiers={"base": 1}))) == 10
+
+
+def test_a_literal_that_excludes_one_row_makes_a_variant():
+    rows = np.arange(200)
+    frame = pl.DataFrame({"x0": rows < 55, "x1": rows != 54, "y": (rows < 53) | (rows > 170)}).cast(pl.Int8)
+    flags = {"literals": {"x*": {"category": 1}}, "length": 2}
+    assert shown(mine_y(frame, antecedent=flags), 1)["antecedent"].to_list() == ["x0(1)"]
