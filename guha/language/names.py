@@ -10,6 +10,8 @@ from guha.data.catalog import Catalog
 from guha.data.cells import clean
 from guha.errors import KeyPath, TaskError, suggest
 
+_TEST = re.compile(r"(?P<name>.+?) *(?:[<>]=? *(?P<limit>.+)|(?:==?|\() *(?P<value>.+?)\)?)")
+
 
 class Match(NamedTuple):
     names: list[str]
@@ -30,13 +32,25 @@ class Names:
         if is_pattern and (names := self._matching(entry)):
             return Match(names, exact=False)
         cause = "no attribute or column matches" if is_pattern else "there is no attribute or column"
-        raise TaskError(f"{cause} {entry!r}. {suggest(entry, self._catalog.names)}", at=at)
+        raise TaskError(f"{cause} {entry!r}. {self._advice(entry)}", at=at)
 
     def match_all(self, entries: Iterable[str], at: KeyPath) -> tuple[set[str], set[str]]:
         """The attributes that a list names exactly, and those that it stands for in any way."""
         matches = [self.match(entry, (*at, position)) for position, entry in enumerate(entries)]
         exact = {match.names[0] for match in matches if match.exact}
         return exact, {name for match in matches for name in match.names}
+
+    def _advice(self, entry: str) -> str:
+        """For a list without its brackets, a literal written as in a rule, or else a mistyped name."""
+        if all(self._catalog.find(piece) for piece in entry.split(",")):
+            return f"A list needs brackets: [{entry}]."
+        if (test := _TEST.fullmatch(entry)) and (name := self._catalog.find(test["name"])):
+            if test["value"]:
+                return f"For one category write {{literals: {{{name}: {{category: {test['value']}}}}}}}."
+            return (
+                f"Name {name!r} alone, and cut it under `attributes`: {name}: {{breaks: [{test['limit']}]}}."
+            )
+        return suggest(entry, self._catalog.names)
 
     def _matching(self, pattern: str) -> list[str]:
         if pattern == "*":

@@ -132,6 +132,10 @@ def test_a_space_reads_back_from_json(survey):
     ("cedent", "at", "words"),
     [
         ("agee", ("literals", "agee"), "Did you mean 'age'?"),
+        ("age, job", ("literals", "age, job"), "needs brackets: [age, job]"),
+        ("sex = F", ("literals", "sex = F"), "{literals: {sex: {category: F}}}"),
+        ("sex(F)", ("literals", "sex(F)"), "{literals: {sex: {category: F}}}"),
+        ("age > 30", ("literals", "age > 30"), "age: {breaks: [30]}"),
         ("z*", ("literals", "z*"), "no attribute or column matches 'z*'"),
         ({"literals": "*", "except": ["sex", "jobb"]}, ("except", 1), "Did you mean 'job'?"),
         (["sex", "Sex"], ("literals", "Sex"), "named twice"),
