@@ -74,14 +74,15 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
 
 
 def _watch_for_interrupt() -> Event:
-    """Ctrl-C unwinds the command. If that has to wait for the compiler or a reader, a thread ends it."""
+    """Ctrl-C or `kill` unwinds the command. If that waits for the compiler or a reader, a thread ends it."""
     interrupted = Event()
     ear, bell = socket.socketpair()
     bell.setblocking(False)
     signal.set_wakeup_fd(bell.detach())
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     def watch() -> None:
-        while ear.recv(1)[0] != signal.SIGINT:
+        while ear.recv(1)[0] not in (signal.SIGINT, signal.SIGTERM):
             pass
         interrupted.set()
         time.sleep(_SECONDS_TO_TIDY_UP)

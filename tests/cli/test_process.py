@@ -78,8 +78,12 @@ def test_a_closed_pipe_is_no_error_and_costs_no_file(task):
 
 
 @posix
-@pytest.mark.parametrize("plugin", [STUCK, STUCK_WRITER], ids=["search", "writer"])
-def test_an_interrupt_ends_even_a_stuck_run_and_leaves_no_file(task, plugin):
+@pytest.mark.parametrize(
+    ("plugin", "stop"),
+    [(STUCK, signal.SIGINT), (STUCK_WRITER, signal.SIGINT), (STUCK_WRITER, signal.SIGTERM)],
+    ids=["search", "writer", "writer killed"],
+)
+def test_an_interrupt_ends_even_a_stuck_run_and_leaves_no_file(task, plugin, stop):
     Path("stuck.py").write_text(plugin)
     task.write_text(task.read_text().replace("above_average", "stuck"))
     command = [*GUHA, "run", task, "--plugin", "stuck.py", "-o", "rules.xlsx", "--threads", "1"]
@@ -92,7 +96,7 @@ def test_an_interrupt_ends_even_a_stuck_run_and_leaves_no_file(task, plugin):
     ) as process:
         try:
             assert "stuck\n" in iter(process.stderr.readline, "")
-            process.send_signal(signal.SIGINT)
+            process.send_signal(stop)
             assert process.wait(timeout=30) == 130
             assert process.stderr.read() == "Interrupted.\n"
         finally:
