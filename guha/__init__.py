@@ -72,3 +72,7 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'guha' has no attribute {name!r}")
     home = import_module(_HOMES[name])
     return home if name in ("classes", "tails") else getattr(home, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -59,10 +59,14 @@ def _rule_table(view: View, rules: Rules, width: int) -> Table:
     table.add_column("#", justify="right", style="dim", no_wrap=True)
     table.add_column("rule", overflow="fold")
     for heading in columns:
-        table.add_column(Text("\n".join(wrap(heading, _HEADING_WIDTH))), justify="right", no_wrap=True)
+        table.add_column(Text("\n".join(_lines(heading))), justify="right", no_wrap=True)
     for rule, *cells in zip(Reading.each(rules), *columns.values(), strict=True):
         table.add_row(*map(Text, (str(rule.position + 1), plain(view.formula(rule)), *cells)))
     return table
+
+
+def _lines(heading: str) -> list[str]:
+    return wrap(heading, _HEADING_WIDTH, break_long_words=False)
 
 
 def _fitting_columns(view: View, rules: Rules, width: int) -> dict[str, list[str]]:
@@ -74,8 +78,7 @@ def _fitting_columns(view: View, rules: Rules, width: int) -> dict[str, list[str
         for shown, column in zip(listed, values, strict=True)
     }
     widths = {
-        heading: _GAP + max(map(cell_len, [*wrap(heading, _HEADING_WIDTH), *cells]))
-        for heading, cells in columns.items()
+        heading: _GAP + max(map(cell_len, [*_lines(heading), *cells])) for heading, cells in columns.items()
     }
     # A rule's size, its strength and its verdict always stay.
     middle = listed[1 : own - 1]
