@@ -8,13 +8,11 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from guha.data.catalog import Catalog
-from guha.data.table import Table
 from guha.engine.search import Candidates, Search
 from guha.engine.threads import Runner
 from guha.errors import TaskError
 from guha.language.cedent import CedentSpace
 from guha.language.size import count_rules
-from guha.plugins.tables import Floats
 from guha.procedures.keeper import Keeper
 from guha.rules.findings import Findings, Ranking
 from guha.rules.table import Rules
@@ -76,21 +74,6 @@ class Procedure(ABC):
     def details(self) -> Mapping[str, Any]:
         """What a view of the rules needs besides them, in a form that JSON can hold."""
         return {}
-
-    def recount(self, rules: Rules, table: Table) -> Rules:
-        """The same rules with the counts and measures of another table, by the categories already made."""
-        raise self._no_standard_test()
-
-    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
-        """Each rule's natural log p on the held-out counts, in the direction that the search rows gave."""
-        raise self._no_standard_test()
-
-    def _no_standard_test(self) -> TaskError:
-        return TaskError(
-            f"the procedure {self.task.procedure} has no standard test, so its rules cannot be confirmed. "
-            "Remove this section.",
-            at=("confirm",),
-        )
 
     def search(self, runner: Runner, sieve: Sieve = lambda _, rules: rules) -> Rules:
         """The true rules that pass the sieve, in the order of the walk."""

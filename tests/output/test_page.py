@@ -27,8 +27,8 @@ def report(browser, tmp_path):
     """Opens a result's report, and fails the test if the page has an error or asks for any other file."""
     page, faults, path = browser.new_page(), [], tmp_path / "report.html"
     page.set_default_timeout(10_000)
-    page.on("pageerror", faults.append)
-    page.on("console", faults.append)
+    page.on("pageerror", lambda fault: faults.append(fault))
+    page.on("console", lambda fault: faults.append(fault))
     page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
 
     def open_report(result, width=1200):
