@@ -5,22 +5,28 @@ comes from Householder QR: forming XᵀX would square the condition number.
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 from scipy.linalg.lapack import dgeqrt
+from threadpoolctl import ThreadpoolController
 
 from discriminant.frames import Floats
 
-_PANEL = 16
+_PANEL, _TALL = 16, 256
+_thread_pools = cache(ThreadpoolController)
 
 
 def triangle(matrix: Floats) -> Floats:
     """The R of a QR decomposition. The matrix may be overwritten."""
     if not matrix.size:
         return matrix[:0]
-    packed, _, _ = dgeqrt(min(_PANEL, *matrix.shape), matrix, overwrite_a=True)
+    # On a tall, narrow block more threads gain nothing, and on a busy machine they wait for each other.
+    is_tall = len(matrix) >= _TALL > matrix.shape[1]
+    with _thread_pools().limit(limits=1, user_api="blas") if is_tall else nullcontext():
+        packed, _, _ = dgeqrt(min(_PANEL, *matrix.shape), matrix, overwrite_a=True)
     factor: Floats = np.triu(packed[: matrix.shape[1]])
     return factor
 
