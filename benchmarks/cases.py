@@ -21,5 +21,11 @@ class Case(NamedTuple):
         return cls(path.stem, table, task | ({"data": data} if data else {}))
 
     def frame(self, library: str = "polars") -> Any:
-        frame = pl.read_parquet(self.table) if self.table.suffix == ".parquet" else pl.read_csv(self.table)
-        return frame.to_pandas() if library == "pandas" else frame
+        is_parquet = self.table.suffix == ".parquet"
+        if library == "polars":
+            return pl.read_parquet(self.table) if is_parquet else pl.read_csv(self.table)
+        import pandas as pd  # which would add to the memory of every other contender
+
+        if is_parquet:
+            return pd.read_parquet(self.table)
+        return pd.read_csv(self.table, keep_default_na=False, na_values=[""])

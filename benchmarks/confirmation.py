@@ -34,6 +34,7 @@ NULLS: dict[str, dict[str, Any]] = {
     "outside average": {"quantifiers": {"base": 5, "outside_average": 0.1}},
     "condition": {"quantifiers": _MORE, "condition": {"literals": "site", "length": [1, 1]}},
     "missing values": {"quantifiers": _MORE},
+    "gaps by outcome": {"quantifiers": _MORE},
     "weights": {"quantifiers": _MORE, "data": {"weight": "cases"}},
     "select": {"quantifiers": _MORE, "select": {"drop": ["unproductive"], "top": 5}},
 }
@@ -50,6 +51,8 @@ def noise(kind: str, seed: int, rows: int = 600, attributes: int = 8) -> Case:
     if kind == "missing values":
         columns["y"][random.random(rows) < 0.2 * columns["x0"]] = np.nan
         columns["x1"][random.random(rows) < 0.2] = np.nan
+    if kind == "gaps by outcome":
+        columns["x1"][random.random(rows) < 0.6 * (columns["y"] == 0)] = np.nan
     frame = pl.DataFrame({**columns, "site": site}, nan_to_null=True)
     if kind == "weights":
         frame = frame.group_by(frame.columns, maintain_order=True).len("cases")
