@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Kept = TypeVar("Kept")
 
 _SECONDS_BETWEEN_REPORTS = 0.1
+_BRIEF_SECONDS = 0.02
 
 
 def available_threads() -> int:
@@ -120,7 +121,7 @@ class _Job(Generic[Kept]):
         """Take units until none is left. Gives the number of tables counted."""
         crew = self._crew
         hand, share, began = crew.hire(), 1 / (128 * crew.size), time.monotonic()
-        while unit := self._next_unit(share):
+        while unit := self._next_unit(share, time.monotonic() - began):
             started = time.monotonic()
             kept = [self._keep(judged) for judged in hand.do(unit, self._checkpoint)]
             now = time.monotonic()
@@ -131,10 +132,12 @@ class _Job(Generic[Kept]):
                 self.done += unit.share
         return hand.verified
 
-    def _next_unit(self, share: float) -> Unit | None:
+    def _next_unit(self, share: float, age: float) -> Unit | None:
         with self._lock:
             # Units shrink towards the end, where a large one would leave the other threads idle.
-            largest = max(min(1 - self._cutter.done, 0.5), 0.02) / (3 * self._crew.size)
+            # In a brief search the smallest would be all overhead.
+            end = 0.02 if age > _BRIEF_SECONDS else 0.1
+            largest = max(min(1 - self._cutter.done, 0.5), end) / (3 * self._crew.size)
             return self._cutter.cut(min(max(share, 1e-6), largest))
 
     def _checkpoint(self) -> None:
