@@ -12,7 +12,7 @@ import numpy as np
 from guha.errors import KeyPath, PluginError, TaskError
 from guha.plugins.bounds import Bounds
 from guha.plugins.calls import Caller
-from guha.plugins.classes import IMPLICATIONAL, SYMMETRIC, WEAKLY_IMPLICATIONAL
+from guha.plugins.classes import IMPLICATIONAL, WEAKLY_IMPLICATIONAL
 from guha.plugins.parameters import Parameter, check_arguments, spell_value
 from guha.plugins.quantifier import Direction, Function, Measure, Quantifier, asked_by
 from guha.plugins.tables import Flags, Floats, Tables
@@ -94,10 +94,6 @@ class Criterion:
     def implicational(self) -> bool:
         """Whether it is at least weakly implicational, so that a weaker succedent follows from a rule."""
         return IMPLICATIONAL in self.classes or WEAKLY_IMPLICATIONAL in self.classes
-
-    @property
-    def symmetric(self) -> bool:
-        return SYMMETRIC in self.classes
 
     def _bind(self, measure: Measure) -> BoundMeasure:
         higher = bool(self._resolve(measure.higher_is_better))

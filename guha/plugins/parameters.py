@@ -86,10 +86,13 @@ class Parameter:
         literals = [part for part in _parts(self.annotation) if typing.get_origin(part) is typing.Literal]
         return typing.get_args(literals[0]) if literals else ()
 
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.annotation, config=_CONVERSION)
+
     def convert(self, raw: object, rows: int | None, at: KeyPath) -> Any:
         try:
-            adapter: TypeAdapter[Any] = TypeAdapter(self.annotation, config=_CONVERSION)
-            value = adapter.validate_python(raw, context={"rows": rows})
+            value = self._adapter.validate_python(raw, context={"rows": rows})
         except ValidationError as error:
             raise TaskError(f"{self.name} cannot be {raw!r}: {_reason(error, raw)}.", at=at) from None
         except Exception as error:  # an annotation is a plugin's code

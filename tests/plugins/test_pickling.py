@@ -79,6 +79,6 @@ def test_a_worker_without_the_files_judges_alike(write, tmp_path, monkeypatch):
 
 def test_classes_and_comparisons_survive():
     [support] = pickle.loads(cloudpickle.dumps(Registry().criteria({"support": 0.1}))).members
-    assert (support.symmetric, support.implicational) == (True, True)
+    assert (guha.classes.SYMMETRIC in support.classes, support.implicational) == (True, True)
     [ratio] = pickle.loads(cloudpickle.dumps(Registry().comparisons({"odds_ratio": 2})))
     assert (ratio.at_least, ratio.measure(guha.FourFold(2, 1, 1, 3))) == (2, [6])
