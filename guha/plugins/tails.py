@@ -5,7 +5,7 @@ differences of log-factorials lose half their digits on large tables.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
@@ -17,10 +17,7 @@ TIE = 1e-11
 LN_10 = math.log(10)
 
 _NEGLIGIBLE = 1e-14
-_FEW_TERMS, _TERMS_AT_ONCE = 8, 2**15
-
-# Over some steps of a series: the sum of the ratios' running products, the last product, and the last ratio.
-_Stretch = tuple[Floats, Floats, Floats]
+_TERMS_AT_ONCE = 2**17  # with fewer, threads mostly wait for each other between NumPy's calls
 
 
 @np.errstate(all="ignore")
@@ -192,43 +189,31 @@ def _series(ratio: Callable[..., Floats], *columns: Floats, enough: Floats | Non
     sum lies. An entry's sum does not depend on the others, so equal tables get equal values in any batch.
     """
     total = np.ones(len(columns[0]))
-    active, term, done = np.arange(len(total)), np.ones(len(total)), 0
+    active, term, done, width = np.arange(len(total)), np.ones(len(total)), 0, 8
     while len(active):
-        width = _FEW_TERMS if done < 4 * _FEW_TERMS else min(done, 1024)
-        add_up = _one_by_one if width == _FEW_TERMS else _in_blocks
-        added, shrunk, last = add_up(ratio, columns, range(done, done + width))
-        sums = total[active] = total[active] + term * added
-        term *= shrunk
-        left = abs(term * last / (1 - last))
-        going = left > _NEGLIGIBLE * sums
-        if enough is not None:
-            going &= (sums <= enough[active]) & (sums + left > enough[active])
-        kept = np.flatnonzero(going)
-        active, term, columns = active[kept], term[kept], tuple(column[kept] for column in columns)
-        done += width
+        steps = np.arange(done, done + width, dtype=np.float64)[:, None]
+        going = np.empty(len(active), dtype=np.bool_)
+        for start in range(0, len(active), _TERMS_AT_ONCE // width):
+            part = slice(start, start + _TERMS_AT_ONCE // width)
+            which = active[part]
+            ratios = ratio(steps, *(column[which] for column in columns))
+            added, shrunk = _running_products(ratios)
+            sums = total[which] = total[which] + term[part] * added
+            term[part] *= shrunk
+            left = abs(term[part] * ratios[-1] / (1 - ratios[-1]))
+            going[part] = left > _NEGLIGIBLE * sums
+            if enough is not None:
+                going[part] &= (sums <= enough[which]) & (sums + left > enough[which])
+        active, term, done, width = active[going], term[going], done + width, min(done + width, 1024)
     return total
 
 
-def _one_by_one(ratio: Callable[..., Floats], columns: Sequence[Floats], steps: range) -> _Stretch:
-    """Quickest for the first terms, which nearly every entry needs."""
-    sums, products = np.zeros(len(columns[0])), np.ones(len(columns[0]))
-    for step in steps:
-        last = ratio(step, *columns)
-        products *= last
-        sums += products
-    return sums, products, last
-
-
-def _in_blocks(ratio: Callable[..., Floats], columns: Sequence[Floats], steps: range) -> _Stretch:
-    """For the few entries that need many terms, a power of two at a time.
+def _running_products(ratios: Floats) -> tuple[Floats, Floats]:
+    """The sum of each column's running products, and the last of them. Its length is a power of two.
 
     Neighbours are merged in pairs, which is faster than `cumprod` and rounds alike in any batch.
     """
-    stretch, size = np.empty((3, len(columns[0]))), _TERMS_AT_ONCE // len(steps)
-    numbers = np.arange(steps.start, steps.stop, dtype=np.float64)[:, None]
-    for start in range(0, stretch.shape[1], size):
-        sums = products = ratios = ratio(numbers, *(column[start : start + size] for column in columns))
-        while len(sums) > 1:
-            sums, products = sums[::2] + products[::2] * sums[1::2], products[::2] * products[1::2]
-        stretch[:, start : start + size] = sums[0], products[0], ratios[-1]
-    return stretch[0], stretch[1], stretch[2]
+    sums = products = ratios
+    while len(sums) > 1:
+        sums, products = sums[::2] + products[::2] * sums[1::2], products[::2] * products[1::2]
+    return sums[0], products[0]
