@@ -6,11 +6,16 @@ from contextlib import contextmanager
 
 import polars as pl
 
-import discriminant
 from guha.confirm.variables import Variable, Variables
 from guha.data.rows import Counts
 from guha.errors import DataError, KeyPath, LimitError, TaskError, suggest
+from guha.plugins.hidden import hidden_package
 from guha.task.statistics import DiscriminantSettings, RegressionSettings
+
+if hidden_package("discriminant.errors"):
+    raise TaskError("Your own discriminant.py, or folder of that name, hides guha's statistics. Rename it.")
+
+import discriminant
 
 _FAULTS_OF_THE_DATA = (None, "group", "predictors")
 

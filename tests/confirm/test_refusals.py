@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -66,3 +68,11 @@ def test_no_rules_still_have_the_columns(survey, task, confirm):
     rules = guha.mine(survey, **task | {"quantifiers": {"base": 599}}, confirm=confirm).to_polars()
     assert rules.is_empty()
     assert rules.columns[-2:] == ["p_adjusted", "confirmed"]
+
+
+def test_a_script_that_hides_the_statistics_is_named(tmp_path):
+    task = Path(__file__).parents[2] / "configs" / "discriminant.yaml"
+    script = tmp_path / "discriminant.py"
+    script.write_text("import sys, guha\nguha.run(sys.argv[1])\n")
+    done = subprocess.run([sys.executable, script, task], capture_output=True, text=True)
+    assert "Your own discriminant.py" in done.stderr.splitlines()[-1]
