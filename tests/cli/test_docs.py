@@ -66,3 +66,15 @@ def test_the_translations_from_other_miners(clone):
         ("bread(1) & tea(1)", "butter(1)"),
         ("butter(1) & tea(1)", "bread(1)"),
     }
+
+
+def test_the_readme(guha, clone):
+    by_language = dict(blocks("../README.md"))
+    shown = guha("run", ROOT / "configs" / "vote.yaml").out
+    for line in by_language["text"].splitlines()[1:]:
+        assert words(line.partition(" →")[0]) in words(shown)
+        assert " ".join(line.split()[-4:]) in words(shown)
+    names = {}
+    exec(by_language["python"], names)
+    rules = names["result"].to_polars()
+    assert (rules["a"] / (rules["a"] + rules["b"] + rules["c"])).min() >= 0.6
