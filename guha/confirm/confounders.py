@@ -77,7 +77,7 @@ def _cut_finer(strata: NDArray[np.intp], part: Part, numeric: list[Attribute]) -
     pieces = int(min(room ** (1 / len(numeric)), cases**0.5 / AUTOMATIC_BINS))
     if pieces < 2:
         return strata
-    for values in part.whole.typed([attribute.column for attribute in numeric]):
+    for values in part.whole.typed([attribute.name for attribute in numeric]):
         frame = pl.DataFrame({"stratum": strata, "value": values.gather(part.rows)})
         below = pl.col("value").rank("min").cast(pl.Int64) - 1
         piece = frame.select((below * pieces // pl.len()).over("stratum")).to_series().to_numpy()

@@ -67,16 +67,14 @@ class Variables:
 
     def values(self, variables: Iterable[Variable]) -> dict[str, pl.Series]:
         variables = list(variables)
-        plain = [variable.column for variable in variables if not self._is_recoded(variable)]
+        plain = [variable.name for variable in variables if not self._is_recoded(variable)]
         typed, values = self._whole.typed(plain), {}
         for name, column in variables:
             is_listed = name in self._specs and self._specs[name].order
-            if self._is_recoded(Variable(name, column)) or (
-                is_listed and not typed[column].dtype.is_numeric()
-            ):
+            if self._is_recoded(Variable(name, column)) or (is_listed and not typed[name].dtype.is_numeric()):
                 values[name] = self.categories(self.attribute(name, ()))
             else:
-                values[name] = typed[column].alias(name)
+                values[name] = typed[name]
         return values
 
     def _is_recoded(self, variable: Variable) -> bool:

@@ -14,11 +14,11 @@ from guha.data.cells import Names
 from guha.data.coded import Cells, compact
 from guha.data.column import FEW_VALUES, Column
 from guha.data.encoding import sample_if_unique
-from guha.data.filling import filled
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier
 from guha.data.making import Maker
 from guha.data.rows import Counts, FlagRows
 from guha.data.table import Table
+from guha.data.typed import typed_series
 from guha.errors import GuhaError, LimitError
 from guha.task.data import AttributeSpec
 
@@ -92,19 +92,22 @@ class Catalog:
             return np.asarray(np.bitwise_count(strings).sum(axis=1, dtype=np.int64))
         return np.array([weights[unpack(string, len(weights))].sum() for string in strings], np.int64)
 
-    def typed(self, columns: Sequence[str]) -> pl.DataFrame:
-        """`Table.typed`, with what the attributes declare about their columns' missing values."""
+    def typed(self, names: Sequence[str]) -> pl.DataFrame:
+        """The values of these attributes or columns, uncut: numbers as numbers, and missing as null."""
+        table = self.table
         missing: dict[str, list[str]] = {}
         for name, spec in self._specs.items():
             missing.setdefault(self._column_of[name], []).extend(spec.missing_values)
-
-        def as_declared(column: Column) -> Column:
-            known = self.table.hide(column, missing.get(column.name, ()))
-            return filled(
-                known, self._specs.get(column.name, self._automatic).missing_as, self.table.notation
-            )
-
-        return self.table.typed(columns, as_declared)
+        wanted: dict[str, list[str]] = {}
+        for name in names:
+            wanted.setdefault(self._column_of.get(name) or table.require(name), []).append(name)
+        series = {}
+        for column in table.columns(list(wanted)):
+            for name in wanted[column.name]:
+                missing_as = self._specs.get(name, self._automatic).missing_as
+                declared = table.as_declared(column, missing.get(column.name, ()), missing_as)
+                series[name] = typed_series(declared, table.notation, table.spec.letter_case)
+        return pl.DataFrame({name: series[name] for name in names})
 
     def _for_columns(self, columns: list[str], work: Callable[[str, Cells], None]) -> None:
         for batch in self.table.batches(columns):
@@ -142,7 +145,7 @@ class Catalog:
 
     def _make(self, name: str, column: Column) -> list[str]:
         spec = self._specs.get(name, self._automatic)
-        column = filled(self.table.hide(column, spec.missing_values), spec.missing_as, self.table.notation)
+        column = self.table.as_declared(column, spec.missing_values, spec.missing_as)
         categories, assigned, notices = self._categorise(column, spec)
         missing_values = self.table.spec.missing_values + spec.missing_values
         attribute = Attribute(name, column.name, categories, missing_values, spec.missing_as)

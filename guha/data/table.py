@@ -1,6 +1,6 @@
 """A table: named columns of equal height, from any source, and the weight of each row."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -9,19 +9,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from guha.data.baskets import basket_source
 from guha.data.cells import EXACT_INTEGERS, Names, Notation, clean, quoted
 from guha.data.coded import Cells, gather
 from guha.data.column import Column
 from guha.data.encoding import encode
+from guha.data.filling import filled
 from guha.data.kinds import refuse_doubtful_points
 from guha.data.readers.files import read_file, refuse_format_keys
 from guha.data.readers.frames import read_frame
 from guha.data.rows import Counts
 from guha.data.source import Source
-from guha.data.typed import typed_series
 from guha.errors import DataError, KeyPath, TaskError, suggest
 from guha.task.data import DataSpec
 
@@ -83,10 +82,13 @@ class Table:
         column = encode(name, cells, self.notation)
         if value_labels := self.source.value_labels.get(self.positions[name]):
             column = column.with_labels(value_labels)
-        return self.hide(column, self.spec.missing_values)
+        return self.as_declared(column, self.spec.missing_values)
 
-    def hide(self, column: Column, missing_values: Sequence[str]) -> Column:
-        return column.hide_declared(missing_values, self.notation, self.merge_case)
+    def as_declared(
+        self, column: Column, missing_values: Sequence[str], missing_as: str | None = None
+    ) -> Column:
+        known = column.hide_declared(missing_values, self.notation, self.merge_case)
+        return filled(known, missing_as, self.notation)
 
     def columns(self, names: Sequence[str]) -> Iterator[Column]:
         return (self.encode(name, cells) for batch in self.batches(names) for name, cells in batch.items())
@@ -105,16 +107,6 @@ class Table:
 
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, source=replace(self.source, height=len(rows), fetch=fetch), weights=weights)
-
-    def typed(
-        self, columns: Sequence[str], prepare: Callable[[Column], Column] = lambda same: same
-    ) -> pl.DataFrame:
-        """These columns, under the names asked for: numbers as numbers, and missing as null."""
-        found = {name: self.require(name) for name in columns}
-        series = {}
-        for column in self.columns(list(found.values())):
-            series[column.name] = typed_series(prepare(column), self.notation, self.spec.letter_case)
-        return pl.DataFrame({name: series[column] for name, column in found.items()})
 
 
 def load_table(source: Any, spec: DataSpec | None = None, folder: Path = Path()) -> Table:

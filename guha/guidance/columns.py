@@ -82,7 +82,7 @@ class _Adviser:
     def __init__(self, column: Column, table: Table, is_target: bool) -> None:
         self._table, self._is_target = table, is_target
         self._unknown = _unknown_words(column)
-        self._column = table.hide(column, self._unknown)
+        self._column = table.as_declared(column, self._unknown)
         self._counts = column.counts(table.weights)
 
     def advice(self) -> Advice:

@@ -10,7 +10,6 @@ from guha.data.bits import Codes
 from guha.data.catalog import Catalog
 from guha.data.cells import quoted
 from guha.data.column import Column, Numbers
-from guha.data.filling import filled
 from guha.data.table import Table, load_table
 from guha.errors import DataError
 from guha.guidance.columns import Advice, advise
@@ -109,8 +108,7 @@ def _advise_on_others(table: Table, goal: Advice | None) -> list[Advice]:
 def _outcome(table: Table, goal: Advice) -> Codes:
     """Each row's category of the target, or -1."""
     column, offer = table.column(goal.column), goal.offers[0]
-    column = table.hide(column, offer.spec.get("missing_values", ()))
-    column = filled(column, offer.spec.get("missing_as"), table.notation)
+    column = table.as_declared(column, offer.spec.get("missing_values", ()), offer.spec.get("missing_as"))
     categories = offer.categories.assign(column)
     return np.where(categories < len(offer.categories.labels), categories, -1)[column.rows.codes()]
 

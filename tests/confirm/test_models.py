@@ -152,3 +152,17 @@ def test_a_follow_up_names_rows_of_the_whole_table(survey, task):
     frame[row, "shoe"] = 0
     with pytest.raises(guha.DataError, match=f"in row {row + 1}\\."):
         guha.mine(frame, **task, follow_up={"regression": {"formula": "score ~ log(shoe)"}})
+
+
+def test_missing_as_holds_for_an_attribute_under_its_own_name():
+    random = np.random.default_rng(1)
+    z, noise, more_noise = random.normal(size=(3, 3000))
+    z[::5] = np.nan
+    frame = pl.DataFrame({"z": z, "x": noise > 0, "y": noise + more_noise}, nan_to_null=True)
+    typed_in, renamed = frame.fill_null(0), {"k": {"column": "z", "missing_as": 0}}
+    found = fit(frame, "regression", attributes=renamed, formula="y ~ k")
+    assert_same_fit(found, least_squares(frame["y"], typed_in.select("z")))
+    task = {"antecedent": "x", "succedent": "y", "quantifiers": {"above_average": 0.1}}
+    adjusted = guha.mine(frame, attributes=renamed, **task, confirm={"adjust_for": "k"})
+    assert len(adjusted)
+    assert adjusted.to_polars().equals(guha.mine(typed_in, **task, confirm={"adjust_for": "z"}).to_polars())
