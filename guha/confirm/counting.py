@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from guha.confirm.method import Testable
 from guha.confirm.parts import Part
 from guha.engine.matrix import BitMatrix
 from guha.engine.tallying import tally
 from guha.engine.threads import Runner
 from guha.language.cedent import CedentSpace, in_declared_order
 from guha.plugins.tables import Floats, FourFold
+from guha.procedures.procedure import Procedure
 from guha.procedures.roles import ANSWERED, each
 from guha.rules.table import Cedents, Rules
 from guha.selection.ledger import ROLES
@@ -22,9 +22,8 @@ def tables_of(rules: Rules) -> FourFold:
     return FourFold(*(rules.counts[cell] for cell in "abcd"))
 
 
-def matrix_of(procedure: Testable, part: Part) -> BitMatrix:
-    attributes = [attribute for space in procedure.spaces.values() for attribute in space.attributes]
-    return part.matrix(attributes, ignore_unknown=procedure.task.missing == "ignore")
+def matrix_of(procedure: Procedure, part: Part) -> BitMatrix:
+    return part.matrix(procedure.attributes, ignore_unknown=procedure.task.missing == "ignore")
 
 
 def count_cells(rules: Rules, matrices: Sequence[BitMatrix], runner: Runner) -> Floats:

@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from guha.confirm.method import Testable
 from guha.data.catalog import Catalog
 from guha.language.cedent import CedentSpace, Literal, Part
 from guha.procedures.four_fold import FourFoldProcedure
 from guha.procedures.one_table import HistogramProcedure
+from guha.procedures.procedure import Procedure
 from guha.procedures.roles import ANSWERED, each
 from guha.rules.table import AXES, Rules
 
@@ -25,7 +25,7 @@ _REMARK = (
 class Gaps:
     """The attributes whose unknown values could tilt a task's tables. It is false if there are none."""
 
-    def __init__(self, procedure: Testable, whole: Catalog) -> None:
+    def __init__(self, procedure: Procedure, whole: Catalog) -> None:
         self._roles = [] if procedure.task.missing == "ignore" else _compared_roles(procedure)
         used = dict.fromkeys(
             attribute for role in self._roles for attribute in procedure.spaces[role].attributes
@@ -52,7 +52,7 @@ class Gaps:
         return replace(rules, cedents={**rules.cedents, ANSWERED: each(space, ids)})
 
 
-def _compared_roles(procedure: Testable) -> list[str]:
+def _compared_roles(procedure: Procedure) -> list[str]:
     """Those whose false rows enter a test. The others only say which rows a rule is about."""
     spaces = procedure.spaces
     if isinstance(procedure, HistogramProcedure):

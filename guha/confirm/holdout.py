@@ -8,13 +8,14 @@ from guha.confirm.confounders import ADJUST_FOR, Confounders
 from guha.confirm.counting import count_cells, matrix_of, tables_of
 from guha.confirm.effects import adjusted_effects, effects
 from guha.confirm.gaps import Gaps
-from guha.confirm.method import Evidence, Testable, guarantee, unrelated_sides
+from guha.confirm.method import Evidence, guarantee, unrelated_sides
 from guha.confirm.parts import Part
 from guha.confirm.stratified import stratified_log_p
 from guha.engine.threads import Runner
 from guha.errors import TaskError
 from guha.plugins.tables import Floats, FourFold
 from guha.procedures.four_fold import FourFoldProcedure
+from guha.procedures.procedure import Procedure
 from guha.procedures.tabulating import TabulatingProcedure
 from guha.rules.findings import Findings
 from guha.rules.significance import facing, fisher_log_p
@@ -40,7 +41,7 @@ def holm(log_p: Floats, weights: Floats) -> Floats:
 class Holdout(ABC):
     """Holm's correction of each rule's p on the held-out cases."""
 
-    def __init__(self, procedure: Testable, settings: Confirm, held_out: Part) -> None:
+    def __init__(self, procedure: Procedure, settings: Confirm, held_out: Part) -> None:
         self._settings, self._held_out, self._gaps = settings, held_out, Gaps(procedure, held_out.whole)
 
     def test(self, findings: Findings, runner: Runner) -> Evidence:

@@ -6,11 +6,8 @@ from typing import NamedTuple, Protocol
 from guha.engine.threads import Runner
 from guha.plugins.tables import Floats
 from guha.procedures.four_fold import FourFoldProcedure
-from guha.procedures.tabulating import TabulatingProcedure
 from guha.rules.findings import Findings
 from guha.rules.table import Column
-
-Testable = FourFoldProcedure | TabulatingProcedure
 
 
 class Evidence(NamedTuple):

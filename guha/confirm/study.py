@@ -37,7 +37,7 @@ class Study:
         self.procedure = PROCEDURES[task.procedure](task, catalog, registry)
         self.procedure.check()
         selection.check(self.procedure)
-        self.attributes = [each for space in self.procedure.spaces.values() for each in space.attributes]
+        self.attributes = self.procedure.attributes
         self._method = self._choose_method() if task.confirm else None
         self._follow_ups = self._prepare_follow_ups(whole)
 

@@ -9,7 +9,6 @@ from guha.data.catalog import Catalog
 from guha.engine import layout
 from guha.engine.folding import folded
 from guha.engine.listing import Listed, list_cedents
-from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates, Search
 from guha.engine.threads import Runner
 from guha.engine.truth import batches, nine_fold, truth
@@ -55,12 +54,6 @@ class FourFoldProcedure(Procedure):
             if member.measure and member.direction is not None:
                 return Ranking(column, member.measure.higher_is_better)
         return Ranking("lift")
-
-    @cached_property
-    def matrix(self) -> BitMatrix:
-        attributes = [attribute for space in self.spaces.values() for attribute in space.attributes]
-        table, ignore = self.catalog.table, self.task.missing == "ignore"
-        return BitMatrix(attributes, self.catalog.strings, table.height, table.weights, ignore_unknown=ignore)
 
     def turns(self, runner: Runner) -> Iterator[Turn]:
         bounds, hopeful = self._bounds(), self._mode == layout.OPTIMISTIC

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from guha.data.attribute import Attribute
 from guha.data.catalog import Catalog
+from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates, Search
 from guha.engine.threads import Runner
 from guha.errors import TaskError
@@ -16,7 +18,7 @@ from guha.language.size import count_rules
 from guha.procedures.keeper import Keeper
 from guha.rules.findings import Findings, Ranking
 from guha.rules.table import Rules
-from guha.task.schema import MiningTask
+from guha.task.schema import FourFoldTask, TabulatingTask
 
 
 class Turn(NamedTuple):
@@ -38,7 +40,7 @@ class Measured(Protocol):
 class Procedure(ABC):
     """A task fitted to a table. Making one checks the task; `mine` does the work."""
 
-    task: MiningTask
+    task: FourFoldTask | TabulatingTask
     criteria: Measured
     spaces: Mapping[str, CedentSpace]  # by role, in the order of the result's columns
 
@@ -48,6 +50,17 @@ class Procedure(ABC):
         self.rows = table.height if table.weights is None else int(table.weights.sum())
         # Counts take half the memory where they fit in 32 bits.
         self.count_type = np.int32 if self.rows < 2**31 else np.int64
+
+    @property
+    def attributes(self) -> list[Attribute]:
+        return [attribute for space in self.spaces.values() for attribute in space.attributes]
+
+    @cached_property
+    def matrix(self) -> BitMatrix:
+        table, ignore = self.catalog.table, self.task.missing == "ignore"
+        return BitMatrix(
+            self.attributes, self.catalog.strings, table.height, table.weights, ignore_unknown=ignore
+        )
 
     @cached_property
     def sizes(self) -> list[int]:

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import product
 from math import prod
 
@@ -32,12 +31,6 @@ class TabulatingProcedure(Procedure):
     task: TabulatingTask
     kind: TableKind
     null: str  # what holds in the population if a rule is false, in words that follow "A rule is false if"
-
-    @cached_property
-    def matrix(self) -> BitMatrix:
-        attributes = [attribute for space in self.spaces.values() for attribute in space.attributes]
-        table, ignore = self.catalog.table, self.task.missing == "ignore"
-        return BitMatrix(attributes, self.catalog.strings, table.height, table.weights, ignore_unknown=ignore)
 
     def no_rules(self) -> Rules:
         cedents = {
