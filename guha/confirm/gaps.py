@@ -9,8 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from guha.confirm.counting import count_cells
 from guha.data.catalog import Catalog
+from guha.engine.matrix import BitMatrix
+from guha.engine.threads import Runner
 from guha.language.cedent import CedentSpace, Literal, Part
+from guha.plugins.tables import FourFold
 from guha.procedures.four_fold import FourFoldProcedure
 from guha.procedures.one_table import HistogramProcedure
 from guha.procedures.procedure import Procedure
@@ -50,6 +54,10 @@ class Gaps:
         literals = tuple(Literal(attribute, (), True, 0, True, -1) for attribute in self._attributes)
         space = CedentSpace(literals, (Part(0, ids.shape[1], False),), 0, ids.shape[1])
         return replace(rules, cedents={**rules.cedents, ANSWERED: each(space, ids)})
+
+    def tables_without(self, rules: Rules, matrix: BitMatrix, runner: Runner) -> FourFold:
+        """The four-fold tables of the rules on those cases."""
+        return FourFold(*count_cells(self.left_out(rules), [matrix], runner)[:, 0])
 
 
 def _compared_roles(procedure: Procedure) -> list[str]:

@@ -122,7 +122,7 @@ class FourFoldHoldout(Holdout):
 
     def _examine(self, rules: Rules, runner: Runner) -> tuple[Floats, dict[str, Column]]:
         criteria, matrix = self._procedure.criteria, matrix_of(self._procedure, self._held_out)
-        signs, answered = criteria.signs(tables_of(rules)), self._gaps.left_out(rules)
+        signs = criteria.signs(tables_of(rules))
         tables = FourFold(*count_cells(rules, [matrix], runner)[:, 0])
         log_p = fisher_log_p(tables, signs)
         columns: dict[str, Column] = {
@@ -131,10 +131,10 @@ class FourFoldHoldout(Holdout):
             **effects(tables, self._settings.alpha),
         }
         if self._gaps:
-            without_gaps = FourFold(*count_cells(answered, [matrix], runner)[:, 0])
+            without_gaps = self._gaps.tables_without(rules, matrix, runner)
             log_p = np.maximum(log_p, fisher_log_p(without_gaps, signs))
         if self.confounders.strata:
-            within = self._within_strata(answered, signs, runner)
+            within = self._within_strata(self._gaps.left_out(rules), signs, runner)
             log_p = np.maximum(log_p, within.pop("log_p"))
             columns |= within
         return log_p, columns

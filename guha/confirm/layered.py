@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from guha.confirm.counting import count_cells, tables_of
+from guha.confirm.counting import tables_of
 from guha.confirm.gaps import Gaps
 from guha.confirm.method import Evidence, guarantee, unrelated_sides
 from guha.engine.threads import Runner
 from guha.plugins.quantifier import Direction
-from guha.plugins.tables import FourFold
 from guha.procedures.four_fold import FourFoldProcedure
 from guha.rules.findings import Findings
 from guha.rules.significance import fisher_log_p
@@ -30,8 +29,8 @@ class Layered:
         signs = criteria.signs(tables)
         log_p = fisher_log_p(tables, signs)
         if gaps := Gaps(self._procedure, self._procedure.catalog):
-            cells = count_cells(gaps.left_out(findings.rules), [self._procedure.matrix], runner)
-            log_p = np.maximum(log_p, fisher_log_p(FourFold(*cells[:, 0]), signs))
+            without_gaps = gaps.tables_without(findings.rules, self._procedure.matrix, runner)
+            log_p = np.maximum(log_p, fisher_log_p(without_gaps, signs))
         remarks = [
             "Each rule was tested by Fisher's exact test, corrected for every rule that the task allows, "
             "with an equal share of alpha for each length of antecedent. "

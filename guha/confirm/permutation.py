@@ -9,7 +9,7 @@ from threading import Lock
 
 import numpy as np
 
-from guha.confirm.counting import count_cells, matrix_of, tables_of
+from guha.confirm.counting import matrix_of, tables_of
 from guha.confirm.gaps import Gaps
 from guha.confirm.method import Evidence, guarantee
 from guha.confirm.parts import Part, joint_codes
@@ -80,8 +80,8 @@ class Permutation:
         criteria, tables = self._procedure.criteria, tables_of(findings.rules)
         observed = strength(tables, criteria.direction)
         if gaps := Gaps(self._procedure, self._procedure.catalog):
-            cells = count_cells(gaps.left_out(findings.rules), [self._procedure.matrix], runner)
-            answered = facing(FourFold(*cells[:, 0]), criteria.signs(tables))
+            without_gaps = gaps.tables_without(findings.rules, self._procedure.matrix, runner)
+            answered = facing(without_gaps, criteria.signs(tables))
             observed = np.minimum(observed, strength(answered, Direction.MORE))
         observed = observed * (1 - _TIE) - _TIE
         strongest = np.zeros(self.shuffles.count)
