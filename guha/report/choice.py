@@ -26,9 +26,7 @@ def choose_rules(findings: Findings, room: int) -> Positions:
 
 def _best_of_each_theme(rules: Rules, ranking: Ranking) -> Positions:
     """The rules of a theme have the same outcome and attributes. Confirmed and short ones come first."""
-    lengths = np.zeros(len(rules), np.uint16)
-    for side in rules.cedents.values():
-        lengths += (side.shared != 0).sum(axis=1, dtype=np.uint16)[side.which]
+    lengths = rules.lengths()
     positions = np.argsort(lengths, kind="stable")[:_SHORTEST]
     short = rules.take(positions)
     confirmed = short.values.get("confirmed", np.ones(len(short), np.bool_))

@@ -10,7 +10,7 @@ from guha.procedures.four_fold import FourFoldProcedure
 from guha.procedures.procedure import Procedure
 from guha.rules.findings import Lead
 from guha.rules.order import Order
-from guha.rules.table import Column, Rules
+from guha.rules.table import Rules
 from guha.selection.diverse import pick_diverse
 from guha.selection.ledger import CrowdedError, Keys, Ledger, in_ledgers, numbered
 from guha.selection.productive import stronger_rules
@@ -68,7 +68,7 @@ def _worth_reading(keys: Keys, order: Order | None, rules: Rules, count: int) ->
     if order:
         ranks = order.best(pooled, len(pool))
     else:
-        ranks = np.lexsort((_lengths(pooled), -pooled.values["confidence"], -_departures(keys, pooled)))
+        ranks = np.lexsort((pooled.lengths(), -pooled.values["confidence"], -_departures(keys, pooled)))
     pool, pooled = pool[ranks], pooled.take(ranks)
     try:
         handicaps = in_ledgers(keys, pooled, _handicaps)
@@ -85,7 +85,7 @@ def _pool(keys: Keys, scores: Floats, rules: Rules, size: int) -> Ints:
     """The best rules of each length and outcome, since variants of one rule could fill a list of the best."""
     if len(rules) <= size:
         return np.arange(len(rules))
-    succedents, lengths = rules.cedents["succedent"], _lengths(rules)
+    succedents, lengths = rules.cedents["succedent"], rules.lengths()
     _, outcomes = np.unique(_columns(keys, "succedent")[succedents.shared.max(axis=1)], return_inverse=True)
     # In 16 bits the strata sort in linear time. It does no harm if some wrap round and merge.
     strata = outcomes.astype(np.uint16).take(succedents.which) * (lengths.max() + 1) + lengths
@@ -115,16 +115,6 @@ def _themes(keys: Keys, rules: Rules) -> Ints:
     """Numbers that are equal for rules about the same attributes."""
     used = np.hstack([_columns(keys, role)[rules.cedents[role].ids] for role in ("antecedent", "succedent")])
     return numbered(np.sort(used))
-
-
-def _lengths(rules: Rules) -> Column:
-    total = np.zeros(len(rules), np.uint16)
-    for side in rules.cedents.values():
-        lengths = np.zeros(len(side.shared), np.uint16)
-        for ids in side.shared.T:
-            lengths += ids != 0
-        total += lengths.take(side.which)
-    return total
 
 
 def _departures(keys: Keys, rules: Rules) -> Floats:
