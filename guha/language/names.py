@@ -44,7 +44,7 @@ class Names:
         """For a list without its brackets, a literal written as in a rule, or else a mistyped name."""
         if all(self._catalog.find(piece) for piece in entry.split(",")):
             return f"A list needs brackets: [{entry}]."
-        if (test := _TEST.fullmatch(entry)) and (name := self._catalog.find(test["name"])):
+        if (test := _TEST.fullmatch(clean(entry))) and (name := self._catalog.find(test["name"])):
             if test["value"]:
                 return f"For one category write {{literals: {{{name}: {{category: {test['value']}}}}}}}."
             return (
