@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 
 import guha
-from guha.api import prepare, task_at
+from guha.api import check_task, task_at
 from guha.confirm.permutation import Permutation
 from guha.engine.threads import Runner
 from guha.task.confirm import Confirm
@@ -138,9 +138,9 @@ def speed(path: Path, threads: int) -> None:
         )
 
     with task_at(path) as (task, folder):
-        procedure = prepare(task, None, folder)
-    findings = procedure.mine(Runner(threads))
-    search = best_time(lambda: procedure.mine(Runner(threads)), 10)
+        procedure = check_task(task, None, folder).procedure
+    findings = procedure.findings(procedure.search(Runner(threads)))
+    search = best_time(lambda: procedure.search(Runner(threads)), 10)
     test = best_time(
         lambda: Permutation(procedure, Confirm(method="permutation")).test(findings, Runner(threads)), 3
     )

@@ -33,7 +33,7 @@ def encode(table: Any, **data: Any) -> int:
     catalog = Catalog(load_table(table, DataSpec(**data)), {})
     passed = catalog.identifiers(catalog.names)
     attributes = catalog.attributes(name for name in catalog.names if name not in passed)
-    return sum(catalog.strings(attribute).nbytes for attribute in attributes)
+    return sum(catalog.bit_strings(attribute).nbytes for attribute in attributes)
 
 
 def time_frames(tasks: list[Path]) -> None:

@@ -10,6 +10,7 @@ import heapq
 import os
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,11 @@ import polars as pl
 import guha
 from benchmarks.cases import Case
 from benchmarks.measuring import apart, best_time, peak_megabytes
-from guha.api import prepare
-from guha.engine.crews import LocalHand
+from guha.api import check_task
 from guha.engine.lanes import popcount
+from guha.engine.search import Threshold
 from guha.engine.threads import Runner
+from guha.engine.workers import LocalWorker
 from guha.task.schema import parse_task
 
 Task = dict[str, Any]
@@ -32,7 +34,7 @@ FLAGS = {"*": {"category": 1}}
 
 def time_search(frame: pl.DataFrame, task: Task, threads: int = 1) -> tuple[float, int]:
     """Seconds for the search alone, with its bit strings made, and the tables that it verified."""
-    procedure = prepare(parse_task(task), frame, Path())
+    procedure = check_task(parse_task(task), frame, Path()).procedure
 
     def search() -> int:
         procedure.search(runner := Runner(threads))
@@ -53,17 +55,26 @@ def language(case: Case) -> None:
     with_gaps = pl.DataFrame(
         [column.set(pl.Series(gap), None) for column, gap in zip(frame, gaps, strict=True)]
     )
+    disjunction = with_few_rules(case, length=3, connective="or")
     variants = {
         "plain": (frame, plain),
-        "missing: delete": (frame, plain | {"missing": "delete"}),
-        "the same, 5% of all cells empty": (with_gaps, plain | {"missing": "delete"}),
         "a condition": (frame, plain | {"condition": "*"}),
         "negation": (frame, with_few_rules(case, length=3, literals={"*": {"sign": "both"}})),
-        "disjunction": (frame, with_few_rules(case, length=3, connective="or")),
+        "disjunction": (frame, disjunction),
     }
     costs = {name: np.divide(*time_search(*variant)) for name, variant in variants.items()}
     for name, cost in costs.items():
         print(f"  {name:<34}{1e9 * cost:>6.1f} ns a table, {cost / costs['plain']:.2f} times plain")
+    tasks = {"few rules": plain, "the task itself": case.task, "disjunction": disjunction}
+    for (kind, task), (gaps, table) in product(
+        tasks.items(), {"own gaps": frame, "5% empty": with_gaps}.items()
+    ):
+        ignore, complete, delete = (
+            time_search(table, task | {"missing": missing})[0] for missing in ("ignore", "complete", "delete")
+        )
+        print(
+            f"  {kind}, {gaps}: complete {complete / ignore:.2f} times ignore, delete {delete / ignore:.2f}"
+        )
 
 
 def threads(case: Case) -> None:
@@ -129,11 +140,15 @@ def workers(case: Case) -> None:
     from distributed import Client
 
     frame, task = case.frame(), with_few_rules(case, length=4, literals={"*": {"sign": "both"}})
-    [turn] = prepare(parse_task(task), frame, Path()).turns(Runner())
-    cutter, hand, units = turn.search.cutter(), LocalHand(turn.search, turn.judge), []
+    [only_pass] = check_task(parse_task(task), frame, Path()).procedure.passes(Runner())
+    cutter, worker, units = (
+        only_pass.search.cutter(),
+        LocalWorker(only_pass.search, only_pass.judge, Threshold()),
+        [],
+    )
     while unit := cutter.cut(1 / 20_000):
         began = time.perf_counter()
-        list(hand.do(unit, lambda: None))
+        list(worker.do(unit, lambda: None))
         units.append(time.perf_counter() - began)
     finish = [0.0] * 100
     for seconds in units:

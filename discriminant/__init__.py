@@ -5,6 +5,7 @@ from discriminant.classification.fitting import lda
 from discriminant.errors import DiscriminantError, FormulaError
 from discriminant.factors import FUNCTIONS
 from discriminant.formula import formula_columns, quote, response_columns
+from discriminant.presentation import Presentation
 from discriminant.regression.fit import RegressionFit
 from discriminant.regression.fitting import regress
 from discriminant.report import Fit
@@ -16,6 +17,7 @@ __all__ = [
     "DiscriminantFit",
     "Fit",
     "FormulaError",
+    "Presentation",
     "RegressionFit",
     "Significance",
     "formula_columns",

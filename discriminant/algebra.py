@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import formulaic
-import pandas as pd
+import polars as pl
 from formulaic.errors import FormulaicError
 from formulaic.parser import DefaultFormulaParser, DefaultOperatorResolver
 from formulaic.parser.types import Operator
@@ -29,11 +29,18 @@ class _BoundedResolver(DefaultOperatorResolver):  # type: ignore[misc]
 
     @property
     def operators(self) -> list[Operator]:
-        operators: list[Operator] = super().operators
-        for operator in operators:
-            if operator.arity == 2 and operator.symbol in ("*", ":", "**"):
-                operator._to_terms = self._charged(operator.symbol, operator._to_terms)
-        return operators
+        return [
+            Operator(
+                each.symbol,
+                arity=2,
+                precedence=each.precedence,
+                associativity=each.associativity,
+                to_terms=self._charged(each.symbol, each.to_terms),
+            )
+            if each.arity == 2 and each.symbol in ("*", ":", "**")
+            else each
+            for each in super().operators
+        ]
 
     def _charged(self, symbol: str, operation: Any) -> Callable[[Any, Any], Any]:
         def run(left: Any, right: Any) -> Any:
@@ -83,14 +90,11 @@ def codings(terms: Sequence[tuple[int, ...]], categorical: Sequence[bool], inter
     """How each term must be coded so that no column repeats what earlier terms span."""
     if not any(categorical):
         return [[[(index, False) for index in term]] for term in terms]
-    sample = pd.DataFrame(
-        {
-            f"f{index}": pd.Categorical(["a", "b"]) if is_so else [0.0, 1.0]
-            for index, is_so in enumerate(categorical)
-        }
+    sample = pl.DataFrame(
+        {f"f{index}": ["a", "b"] if is_so else [0.0, 1.0] for index, is_so in enumerate(categorical)}
     )
-    spelled = ["1"] * intercept + [":".join(f"f{index}" for index in term) for term in terms]
-    matrix: Any = formulaic.Formula(spelled).get_model_matrix(sample, output="numpy", context={})
+    written = ["1"] * intercept + [":".join(f"f{index}" for index in term) for term in terms]
+    matrix: Any = formulaic.Formula(written).get_model_matrix(sample, output="numpy", context={})
     return [
         [
             [(int(part.factor.expr[1:]), part.reduced) for part in scoped.factors]

@@ -44,6 +44,7 @@ class Table:
                 self._weights = _frequencies(self.column(weight))
             self.names.remove(weight)
         self.size = self.height if self._weights is None else int(self._weights.sum())  # in cases
+        self.unit = "row" if weight is None else "case"
 
     def column(self, name: str) -> pl.Series:
         """The column, with NaN and empty text as null."""

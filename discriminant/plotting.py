@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from discriminant.frames import Integers
-from discriminant.report import printable
+from discriminant.presentation import printable
 
 MAX_POINTS = 3_000
 _LONGEST_LABEL = 40

@@ -1,26 +1,23 @@
 """Running a task from Python."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from guha.confirm.study import Study
 from guha.data.attribute import Attribute
 from guha.data.catalog import Catalog
-from guha.data.table import load_table
-from guha.engine.threads import Runner, available_threads, start_runner
+from guha.engine.threads import available_threads, start_runner
 from guha.errors import GuhaError, TaskError
 from guha.export import inputs_of
 from guha.plugins.registry import Plugin, Registry
 from guha.procedures.procedure import Procedure
 from guha.result import Result
 from guha.rules.findings import Findings
+from guha.study import Study, read
 from guha.task.files import read_task_file
-from guha.task.schema import MiningTask, Task, parse_task
+from guha.task.schema import SearchTask, Task, parse_task
 
 Plugins = Plugin | Iterable[Plugin]
 Progress = Callable[[float], None]
@@ -78,18 +75,11 @@ class Checked(NamedTuple):
 
 def check_task(task: Task, table: Any, folder: Path, plugins: Plugins = ()) -> Checked:
     """Read the table and validate everything in the task, without searching."""
-    catalog = _catalog(task, table, folder, None)
-    if not isinstance(task, MiningTask):
+    catalog = read(task, table, folder)
+    if not isinstance(task, SearchTask):
         return Checked(catalog, list(dict.fromkeys(_analyse(task, catalog)[1])), None)
-    study = _study(task, catalog, plugins)
+    study = Study(task, catalog, Registry(plugins))
     return Checked(study.procedure.catalog, list(dict.fromkeys(study.attributes)), study.procedure)
-
-
-def prepare(
-    task: MiningTask, table: Any, folder: Path, plugins: Plugins = (), threads: int | None = None
-) -> Procedure:
-    """Read the table and fit the task to it, without searching."""
-    return _study(task, _catalog(task, table, folder, threads), plugins).procedure
 
 
 def _carry_out(
@@ -105,54 +95,20 @@ def _carry_out(
     threads = available_threads() if threads is None else threads
     if not isinstance(threads, int) or threads < 1:
         raise TaskError(f"threads must be a whole number of 1 or more, not {threads!r}.")
-    if scheduler is not None and not isinstance(task, MiningTask):
+    if scheduler is not None and not isinstance(task, SearchTask):
         raise TaskError(f"a {task.procedure} task has no search for a scheduler to run; leave that out.")
     plugins = list(plugins) if isinstance(plugins, Iterable) and not isinstance(plugins, str) else [plugins]
-    catalog = _catalog(task, table, folder, threads)
-    if isinstance(task, MiningTask):
-        with _collector_paused():
-            study = _study(task, catalog, plugins)
+    catalog = read(task, table, folder, threads)
+    if isinstance(task, SearchTask):
+        study = Study(task, catalog, Registry(plugins))
         with start_runner(threads, task.limits.seconds, progress, scheduler) as runner:
-            findings = _explaining(study.run(runner), study.procedure, runner.aside())
+            findings = study.run(runner)
     else:
         findings, _ = _analyse(task, catalog)
     return Result(findings, inputs_of(task, folder, file, table, *plugins))
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A wide table makes many small objects and no garbage, and they would set off sweeps of the heap."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-def _catalog(task: Task, table: Any, folder: Path, threads: int | None) -> Catalog:
-    return Catalog(load_table(table, task.data, folder), task.attributes, threads)
-
-
-def _study(task: MiningTask, catalog: Catalog, plugins: Plugins) -> Study:
-    registry = Registry(plugins)
-    catalog.notices += registry.problems
-    return Study(task, catalog, registry)
-
-
 def _analyse(task: Task, catalog: Catalog) -> tuple[Findings, list[Attribute]]:
-    from guha.confirm.analysis import analyse  # it brings SciPy
+    from guha.models.analysis import analyse  # it brings SciPy
 
     return analyse(task, catalog)
-
-
-def _explaining(findings: Findings, procedure: Procedure, runner: Runner) -> Findings:
-    """Why there are no rules takes further searches, which wait until someone asks."""
-
-    def explain() -> Sequence[str]:
-        from guha.guidance.nothing import explain_nothing
-
-        return explain_nothing(procedure, runner)
-
-    return findings if len(findings.rules) else replace(findings, explain_nothing=explain)

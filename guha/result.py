@@ -1,7 +1,7 @@
 """What `mine`, `run` and `load` return."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from guha.data.bits import unpack
 from guha.errors import OutputError, TaskError, suggest
 from guha.export.files import FilePath, write
 from guha.report.text import counted, plain
 from guha.report.views import view_of
 from guha.report.views.view import Reading
 from guha.rules.coverage import coverage, covering_roles, indicators, table_like
-from guha.rules.findings import LEAD_SIZE, Findings, Lead
+from guha.rules.findings import LEAD_SIZE, LEAD_SIZES, Findings, Lead, stored_lead
 from guha.rules.table import Rules
 from guha.task.schema import Task
 
@@ -45,24 +47,35 @@ class Rule:
     def to_dict(self) -> dict[str, Any]:
         return dict(self._reading.cells)
 
-    def rows(self, table: Any, *roles: str) -> "bitarray":
-        """A bit for each row of a frame or file, set where the antecedent and the condition surely hold.
+    def rows(self, table: Any, *roles: str) -> NDArray[np.bool_]:
+        """For each row of a frame or file, whether the antecedent and the condition surely hold.
 
-        Name roles to use those cedents instead, as in `rule.rows(frame, "succedent")`. Values are put into
-        the categories that were mined.
+        Name roles to ask about those cedents instead. Values are put into the categories that were mined.
+
+        >>> rule = result[0]
+        >>> print(rule.rows(voters).sum(), (rule.rows(voters) & rule.rows(voters, "succedent")).sum())
+        218 183
         """
-        from bitarray import bitarray
-
         findings = self._findings
         rule = self._reading.rules.take(np.array([self._reading.position]))
         for role in roles:
             if role not in rule.cedents:
                 raise TaskError(f"This rule has no {role!r}. {suggest(str(role), rule.cedents)}")
         rows = table_like(findings, table)
-        (holds,) = coverage(
-            rule, rows, roles or covering_roles(rule), ignore_unknown=findings.ignores_unknown
-        )
-        return bitarray(buffer=holds.sure.tobytes(), endian="little")[: rows.height]
+        (holds,) = coverage(rule, rows, roles or covering_roles(rule), findings.missing)
+        return unpack(holds.sure.view(np.uint64), rows.height)
+
+    def bits(self, table: Any, *roles: str) -> "bitarray":
+        """The same as `rows`, with a bit for each row.
+
+        >>> result[0].bits(voters).count()
+        218
+        """
+        from bitarray import bitarray
+
+        bits = bitarray(endian="little")
+        bits.pack(self.rows(table, *roles).tobytes())
+        return bits
 
     def __getitem__(self, column: str) -> Any:
         return self._reading.cells[column]
@@ -93,9 +106,9 @@ class Rule:
 class Result:
     """The rules of a task, in an order that never varies, and the analyses that it asked for."""
 
-    def __init__(self, findings: Findings, inputs: Iterable[Path] = ()) -> None:
+    def __init__(self, findings: Findings, inputs: Sequence[Path] | None = ()) -> None:
         self.findings = findings
-        self._inputs = tuple(inputs)
+        self._inputs = inputs  # the files that the run read; None where they are no longer known
 
     @property
     def task(self) -> Task:
@@ -121,8 +134,8 @@ class Result:
         if operator.index(count) < 1:
             raise TaskError(f"`best` takes a number of rules, 1 or more, not {count}.")
         lead = self.findings.lead(count)
-        in_order = Lead(np.arange(len(lead.rules)), lead.chosen)
-        return self._part(lead.rules, partial(in_order.settled, self.findings.ranking))
+        in_order = dict.fromkeys(LEAD_SIZES, Lead(np.arange(len(lead.rules)), lead.chosen))
+        return self._part(lead.rules, partial(stored_lead, in_order))
 
     def to_polars(self) -> pl.DataFrame:
         """A row for each rule or, after a statistical task, for each cell of its tables."""
@@ -145,9 +158,7 @@ class Result:
         findings = self.findings
         if findings.is_statistical:
             raise TaskError("A statistical task has no rules to make features of; see `result.analyses`.")
-        return indicators(
-            findings.rules, table_like(findings, table), ignore_unknown=findings.ignores_unknown
-        )
+        return indicators(findings.rules, table_like(findings, table), findings.missing)
 
     def write(self, path: FilePath) -> None:
         """Write .csv, .json, .parquet, .xlsx or the .html report, by the path's extension."""
@@ -167,7 +178,7 @@ class Result:
         if isinstance(which, str):
             raise TypeError(f"A result is indexed by position. For a column: result.to_polars()[{which!r}]")
         if isinstance(which, slice) or np.ndim(which):
-            chosen = which if isinstance(which, slice) else np.asarray(which) if len(which) else slice(0)
+            chosen = which if isinstance(which, slice) else self._as_array(which) if len(which) else slice(0)
             return self._part(np.arange(len(self))[chosen])
         if not -len(self) <= operator.index(which) < len(self):
             raise IndexError(f"There is no rule {which} in a result of {counted(len(self), 'rule')}.")
@@ -192,7 +203,7 @@ class Result:
     def __repr__(self) -> str:
         findings = self.findings
         holds = findings.task.procedure if findings.is_statistical else counted(len(self), "rule")
-        return f"<Result: {holds} on {counted(findings.rows, 'row')} of {plain(findings.table)}>"
+        return f"<Result: {holds} on {counted(findings.rows, findings.unit)} of {plain(findings.table)}>"
 
     def __str__(self) -> str:
         from rich.console import Console
@@ -207,6 +218,19 @@ class Result:
         from guha.report.page import notebook_html
 
         return notebook_html(self.findings)
+
+    def _as_array(self, which: Any) -> NDArray[Any]:
+        """A pandas mask goes by its index, which `to_pandas` sets to the rules' positions."""
+        if not (hasattr(which, "iloc") and which.dtype.kind == "b"):
+            return np.asarray(which)
+        if which.index.dtype.kind not in "iu" or not np.array_equal(
+            np.sort(which.index), np.arange(len(self))
+        ):
+            raise IndexError(
+                "The index of a pandas mask must hold each rule's position once, as that of `to_pandas()` "
+                "does. For the rules of a filtered frame, write result[frame.index]."
+            )
+        return np.asarray(which.sort_index().to_numpy(bool, na_value=False))
 
     def _part(
         self, positions: np.ndarray, choose_lead: Callable[[Rules, int], Lead] | None = None
@@ -227,4 +251,4 @@ def load(path: FilePath) -> Result:
     """Read back a result that was written as JSON. It needs neither the table nor the task's plugins."""
     from guha.export.loading import read_findings
 
-    return Result(read_findings(Path(path).expanduser()))
+    return Result(read_findings(Path(path).expanduser()), inputs=None)

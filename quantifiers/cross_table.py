@@ -19,9 +19,10 @@ def base(t: CrossTable, count: Count) -> Flags:
     "(concordant − discordant pairs) / √(pairs untied in R · pairs untied in C)",
     Annotated[float, Range(at_least=-1, at_most=1)],
     ordered=True,
+    signed=True,
 )
-def kendall(t: CrossTable, absolute: bool = False) -> Floats:
-    """Kendall's rank correlation tau-b; with `absolute`, its size in either direction."""
+def kendall(t: CrossTable) -> Floats:
+    """Kendall's rank correlation tau-b; with `absolute`, the limits apply to its size."""
     # Over all pairs of cells, the signs of their differences in row and in column multiply.
     _, height, width = t.counts.shape
     later_row = np.triu(np.ones((height, height)), 1)
@@ -29,7 +30,7 @@ def kendall(t: CrossTable, absolute: bool = False) -> Floats:
     surplus = np.einsum("mkl,mkl->m", t.counts, later_row @ t.counts @ column_sign)
     untied = [t.n**2 - (totals**2).sum(axis=1) for totals in (t.row_totals, t.column_totals)]
     tau: Floats = 2 * surplus / np.sqrt(untied[0] * untied[1])
-    return abs(tau) if absolute else tau
+    return tau
 
 
 def _chi_square(t: CrossTable) -> Floats:

@@ -11,11 +11,12 @@ _TIE = 1e-12
 
 
 def limited(
-    formula: str, values: Any, *, first: str = "at_least", ordered: bool = False
+    formula: str, values: Any, *, first: str = "at_least", ordered: bool = False, signed: bool = False
 ) -> Callable[[Callable[..., Floats]], Quantifier]:
     """Turn a measure into a quantifier with its name and its parameters. An empty table never passes.
 
-    `values` annotates both limits, and `first` is the one that a bare number in a task sets.
+    `values` annotates both limits, and `first` is the one that a bare number in a task sets. A `signed`
+    measure gains the parameter `absolute`, with which the limits apply to its size.
     """
 
     def decorate(measure: Callable[..., Floats]) -> Quantifier:
@@ -23,9 +24,11 @@ def limited(
             t: Histogram | CrossTable,
             at_least: float | None = None,
             at_most: float | None = None,
+            absolute: bool = False,
             **options: Any,
         ) -> Flags:
             value, holds = measure(t, **options), t.n > 0
+            value = abs(value) if absolute else value
             if at_least is not None:
                 holds &= value >= at_least - _TIE * max(abs(at_least), 1)
             if at_most is not None:
@@ -38,6 +41,8 @@ def limited(
             inspect.Parameter(name, by_name, default=None, annotation=values)
             for name in dict.fromkeys((first, "at_least", "at_most"))
         ]
+        if signed:
+            options.append(inspect.Parameter("absolute", by_name, default=False, annotation=bool))
         parameters = [table, *limits, *(option.replace(kind=by_name) for option in options)]
         vars(verdict)["__signature__"] = inspect.Signature(parameters)
         verdict.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -47,7 +52,10 @@ def limited(
             name=measure.__name__,
             formula=formula,
             measure=Measure(
-                measure.__name__, measure, higher_is_better=lambda at_least: at_least is not None
+                measure.__name__,
+                measure,
+                higher_is_better=lambda at_least: at_least is not None,
+                absolute=signed and (lambda absolute: absolute),
             ),
             bounds=Bounds(least_rows=1),
             ordered=ordered,

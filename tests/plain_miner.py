@@ -84,7 +84,7 @@ class Table:
         weight = task.get("data", {}).get("weight")
         rows = [row for row in rows if not weight or row[weight]]
         self.weights = [row[weight] if weight else 1 for row in rows]
-        self.ignore_missing = task.get("missing") == "ignore"
+        self.missing = task.get("missing", "complete")
         declared = {name: spec or {} for name, spec in task.get("attributes", {}).items()}
         self.attributes = {}
         for column in rows[0]:
@@ -100,10 +100,16 @@ class Table:
             join = max if connective == "or" else min
             part = map(join, zip(*map(self.literal_truth, literals), strict=True))
             values = list(map(min, values, part))
-        return values
+        is_known = self.complete_cases(names_in(cedent))
+        return [value if known == TRUE else UNKNOWN for value, known in zip(values, is_known, strict=True)]
+
+    def complete_cases(self, names):
+        """TRUE in the rows that a rule about these attributes may count, and FALSE in the others."""
+        columns = [self.attributes[name].categories for name in names if self.missing == "complete"]
+        return [FALSE if None in row else TRUE for row in zip(self.weights, *columns, strict=True)]
 
     def literal_truth(self, literal):
-        unknown = FALSE if self.ignore_missing else UNKNOWN
+        unknown = FALSE if self.missing == "ignore" else UNKNOWN
         values = [
             unknown if category is None else TRUE if category in literal.categories else FALSE
             for category in self.attributes[literal.attribute].categories

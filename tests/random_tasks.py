@@ -33,7 +33,7 @@ def random_case(seed, missing=None):
     rng = Random(f"{seed} {missing}")
     missing = missing or rng.choice(["delete", "delete", "ignore"])
     rows, task = random_table(
-        rng, HEIGHTS[seed % len(HEIGHTS)], nearly_complete=missing not in ("delete", "ignore")
+        rng, HEIGHTS[seed % len(HEIGHTS)], nearly_complete=missing in ("secured", "optimistic")
     )
     task["missing"] = missing
     table = plain_miner.Table(rows, task)

@@ -2,16 +2,21 @@
 
 from collections import Counter
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 import guha
+from guha.api import check_task
+from guha.engine.merging import merge_equal_rows
 from guha.engine.processor import has_pext
+from guha.task.schema import parse_task
 from tests import plain_miner
 from tests.random_tasks import random_case
 
 COLUMNS = ["antecedent", "succedent", "condition", "a", "b", "c", "d"]
 CASES = [(seed, None) for seed in range(210)]
+CASES += [(seed, "complete") for seed in range(120)]
 CASES += [(seed, missing) for missing in ("secured", "optimistic") for seed in range(35)]
 
 
@@ -21,16 +26,20 @@ def solved(seed, missing):
     return case, Counter(plain_miner.mine(*case))
 
 
-@pytest.mark.parametrize("path", ["portable", "pext", "lists", "folded"])
+def force_merging(monkeypatch):
+    monkeypatch.setattr("guha.engine.merging._LEAST_WORDS", 0)
+    monkeypatch.setattr("guha.engine.merging._LEAST_SHRINKING", 1e-3)
+
+
+@pytest.mark.parametrize("path", ["portable", "pext", "lists", "merged"])
 @pytest.mark.parametrize(("seed", "missing"), CASES)
 def test_the_same_rules_and_counts(seed, missing, path, monkeypatch):
     if path == "pext" and not has_pext():
         pytest.skip("this processor has no pext")
     if path == "lists":
         monkeypatch.setattr("guha.engine.search.lists_pay", lambda *_: True)
-    elif path == "folded":
-        monkeypatch.setattr("guha.engine.folding._LEAST_WORDS", 0)
-        monkeypatch.setattr("guha.engine.folding._LEAST_SHRINKING", 1e-3)
+    elif path == "merged":
+        force_merging(monkeypatch)
     else:
         monkeypatch.setenv("GUHA_PROJECTION", path)
     case, expected = solved(seed, missing)
@@ -40,7 +49,16 @@ def test_the_same_rules_and_counts(seed, missing, path, monkeypatch):
     assert (lost[:5], invented[:5]) == ([], []), case.task
 
 
-@pytest.mark.parametrize("missing", [None, "secured", "optimistic"])
+def test_the_merged_path_merges_the_rows_of_most_cases(monkeypatch):
+    force_merging(monkeypatch)
+    procedures = [
+        check_task(parse_task(case.task), case.frame, Path()).procedure
+        for case, _ in (solved(*case) for case in CASES[::5])
+    ]
+    assert sum(merge_equal_rows(each.matrix) is not each.matrix for each in procedures) > len(procedures) / 2
+
+
+@pytest.mark.parametrize("missing", [None, "complete", "secured", "optimistic"])
 def test_most_tasks_yield_rules(missing):
     sizes = [solved(*case)[1].total() for case in CASES if case[1] == missing]
     assert sum(size > 0 for size in sizes) >= 0.6 * len(sizes)

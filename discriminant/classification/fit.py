@@ -46,6 +46,7 @@ class DiscriminantFit(Fit):
         priors: Floats,
         history: History | None,
         read_and_missing: tuple[int, int],
+        unit: str,
         entry_notes: Sequence[str],
         alpha: float,
     ) -> None:
@@ -56,6 +57,7 @@ class DiscriminantFit(Fit):
         self._functions = canonical_functions(model)
         self.n = model.n
         self.rows_read, self.rows_missing = read_and_missing
+        self.unit = unit
         self.group = levels.name
         self.groups = list(map(label_of, levels))
         self.predictors = [term.name for term in included_terms(terms, model.space)]

@@ -99,7 +99,9 @@ def lda(
         notes += _enter_all(model, matrix.names(), tolerance)
     _refuse_perfect_separation(model, matrix.names())
     counts = table.size, table.size - len(complete)
-    return DiscriminantFit(sample, groups.levels, terms, model, probabilities, history, counts, notes, alpha)
+    return DiscriminantFit(
+        sample, groups.levels, terms, model, probabilities, history, counts, table.unit, notes, alpha
+    )
 
 
 def _candidates(

@@ -109,7 +109,9 @@ class Diagnostics:
             residual=self.residuals[rows],
             standardised=self.standardised[rows],
             studentised=studentised,
-            deleted=studentised * np.sqrt((df - 1 or np.nan) / np.maximum(df - studentised**2, 0)),
+            deleted=self.residuals[rows] / free,
+            studentised_deleted=studentised
+            * np.sqrt((df - 1 or np.nan) / np.maximum(df - studentised**2, 0)),
             leverage=leverages,
             cooks_distance=studentised**2 * leverages / (len(self._equation.estimates) * free),
         )

@@ -46,7 +46,7 @@ class RegressionFit(Fit):
         terms: Sequence[Term],
         model: LeastSquares,
         history: History | None,
-        rows_read: int,
+        source: Table,
         entry_notes: Sequence[str],
         alpha: float,
     ) -> None:
@@ -56,7 +56,7 @@ class RegressionFit(Fit):
         self._equation = Equation(model, design)
         self._diagnostics = Diagnostics(model, self._equation, design)
         self.n = n = len(design.rows)
-        self.rows_read, self.rows_missing = rows_read, rows_read - n
+        self.rows_read, self.rows_missing, self.unit = source.size, source.size - n, source.unit
         self.response = design.columns[model.response].name
         self.terms = [term.name for term in self._terms]
         self.r_squared = model.merit()

@@ -94,7 +94,7 @@ def regress(
                 f"Use fewer terms, or select forward. {' '.join(notes)}".rstrip()
             )
         history = selection.select(model, terms, plan)
-    return RegressionFit(matrix, terms, model, history, table.size, notes, alpha)
+    return RegressionFit(matrix, terms, model, history, table, notes, alpha)
 
 
 def _design(formula: Formula, table: Table, exclude: Sequence[str]) -> tuple[Design, list[Term]]:

@@ -9,7 +9,6 @@ from rich.text import Text
 
 from guha.api import check_task, task_at
 from guha.cli.streams import output, tell
-from guha.confirm.parts import PartCatalog
 from guha.data.attribute import Attribute
 from guha.data.catalog import Catalog
 from guha.language.cedent import CedentSpace
@@ -37,8 +36,8 @@ def check(options: Namespace) -> None:
 
 def _rows(catalog: Catalog) -> RenderableType:
     table = catalog.table
-    cases = "" if table.weights is None else f" ({table.weights.sum():,} cases)"
-    part = " to search; the rest are held out" if isinstance(catalog, PartCatalog) else ""
+    cases = "" if table.frequencies is None else f" ({table.cases:,} cases)"
+    part = " to search; the rest are held out" if catalog.whole is not catalog else ""
     return Text(f"{plain(table.name)}: {counted(table.height, 'row')}{cases}{part}", "bold")
 
 

@@ -27,6 +27,9 @@ _SHOW_CURSOR = "\x1b[?25h"
 def main() -> NoReturn:
     # Most objects come from imports and stay to the end, so looking among them for garbage only costs time.
     gc.set_threshold(200_000)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed before Python started
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_WRONLY), "w"))
     codecs.register_error("spelled_out", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from guha.cli.streams import output, tell
 from guha.errors import TaskError, suggest
-from guha.plugins.registry import Entry, Registry
+from guha.plugins.registry import QuantifierEntry, Registry
 from guha.report.text import plain
 
 _HEADINGS = {
@@ -43,7 +43,7 @@ def quantifiers(options: Namespace) -> None:
             console.print()
 
 
-def _described(entry: Entry) -> tuple[RenderableType, RenderableType]:
+def _described(entry: QuantifierEntry) -> tuple[RenderableType, RenderableType]:
     facts = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
     facts.add_column(style="dim")
     facts.add_column(overflow="fold")

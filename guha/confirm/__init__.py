@@ -1,1 +1,1 @@
-"""From exploration to evidence: tests that allow for the search, and the bridge to `discriminant`."""
+"""From exploration to evidence: tests that allow for the search."""

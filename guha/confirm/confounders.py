@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from guha.confirm.parts import Part, joint_codes
 from guha.data.attribute import Attribute
 from guha.data.bins import Bins
+from guha.data.cases import Cases, joint_codes
 from guha.data.catalog import Catalog
 from guha.data.making import AUTOMATIC_BINS
 from guha.errors import LimitError, TaskError, suggest
@@ -22,7 +22,7 @@ _MOST_FINE_STRATA, _LEAST_CASES = 400, 10
 class Confounders:
     """A case with an unknown confounder is in no stratum: among such cases it could still be at work."""
 
-    def __init__(self, procedure: Procedure, settings: Confirm, held_out: Part) -> None:
+    def __init__(self, procedure: Procedure, settings: Confirm, held_out: Cases) -> None:
         self.attributes = _named(procedure.catalog, settings)
         self.names = " and ".join(attribute.name for attribute in self.attributes)
         specs = procedure.task.attributes
@@ -31,8 +31,9 @@ class Confounders:
         self.strata = _strata(held_out, self.attributes, automatic) if self.attributes else []
         self.cautions = []
         if self.strata and (unknown := held_out.size - sum(part.size for part in self.strata)):
+            unit = procedure.catalog.table.unit
             self.cautions.append(
-                f"The test within groups leaves out {unknown:,} rows whose group is unknown."
+                f"The test within groups leaves out {unknown:,} {unit}s whose group is unknown."
             )
         if declared := ", ".join(each.name for each in binned if each not in automatic):
             self.cautions.append(f"Differences in {declared} inside one bin are not adjusted for.")
@@ -48,7 +49,7 @@ def _named(catalog: Catalog, settings: Confirm) -> list[Attribute]:
     return catalog.attributes(dict.fromkeys(names))
 
 
-def _strata(part: Part, confounders: list[Attribute], automatic: list[Attribute]) -> list[Part]:
+def _strata(part: Cases, confounders: list[Attribute], automatic: list[Attribute]) -> list[Cases]:
     codes = np.array([part.codes(attribute) for attribute in confounders])
     unknown = np.array([[len(attribute.labels)] for attribute in confounders])
     known = np.flatnonzero((codes != unknown).all(axis=0))
@@ -67,7 +68,7 @@ def _strata(part: Part, confounders: list[Attribute], automatic: list[Attribute]
     return [part.take(rows) for rows in np.split(np.argsort(strata, kind="stable"), ends)]
 
 
-def _cut_finer(strata: NDArray[np.intp], part: Part, numeric: list[Attribute]) -> NDArray[np.intp]:
+def _cut_finer(strata: NDArray[np.intp], part: Cases, numeric: list[Attribute]) -> NDArray[np.intp]:
     """Five bins leave a tenth of a number's effect, which a large sample would confirm.
 
     With √n of them, what is left shrinks faster than the standard error.
@@ -79,7 +80,7 @@ def _cut_finer(strata: NDArray[np.intp], part: Part, numeric: list[Attribute]) -
         return strata
     for values in part.whole.typed([attribute.name for attribute in numeric]):
         frame = pl.DataFrame({"stratum": strata, "value": values.gather(part.rows)})
-        below = pl.col("value").rank("min").cast(pl.Int64) - 1
+        below = pl.col("value").rank("min").cast(pl.Int64).fill_null(1) - 1  # `missing_as` may leave gaps
         piece = frame.select((below * pieces // pl.len()).over("stratum")).to_series().to_numpy()
         strata = joint_codes([strata, piece], len(strata))
     return strata

@@ -1,13 +1,23 @@
 """What the methods of confirmation have in common."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
+from guha.engine.matrix import BitMatrix
 from guha.engine.threads import Runner
-from guha.plugins.tables import Floats
-from guha.procedures.four_fold import FourFoldProcedure
+from guha.errors import TaskError
+from guha.plugins.criteria import Criteria
+from guha.procedures.procedure import Procedure
 from guha.rules.findings import Findings
 from guha.rules.table import Column
+from guha.tables import Floats
+from guha.task.confirm import Confirm
+
+METHOD = ("confirm", "method")
+SECOND_TEST = (
+    "Gaps can pass for an association, so a rule was also tested on the rows where its values are known."
+)
 
 
 class Evidence(NamedTuple):
@@ -15,17 +25,35 @@ class Evidence(NamedTuple):
     remarks: Sequence[str]  # the test and its null hypothesis, in plain words
     columns: Mapping[str, Column] = {}
 
+    def added_to(self, findings: Findings, alpha: float) -> Findings:
+        verdicts = {"p_adjusted": self.p_adjusted, "confirmed": self.p_adjusted <= alpha}
+        tested = replace(findings, rules=findings.rules.with_values({**self.columns, **verdicts}))
+        return tested.remarking(*self.remarks) if len(tested.rules) else tested
+
 
 class Method(Protocol):
     """Making one refuses a task for which it would not be valid."""
 
+    search_share: float  # about how much of the task's time the search takes beside the test
+
     def test(self, findings: Findings, runner: Runner) -> Evidence: ...
 
 
-def unrelated_sides(procedure: FourFoldProcedure) -> str:
-    """The null hypothesis of a four-fold table, in words that follow "A rule is false if"."""
-    conditional = " where its condition holds" if procedure.spaces["condition"].most else ""
-    return f"its antecedent and succedent are unrelated{conditional}"
+def require_association(procedure: Procedure, settings: Confirm) -> Criteria:
+    if not procedure.association:
+        raise TaskError(f"{settings.method} tests 4ft rules only; use `holdout`.", at=METHOD)
+    return procedure.association
+
+
+def for_second_test(procedure: Procedure, matrix: BitMatrix) -> BitMatrix | None:
+    """The complete cases, on which a rule that was counted by Kleene's logic has to pass too.
+
+    By that logic `a & b` is known to be false where `a` is false and `b` unknown, but never known to be true
+    there. So questions that are skipped together, or skipped more with one outcome, tilt a table whose sides
+    are unrelated.
+    """
+    is_tilted = not matrix.is_complete and matrix.with_gaps(*procedure.spaces.values())
+    return matrix.as_complete() if is_tilted else None
 
 
 def guarantee(alpha: float, which: str = "such rule") -> str:

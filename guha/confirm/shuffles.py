@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guha.data.bits import code_type, pack, unpack
-from guha.engine.layout import NOTHING, Ints, Targets
+from guha.engine.layout import NOTHING, Ints
+from guha.engine.matrix import BitMatrix
+from guha.engine.targets import PooledTargets, TargetBuilder
 from guha.engine.threads import Runner
 
 # A search takes as many shuffles as keep its frames of a moderate size.
@@ -40,9 +42,10 @@ class Shuffles:
         return order
 
     def targets(
-        self, base: Ints, pool: Ints, targets: Targets, runner: Runner
-    ) -> Iterator[tuple[range, Ints, Targets]]:
-        """For each turn: its shuffles, `base` with their strings added, and each shuffle's targets."""
+        self, matrix: BitMatrix, pooled: PooledTargets, runner: Runner
+    ) -> Iterator[tuple[range, PooledTargets]]:
+        """For each pass of a search, the numbers of its shuffles and the targets of each in turn."""
+        pool, targets = pooled
         strings, places = np.unique([targets.true, targets.unknown], return_inverse=True)
         places = places.reshape(2, -1) - (strings[0] == NOTHING)
         rows = np.array(
@@ -60,11 +63,12 @@ class Shuffles:
         for start in range(0, self.count, size):
             numbers = range(start, min(start + size, self.count))
             shares = (numbers[at : at + _SHUFFLES_A_JOB] for at in range(0, len(numbers), _SHUFFLES_A_JOB))
+            builder = TargetBuilder(matrix)
             with ThreadPoolExecutor(runner.threads) as threads:
-                extended = np.concatenate([base, *threads.map(shuffled, shares)])
-            firsts = len(base) + len(rows) * np.arange(len(numbers))[:, None]
-            true, unknown = (np.where(each < 0, NOTHING, firsts + each).ravel() for each in places)
-            yield numbers, extended, Targets(true, unknown, np.tile(targets.footprints, (len(numbers), 1)))
+                added = np.concatenate([builder.add(each) for each in threads.map(shuffled, shares)])
+            by_shuffle = added.reshape(len(numbers), len(rows))
+            true, unknown = (np.where(each < 0, NOTHING, by_shuffle[:, each]).ravel() for each in places)
+            yield numbers, builder.build(true, unknown, np.tile(targets.attribute_keys, (len(numbers), 1)))
 
     @cached_property
     def _narrow_strata(self) -> NDArray[np.unsignedinteger]:

@@ -7,8 +7,8 @@ is far too small in the tails of sparse tables, which is where a corrected alpha
 
 import numpy as np
 
-from guha.plugins.tables import Floats, FourFold
-from guha.plugins.tails import chi_square_log_tail
+from guha.tables import Floats, FourFold
+from guha.tails import chi_square_log_tail
 
 _ROUNDING = 1e-13  # more than the transforms lose; added, so that no p is too small
 _NORMAL_VARIANCE = 1e5  # above this the sum is as good as normal

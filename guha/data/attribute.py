@@ -1,11 +1,15 @@
 """An attribute: a column's categories, apart from any rows."""
 
+import math
 from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from guha.data.bins import Bins
 from guha.data.bits import Codes, Words
-from guha.data.cells import Names, clean, label_key, parse_number, spell_number
+from guha.data.cells import Names, clean, format_number, label_key, parse_number, without_point_zero
 from guha.data.column import Column
 from guha.data.dates import DateParts
 from guha.data.filling import filled
@@ -19,8 +23,8 @@ from guha.data.kinds import (
 from guha.data.table import Table
 from guha.data.values import TRUTH_SYNONYMS, Values
 
-# Each kind has `labels`, `ordered`, `span` and `assign`. For K categories, `assign` gives each value of a
-# column its category, K if the value is unknown, or K + 1 if it is known but in no category.
+# Each kind has `labels`, `ordered`, `numbers`, `span` and `assign`. For K categories, `assign` gives each
+# value its category, K if the value is unknown, or K + 1 if it is known but in no category.
 Categories = Values | Bins | DateParts
 
 _KINDS: dict[str, type[Categories]] = {"values": Values, "bins": Bins, "date_parts": DateParts}
@@ -33,17 +37,35 @@ class Attribute:
     categories: Categories
     missing_values: tuple[str, ...] = ()
     missing_as: str | None = None
+    # Whether `missing_as` is the label of a category for the gaps. Otherwise it is a value for their cells.
+    labels_gaps: bool = False
 
     def __repr__(self) -> str:
         return f"Attribute({self.name!r}, {len(self.labels)} categories)"
 
-    @property
+    @cached_property
     def labels(self) -> tuple[str, ...]:
-        return self.categories.labels
+        labels = self.categories.labels
+        return (
+            (*labels, self.missing_as)
+            if self.labels_gaps and self.missing_as and self.missing_as not in labels
+            else labels
+        )
 
     @property
     def ordered(self) -> bool:
         return self.categories.ordered
+
+    @property
+    def scale_size(self) -> int:
+        """How many of the first categories the order covers. One made for the gaps stands outside it."""
+        return len(self.categories.labels)
+
+    @property
+    def numbers(self) -> tuple[float, ...] | None:
+        """The number that each category stands for, or NaN; None if they are words."""
+        numbers = self.categories.numbers
+        return numbers and (*numbers, *[math.nan] * (len(self.labels) - self.scale_size))
 
     @property
     def date_part(self) -> str | None:
@@ -51,7 +73,7 @@ class Attribute:
 
     def span(self, first: int, last: int) -> str:
         """The text for the categories from `first` to `last`. Neighbouring bins merge into one interval."""
-        return self.categories.span(first, last)
+        return self.categories.span(first, last) if last < self.scale_size else self.labels[last]
 
     def category(self, label: str | float | bool) -> int | None:
         """The position of a category. `1`, `"1"` and `1.0` are alike, and letter case is forgiven."""
@@ -61,28 +83,30 @@ class Attribute:
         key = label_key(clean(text))
         if (found := Names(self.labels).find(key)) is not None:
             return self.labels.index(found)
-        if set(self.labels) <= TRUTH_SYNONYMS.keys() and TRUTH_SYNONYMS.get(key) in self.labels:
-            return self.labels.index(TRUTH_SYNONYMS[key])
-        numbers = self._numbers()
-        number = parse_number(key)
-        return numbers.index(number) if numbers.count(number) == 1 and number == number else None
+        synonym = TRUTH_SYNONYMS.get(without_point_zero(key))
+        if set(self.labels) <= TRUTH_SYNONYMS.keys() and synonym in self.labels:
+            return self.labels.index(synonym)
+        number, numbers = parse_number(key), self.numbers or ()
+        return numbers.index(number) if number == number and numbers.count(number) == 1 else None
 
-    def _numbers(self) -> list[float]:
-        """The number that also names each category, such as 3 for March; NaN where there is none."""
-        if isinstance(self.categories, DateParts):
-            return list(self.categories.values)
-        return [parse_number(label) for label in self.labels]
-
-    def strings(self, table: Table) -> Words:
+    def bit_strings(self, table: Table) -> Words:
         """A bit string for each category over the rows of any table, and a last one for unknown values."""
         merge_case = isinstance(self.categories, Values) and self.categories.merge_case
-        column = table.column(self.column).hide_declared(self.missing_values, table.notation, merge_case)
-        column = filled(column, self.missing_as, table.notation)
+        is_text = isinstance(self.categories, Values) and not self.categories.numeric
+        column = table.column(self.column, as_typed=is_text)
+        column = column.hide_declared(self.missing_values, table.notation, merge_case)
+        column = filled(column, None if self.labels_gaps else self.missing_as, table.notation)
         self._refuse_misreading(column, table)
-        return self.strings_of(column, self.categories.assign(column))
+        return self.bit_strings_of(column, self.categories.assign(column))
 
-    def strings_of(self, column: Column, assigned: Codes) -> Words:
-        return column.rows.strings(assigned, len(self.labels) + 1)
+    def bit_strings_of(self, column: Column, assigned: Codes) -> Words:
+        """The bit strings of a column whose values `categories.assign` has placed."""
+        if self.labels_gaps:
+            outside = np.where(
+                assigned > self.scale_size, len(self.labels) + 1, self.labels.index(self.missing_as)
+            )
+            assigned = np.where(assigned < self.scale_size, assigned, outside)
+        return column.rows.bit_strings(assigned, len(self.labels) + 1)
 
     def _refuse_misreading(self, column: Column, table: Table) -> None:
         """A known value that another table merely spells differently must not pass for a new one."""
@@ -99,12 +123,16 @@ class Attribute:
         kind = next(name for name, kind in _KINDS.items() if isinstance(self.categories, kind))
         values = asdict(self.categories)
         if isinstance(self.categories, Bins):  # as text, because JSON has no infinity
-            values["cuts"] = [(spell_number(cut), in_lower) for cut, in_lower in self.categories.cuts]
+            values["cuts"] = [(format_number(cut), in_lower) for cut, in_lower in self.categories.cuts]
         stored = {
             "name": self.name,
             "column": self.column,
             "missing_values": self.missing_values,
-            **({} if self.missing_as is None else {"missing_as": self.missing_as}),
+            **(
+                {}
+                if self.missing_as is None
+                else {"missing_as": self.missing_as, "labels_gaps": self.labels_gaps}
+            ),
             "kind": kind,
         }
         return {
@@ -114,10 +142,12 @@ class Attribute:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Attribute":
         kind = _KINDS[stored["kind"]]
-        values = {field.name: _nested(tuple, stored[field.name]) for field in fields(kind)}
+        values = {
+            field.name: _nested(tuple, stored[field.name]) for field in fields(kind) if field.name in stored
+        }
         if kind is Bins:
             values["cuts"] = tuple((float(cut), in_lower) for cut, in_lower in values["cuts"])
-        missing = tuple(stored["missing_values"]), stored.get("missing_as")
+        missing = tuple(stored["missing_values"]), stored.get("missing_as"), stored.get("labels_gaps", False)
         return cls(stored["name"], stored["column"], kind(**values), *missing)
 
 

@@ -61,9 +61,8 @@ def _rows(baskets: Column, merge_case: bool) -> Codes:
     codes = baskets.rows.codes()
     if baskets.written is not None:  # several spellings may name one basket
         seen: dict[str, int] = {}
-        codes = np.array(
-            [seen.setdefault(label_key(text, merge_case), len(seen)) for text in baskets.written]
-        )[codes]
+        names = map(baskets.alias, baskets.written) if is_numeric(baskets) else baskets.written
+        codes = np.array([seen.setdefault(label_key(name, merge_case), len(seen)) for name in names])[codes]
     first_lines = np.full(int(codes.max()) + 1, len(codes))
     np.minimum.at(first_lines, codes, np.arange(len(codes)))
     return first_lines.argsort().argsort().take(codes)

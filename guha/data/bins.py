@@ -10,9 +10,9 @@ from typing import ClassVar
 import numpy as np
 
 from guha.data.bits import Codes
-from guha.data.cells import spell_number
+from guha.data.cells import format_number, parse_number
 from guha.data.column import Column, Numbers
-from guha.data.rows import Counts
+from guha.tables import Counts
 
 # A number at which two bins meet, and whether it belongs to the lower one.
 Cut = tuple[float, bool]
@@ -38,6 +38,11 @@ class Bins:
     def labels(self) -> tuple[str, ...]:
         return self.names or tuple(self.span(index, index) for index in range(len(self.cuts) + 1))
 
+    @property
+    def numbers(self) -> tuple[float, ...]:
+        """A bin stands for no single number, unless it holds just one or the task names it by one."""
+        return tuple(map(parse_number, self.labels))
+
     def assign(self, column: Column) -> Codes:
         bins = np.searchsorted([_threshold(cut) for cut in self.cuts], column.numbers, side="right")
         bins[np.isnan(column.numbers)] = len(self.labels)
@@ -51,18 +56,18 @@ class Bins:
         if lower and upper:
             return self._between(lower, upper)
         if lower:
-            return (">" if lower[1] else ">=") + spell_number(lower[0])
-        return ("<=" if upper[1] else "<") + spell_number(upper[0]) if upper else "any"
+            return (">" if lower[1] else ">=") + format_number(lower[0])
+        return ("<=" if upper[1] else "<") + format_number(upper[0]) if upper else "any"
 
     def _between(self, lower: Cut, upper: Cut) -> str:
         if lower[0] == upper[0]:
-            return spell_number(lower[0])
+            return format_number(lower[0])
         if self.whole and math.isfinite(lower[0] + upper[0]):
             least, greatest = math.ceil(_threshold(lower)), math.ceil(_threshold(upper)) - 1
             if least <= greatest:
                 return str(least) if least == greatest else f"{least}..{greatest}"
         dots = ("<" if lower[1] else "") + ".." + ("" if upper[1] else "<")
-        return spell_number(lower[0]) + dots + spell_number(upper[0])
+        return format_number(lower[0]) + dots + format_number(upper[0])
 
 
 def equidistant(values: Numbers, bins: int, closed_right: bool) -> list[Cut]:

@@ -33,7 +33,7 @@ def all_rows(rows: int) -> Words:
     return string
 
 
-def strings_of(codes: Codes, size: int) -> Words:
+def bit_strings_of(codes: Codes, size: int) -> Words:
     """A string for each code below `size`.
 
     The rows are read once for each bit of the codes, not once for each code: each bit plane splits

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Lock
 
 import numpy as np
@@ -10,16 +11,18 @@ import polars as pl
 
 from guha.data.attribute import Attribute, Categories
 from guha.data.bits import Codes, Words, unpack, word_count
-from guha.data.cells import Names
+from guha.data.cells import Names, quoted
 from guha.data.coded import Cells, compact
 from guha.data.column import FEW_VALUES, Column
 from guha.data.encoding import sample_if_unique
-from guha.data.kinds import IDENTIFIER_SHARE, is_identifier
-from guha.data.making import Maker
-from guha.data.rows import Counts, FlagRows
+from guha.data.filling import filled
+from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, tick_of
+from guha.data.making import TICKED_BOXES, Maker, labels_gaps
+from guha.data.rows import FlagRows
 from guha.data.table import Table
 from guha.data.typed import typed_series
 from guha.errors import GuhaError, LimitError
+from guha.tables import Counts
 from guha.task.data import AttributeSpec
 
 MAX_STRING_BYTES = 2 << 30
@@ -46,6 +49,16 @@ class Catalog:
         self._reserved = 0
         self._lock = Lock()
 
+    @property
+    def whole(self) -> "Catalog":
+        """That of all the table's cases, where this one has only some."""
+        return self
+
+    def notify(self, *notices: str) -> None:
+        """Each notice is given once, however many columns or cedents lead to it."""
+        said = set(self.notices)
+        self.notices += [text for text in dict.fromkeys(notices) if text not in said]
+
     def find(self, name: str) -> str | None:
         """The attribute that a user means: letter case, spaces and accent composition are forgiven."""
         return self._names.find(name)
@@ -63,34 +76,32 @@ class Catalog:
             if name not in self._attributes:
                 wanted.setdefault(self._column_of[name], []).append(name)
         notices: dict[str, list[str]] = {}
-        for column in filter(self._encoded.__contains__, wanted):
-            notices[column] = self._make_all(self._encoded.pop(column), wanted[column])
+        for column, own in wanted.items():
+            if encoded := self._as_typed(column, own) or self._encoded.pop(column, None):
+                notices[column] = self._make_all(encoded, own)
 
         def make(column: str, cells: Cells) -> None:
             notices[column] = self._make_all(self.table.encode(column, cells), wanted[column])
 
         self._for_columns([column for column in wanted if column not in notices], make)
-        said = set(self.notices)
-        self.notices += [
-            text for column in wanted for text in dict.fromkeys(notices[column]) if text not in said
-        ]
+        self.notify(*(text for column in wanted for text in notices[column]))
         return [self._attributes[name] for name in names]
 
-    def strings(self, attribute: Attribute) -> Words:
-        """The attribute's bit strings on this table, as `Attribute.strings` describes them."""
+    def bit_strings(self, attribute: Attribute) -> Words:
+        """The attribute's bit strings on this table, as `Attribute.bit_strings` describes them."""
         if attribute in self._flags:
-            return attribute.strings_of(*self._flags[attribute])
+            return attribute.bit_strings_of(*self._flags[attribute])
         if attribute not in self._strings:
             self._reserve(attribute)
-            self._strings[attribute] = attribute.strings(self.table)
+            self._strings[attribute] = attribute.bit_strings(self.table)
         return self._strings[attribute]
 
     def counts(self, attribute: Attribute) -> Counts:
         """The number of cases in each category and, last, of those whose value is unknown."""
-        strings, weights = self.strings(attribute), self.table.weights
-        if weights is None:
+        strings, frequencies = self.bit_strings(attribute), self.table.frequencies
+        if frequencies is None:
             return np.asarray(np.bitwise_count(strings).sum(axis=1, dtype=np.int64))
-        return np.array([weights[unpack(string, len(weights))].sum() for string in strings], np.int64)
+        return np.array([frequencies[unpack(string, len(frequencies))].sum() for string in strings], np.int64)
 
     def typed(self, names: Sequence[str]) -> pl.DataFrame:
         """The values of these attributes or columns, uncut: numbers as numbers, and missing as null."""
@@ -101,12 +112,28 @@ class Catalog:
         wanted: dict[str, list[str]] = {}
         for name in names:
             wanted.setdefault(self._column_of.get(name) or table.require(name), []).append(name)
-        series = {}
+        series, by_codes = {}, []
         for column in table.columns(list(wanted)):
+            column = self._as_typed(column.name, wanted[column.name]) or column
             for name in wanted[column.name]:
-                missing_as = self._specs.get(name, self._automatic).missing_as
-                declared = table.as_declared(column, missing.get(column.name, ()), missing_as)
+                spec = self._specs.get(name, self._automatic)
+                declared, _ = self._as_declared(column, spec, missing.get(column.name, ()))
+                if spec.order and declared.labelled and not spec.level:
+                    declared = replace(declared, level="nominal")
+                if not spec.model_fields_set and tick_of(declared, table.frequencies):
+                    self.notify(TICKED_BOXES)
+                    series[name] = pl.Series(~declared.without_markers().missing()).gather(
+                        column.rows.codes()
+                    )
+                    continue
                 series[name] = typed_series(declared, table.notation, table.spec.letter_case)
+                by_codes += [name] * (
+                    series[name].dtype.is_numeric() and declared.is_label_set() and not spec.level
+                )
+        if by_codes:
+            self.notify(
+                f"Models take {quoted(by_codes)} as numbers, by the codes. `level: nominal` makes indicators."
+            )
         return pl.DataFrame({name: series[name] for name in names})
 
     def _for_columns(self, columns: list[str], work: Callable[[str, Cells], None]) -> None:
@@ -121,19 +148,19 @@ class Catalog:
     def _look_at(self, name: str, cells: Cells) -> None:
         table = self.table
         cells = compact(name, cells, table.spec.decimal)
-        sample = sample_if_unique(cells, IDENTIFIER_SHARE) if table.weights is None else None
+        sample = sample_if_unique(cells, IDENTIFIER_SHARE) if table.frequencies is None else None
         if sample is not None and is_identifier(table.encode(name, sample), None):
             self._is_identifier[name] = True
             return
         column = table.encode(name, cells)
-        self._is_identifier[name] = is_identifier(column, table.weights)
+        self._is_identifier[name] = is_identifier(column, table.frequencies)
         self._encoded[name] = column
 
     def _make_all(self, column: Column, names: list[str]) -> list[str]:
         """Make the attributes of one column, and return their notices."""
-        weights = self.table.weights
-        if weights is not None and not weights.all():  # a value that no case has makes no category
-            column = column.hide(column.counts(weights) == 0)
+        frequencies = self.table.frequencies
+        if frequencies is not None and not frequencies.all():  # a value that no case has makes no category
+            column = column.hide(column.counts(frequencies) == 0)
         notices = []
         for name in names:
             try:
@@ -145,17 +172,34 @@ class Catalog:
 
     def _make(self, name: str, column: Column) -> list[str]:
         spec = self._specs.get(name, self._automatic)
-        column = self.table.as_declared(column, spec.missing_values, spec.missing_as)
+        column, has_gap_label = self._as_declared(column, spec, spec.missing_values)
         categories, assigned, notices = self._categorise(column, spec)
         missing_values = self.table.spec.missing_values + spec.missing_values
-        attribute = Attribute(name, column.name, categories, missing_values, spec.missing_as)
+        attribute = Attribute(name, column.name, categories, missing_values, spec.missing_as, has_gap_label)
         self._reserve(attribute)
         if isinstance(column.rows, FlagRows):
             self._flags[attribute] = column, assigned
         else:
-            self._strings[attribute] = attribute.strings_of(column, assigned)
+            self._strings[attribute] = attribute.bit_strings_of(column, assigned)
         self._attributes[name] = attribute
         return notices
+
+    def _as_declared(
+        self, column: Column, spec: AttributeSpec, missing: Sequence[str]
+    ) -> tuple[Column, bool]:
+        """The column as an attribute reads it, and whether its gaps are left for a category of their own."""
+        column = self.table.as_declared(column, missing)
+        if spec.level:
+            column = replace(column, level=spec.level)
+        has_gap_label = labels_gaps(column, spec)
+        return filled(column, None if has_gap_label else spec.missing_as, self.table.notation), has_gap_label
+
+    def _as_typed(self, column: str, names: Iterable[str]) -> Column | None:
+        """The column with the text of its cells, if one of these attributes may take digits for codes."""
+        specs = (self._specs[name] for name in names if name in self._specs)
+        if any(spec.each_value or spec.level in ("nominal", "ordinal") for spec in specs):
+            return self.table.column(column, as_typed=True)
+        return None
 
     def _categorise(self, column: Column, spec: AttributeSpec) -> tuple[Categories, Codes, list[str]]:
         # Wide tables repeat a few scales, such as 0 and 1, whose categories are worked out once.
@@ -166,7 +210,7 @@ class Catalog:
         maker = Maker(column, spec, self.table)
         categories = maker.categories()
         made = categories, categories.assign(column), maker.notices
-        if is_scale and not maker.notices:
+        if is_scale and set(maker.notices) <= {TICKED_BOXES}:  # any other notice names its column
             self._scales[scale] = made
         return made
 

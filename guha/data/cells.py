@@ -32,22 +32,43 @@ _PLAIN_MARKS = str.maketrans("−－．，’", "--.,'")
 _NUMBER = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 _WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+")
 _POINTED_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_NO_ANSWER = re.compile(
+    r"[?-]|n/?a|dk|nap|iap|unknown|missing|not sure|inapplicable|refus(ed|al)|declined?( to \w+)?"
+    r"|no (answer|response|reply|opinion)|not (applicable|asked|answered|ascertained|stated|available)"
+    r"|(i )?(do not|don'?t|doesn'?t|can'?t|cannot) (know|say|remember|choose)|prefer not to \w+",
+    re.IGNORECASE,
+)
+_DURATION = re.compile(r"(-?)(\d+):(\d\d):(\d\d(?:\.\d+)?)")
 _DIGITS = re.compile(r"([0-9]{1,18})")
+
+
+def valid_unicode(text: str) -> str:
+    """The text with an escape sequence for each lone surrogate, which no file or frame can hold."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def clean(text: str) -> str:
     """Text without stray spaces, and with its accents composed."""
     if not text.isascii() or "\0" in text:
-        text = unicodedata.normalize("NFC", text.translate(_PLAIN_FORMS))
+        text = unicodedata.normalize("NFC", valid_unicode(text).translate(_PLAIN_FORMS))
     return " ".join(text.split())
 
 
 def label_key(text: str, merge_case: bool = False) -> str:
-    """What all spellings of one label share: `12.0` is `12`, and `TRUE` is `true`."""
-    if text.endswith("0") and (whole := _WHOLE_WITH_POINT.fullmatch(text)):
-        return whole[1]
+    """What all spellings of one label share: `TRUE` is `true`."""
     folded = text.casefold()
     return folded if merge_case or folded in BOOLEANS else text
+
+
+def without_point_zero(text: str) -> str:
+    """`12` for `12.0`, which is how programs write a whole number in a column with gaps."""
+    whole = text.endswith("0") and _WHOLE_WITH_POINT.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def is_no_answer(label: str) -> bool:
+    """Whether a label says that there is no answer, as "Refused" does, and so stands on no scale."""
+    return all(map(_NO_ANSWER.fullmatch, re.split(r"(?<=\w\w) ?(?:/|,| or ) ?", label.replace("’", "'"))))
 
 
 def natural_order(text: str) -> tuple[list[str | int], str]:
@@ -62,11 +83,11 @@ def parse_number(text: str) -> float:
     return float(text) if _NUMBER.fullmatch(text) else math.nan
 
 
-def spell_number(number: float) -> str:
+def format_number(number: float) -> str:
     return str(int(number)) if number.is_integer() and abs(number) <= EXACT_INTEGERS else repr(number)
 
 
-def spell(value: object, decimal: str | None = None) -> str:
+def format_cell(value: object, decimal: str | None = None) -> str:
     """A Python value as a text file would show it."""
     if isinstance(value, str):
         return value
@@ -75,11 +96,25 @@ def spell(value: object, decimal: str | None = None) -> str:
     if isinstance(value, bool | np.bool_):
         return BOOLEANS[bool(value)]
     if isinstance(value, float | np.floating | Decimal):
-        text = str(value) if isinstance(value, Decimal) else spell_number(float(str(value)))
+        text = str(value) if isinstance(value, Decimal) else format_number(float(str(value)))
         return "" if math.isnan(value) else text.replace(".", decimal or ".")
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return str(value)
+    return format_duration(value) if isinstance(value, datetime.timedelta) else str(value)
+
+
+def format_duration(duration: datetime.timedelta) -> str:
+    """As hours, minutes and seconds, where the hours go on past 24."""
+    minutes, rest = divmod(abs(duration), datetime.timedelta(minutes=1))
+    fraction = f".{rest.microseconds:06}".rstrip("0.")
+    return f"{'-' * (duration.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{rest.seconds:02}{fraction}"
+
+
+def duration_seconds(text: str) -> float:
+    """The inverse of `format_duration`, which also reads a time of day. NaN for any other text."""
+    if not (parts := _DURATION.fullmatch(text)):
+        return math.nan
+    return (-1 if parts[1] else 1) * (3600 * int(parts[2]) + 60 * int(parts[3]) + float(parts[4]))
 
 
 def is_code(text: str) -> bool:

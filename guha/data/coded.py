@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from guha.data.bits import Codes, code_type
-from guha.data.cells import spell
+from guha.data.cells import format_cell, valid_unicode
 from guha.data.rows import FlagRows
 from guha.errors import DataError
 
@@ -52,7 +52,7 @@ def compact(name: str, cells: Cells, decimal: str | None) -> Cells:
     if isinstance(cells, np.ndarray) and cells.dtype == object:
         # The cells of a label are mostly one object, and addresses are quicker to compare than text.
         addresses = np.frombuffer(cells.tobytes(), np.intp) >> 4
-        if coded := _code_by_keys(addresses, lambda row: spell(cells[row], decimal)):
+        if coded := _code_by_keys(addresses, lambda row: format_cell(cells[row], decimal)):
             return coded
         return compact(name, text_series(cells.tolist(), decimal), decimal)
     if isinstance(cells, pl.Series) and cells.dtype in (pl.String, pl.Categorical):
@@ -71,10 +71,15 @@ def _holds_collections(cells: Cells) -> bool:
 def text_series(cells: Sequence[object], decimal: str | None) -> pl.Series:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds == {float} and decimal != ",":
-        return pl.Series(cells, dtype=pl.Float64).fill_nan(None).cast(pl.String)
+        return pl.Series(cells, dtype=pl.Float64).fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if not kinds <= {str}:
-        cells = [cell if type(cell) is str else spell(cell, decimal) for cell in cells]
-    return pl.Series(cells, dtype=pl.String)
+        cells = [cell if type(cell) is str else format_cell(cell, decimal) for cell in cells]
+    try:
+        return pl.Series(cells, dtype=pl.String)
+    except UnicodeError:
+        return pl.Series(
+            [valid_unicode(cell) if isinstance(cell, str) else cell for cell in cells], dtype=pl.String
+        )
 
 
 def _code_by_keys(keys: NDArray[np.int64], value_at: Callable[[int], object]) -> Coded | None:

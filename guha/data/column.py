@@ -1,14 +1,28 @@
 """A column as its distinct values and the rows of each. All cleaning works on the values, never on rows."""
 
 import math
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from guha.data.cells import Notation, clean, label_key, natural_order, parse_number, quoted, spell_number
-from guha.data.rows import Counts, Rows
+from guha.data.cells import (
+    MISSING_MARKERS,
+    Notation,
+    clean,
+    duration_seconds,
+    format_number,
+    label_key,
+    natural_order,
+    parse_number,
+    quoted,
+    without_point_zero,
+)
+from guha.data.rows import Rows
+from guha.tables import Counts
+from guha.task.data import Level
 
 Numbers = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -28,15 +42,29 @@ class Column:
     ranked: bool = False  # the source declares an order, in which the values stand
     labelled: bool = False  # `numbers` are codes, and `written` their labels
     markers: Sequence[str] = ()  # words such as NA that were taken out of a column of `numbers` alone
+    level: Level | None = None  # as the task or the file declares it
+    # Codes that share a value label get texts such as `Other (19)`. This gives the label of each such text.
+    shared_labels: Mapping[str, str] = field(default_factory=dict)
 
     def signature(self) -> Hashable:
         """What columns of the same values share, whatever their rows."""
-        return self.numbers.tobytes(), tuple(self.written or ()), self.ranked, self.labelled, *self.markers
+        return (
+            self.numbers.tobytes(),
+            tuple(self.written or ()),
+            self.ranked,
+            self.labelled,
+            self.level,
+            *self.markers,
+        )
 
     def texts(self) -> list[str]:
         if self.written is not None:
             return self.written
-        return ["" if math.isnan(number) else spell_number(number) for number in self.numbers.tolist()]
+        return ["" if math.isnan(number) else format_number(number) for number in self.numbers.tolist()]
+
+    def alias(self, text: str) -> str:
+        """The other name by which a task may mean a value, where it does not name the text itself."""
+        return self.shared_labels.get(text) or without_point_zero(text)
 
     def spellings(self, merge_case: bool) -> list[str]:
         """Each value's label. Where letter case is merged, the commonest spelling stands for all."""
@@ -50,11 +78,16 @@ class Column:
     def labels(self, merge_case: bool) -> list[str]:
         """The different labels: in their declared order, in that of their codes, or else alphabetically."""
         labels = self.spellings(merge_case)
-        if self.labelled and not self.words():
+        if self.written is None or (self.labelled and not self.words()):
             labels = [labels[index] for index in self.numbers.argsort()]
         elif not self.ranked:
-            labels.sort(key=natural_order)
+            labels = sorted(
+                filter(None, labels), key=duration_seconds if self.holds_durations() else natural_order
+            )
         return [label for label in dict.fromkeys(labels) if label]
+
+    def holds_durations(self) -> bool:
+        return not any(math.isnan(duration_seconds(text)) for text in self.texts() if text)
 
     def missing(self) -> Mask:
         if self.written is None:
@@ -68,11 +101,11 @@ class Column:
         pairs = zip(self.written, self.numbers.tolist(), strict=True)
         return [text for text, number in pairs if text and number != number]
 
-    def counts(self, weights: Counts | None) -> Counts:
+    def counts(self, frequencies: Counts | None) -> Counts:
         """The number of cases with each value."""
-        if weights is None:
+        if frequencies is None:
             return self.rows.counts()
-        return np.bincount(self.rows.codes(), weights, len(self.numbers)).astype(np.int64)
+        return np.bincount(self.rows.codes(), frequencies, len(self.numbers)).astype(np.int64)
 
     def hide(self, hidden: Mask) -> "Column":
         """The same column with these values missing."""
@@ -85,27 +118,46 @@ class Column:
         if not missing_values:
             return self
         declared = [clean(value) for value in missing_values]
-        numbers = list(map(notation.number, declared))
-        # A task may write a number as its table does, or with a decimal point.
-        hidden = np.isin(
-            self.numbers, np.where(np.isnan(numbers), list(map(parse_number, declared)), numbers)
+        # Among text, a code such as 250.0 that the column has as typed is not also 250.00.
+        codes = (
+            {text for text in declared if "." in text and text in self.written and self.words()}
+            if self.written
+            else ()
         )
+        # A task may write a number as its table does, or with a decimal point.
+        numbers = [(notation.number(text), parse_number(text)) for text in declared if text not in codes]
+        hidden = np.isin(self.numbers, [pointed if math.isnan(own) else own for own, pointed in numbers])
         if self.written is not None:
             keys = {label_key(value, merge_case) for value in declared}
-            hidden |= [label_key(text, merge_case) in keys for text in self.written]
+            hidden |= [
+                label_key(text, merge_case) in keys or label_key(self.alias(text), merge_case) in keys
+                for text in self.written
+            ]
         return replace(self.hide(hidden), markers=[word for word in self.markers if word not in declared])
 
     def with_labels(self, value_labels: Mapping[float | str, str]) -> "Column":
-        """The column under the value labels of an SPSS or Stata file."""
-        texts = self.texts()
+        """The column under the value labels of an SPSS or Stata file. Codes that share one stay apart."""
+        texts, labels = self.texts(), {code: clean(label) for code, label in value_labels.items()}
         codes: Sequence[float | str] = self.written or self.numbers.tolist()
-        written = [clean(value_labels.get(code, "")) or text for code, text in zip(codes, texts, strict=True)]
-        return replace(self, written=written, labelled=True)
+        uses = Counter(
+            [*labels.values(), *(text for code, text in zip(codes, texts, strict=True) if code not in labels)]
+        )
+        written, shared = [], {}
+        for code, text in zip(codes, texts, strict=True):
+            label = labels.get(code)
+            written.append(f"{label} ({text})" if label and uses[label] > 1 else label or text)
+            if label and uses[label] > 1:
+                shared[written[-1]] = label
+        return replace(self, written=written, labelled=True, shared_labels=shared)
+
+    def without_markers(self) -> "Column":
+        """The same column with words such as NA missing, as they are among numbers."""
+        return self.hide(np.array([text.lower() in MISSING_MARKERS for text in self.texts()], np.bool_))
 
     def value_labels(self) -> list[str]:
         """The texts that stand for a code."""
         pairs = zip(self.texts(), self.numbers.tolist(), strict=True) if self.labelled else ()
-        return [text for text, number in pairs if text and text != spell_number(number)]
+        return [text for text, number in pairs if text and text != format_number(number)]
 
     def is_label_set(self) -> bool:
         """Whether the labels make the categories. A measurement may have a few too, for special codes."""

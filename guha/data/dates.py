@@ -53,6 +53,10 @@ class DateParts:
         names = _NAMES.get(self.part)
         return tuple(names[value - 1] if names else str(value) for value in self.values)
 
+    @property
+    def numbers(self) -> tuple[float, ...]:
+        return self.values
+
     def assign(self, column: Column) -> Codes:
         unknown = len(self.values)
         categories: dict[int | None, int] = {value: index for index, value in enumerate(self.values)}

@@ -1,5 +1,6 @@
 """The cells of a column, reduced to distinct values and their rows."""
 
+import datetime
 from dataclasses import replace
 from typing import Any
 
@@ -16,8 +17,8 @@ from guha.data.cells import (
     SHORT_WHOLE,
     Notation,
     clean,
+    format_cell,
     points_fit_thousands,
-    spell,
 )
 from guha.data.coded import Cells, Coded, compact
 from guha.data.column import Column
@@ -28,7 +29,8 @@ MAX_RANGE = 1 << 16
 _SAMPLED_ROWS = 256
 
 
-def encode(name: str, cells: Cells, notation: Notation) -> Column:
+def encode(name: str, cells: Cells, notation: Notation, *, as_typed: bool = False) -> Column:
+    """`as_typed` keeps the text of each value, even where many values are all plain numbers."""
     cells = compact(name, cells, notation.decimal)
     if isinstance(cells, FlagRows):
         return Column(name, cells, np.arange(2.0))
@@ -37,7 +39,8 @@ def encode(name: str, cells: Cells, notation: Notation) -> Column:
     if isinstance(cells, np.ndarray):
         return _from_array(name, cells)
     if cells.dtype == pl.String:
-        return _from_written_numbers(name, cells, notation) or _from_codes(name, _code_text(cells), notation)
+        numbers = None if as_typed else _from_written_numbers(name, cells, notation)
+        return numbers or _from_codes(name, _code_text(cells), notation)
     if cells.dtype.is_numeric():
         return _from_polars_numbers(name, cells)
     return _from_codes(name, _code_typed(cells), notation)
@@ -67,7 +70,18 @@ def _code_typed(series: pl.Series) -> Coded:
         return replace(_with_missing(series.to_physical(), series.dtype.categories.to_list()), ranked=True)
     distinct = series.drop_nulls().unique()
     codes = series.to_physical().replace_strict(distinct.to_physical(), range(len(distinct)), default=None)
-    return _with_missing(codes, distinct.to_list())
+    return _with_missing(codes, _python_values(distinct))
+
+
+def _python_values(series: pl.Series) -> list[object]:
+    """A date outside Python's years, 1 to 9999, stays the text that polars makes of it."""
+    if series.dtype not in (pl.Date, pl.Datetime):
+        return series.to_list()
+    fits = series.dt.year().is_between(datetime.MINYEAR, datetime.MAXYEAR).fill_null(False)
+    if fits.all():
+        return series.to_list()
+    values = zip(series.clone().scatter((~fits).arg_true(), None), series.cast(pl.String), strict=True)
+    return [value or text for value, text in values]
 
 
 def _with_missing(codes: pl.Series, values: list[object]) -> Coded:
@@ -164,6 +178,6 @@ def _from_measurements(name: str, cells: NDArray[Any]) -> Column:
 
 def _from_codes(name: str, coded: Coded, notation: Notation) -> Column:
     rows, occurring = occurring_rows(coded.codes, len(coded.values))
-    written = [clean(spell(coded.values[code], notation.decimal)) for code in occurring.tolist()]
+    written = [clean(format_cell(coded.values[code], notation.decimal)) for code in occurring.tolist()]
     numbers = np.array(list(map(notation.number, written)), np.float64)
     return Column(name, rows, numbers, written, coded.ranked)

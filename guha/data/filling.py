@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,10 +20,11 @@ def filled(column: Column, value: str | None, notation: Notation) -> Column:
     text, gaps = clean(value), column.missing()
     number = parse_number(text) if math.isnan(notation.number(text)) else notation.number(text)
     if column.written is None and not math.isnan(number):
-        return encode(column.name, np.where(gaps, number, column.numbers)[column.rows.codes()], notation)
+        numbers = np.where(gaps, number, column.numbers)[column.rows.codes()]
+        return replace(encode(column.name, numbers, notation), level=column.level)
     if column.written and not column.labelled and (is_numeric(column) or is_boolean(column)):
         gaps |= [cell.lower() in MISSING_MARKERS for cell in column.written]
     cells: Sequence[object] = column.written or column.numbers.tolist()
     filling = number if notation.decimal == "," and not math.isnan(number) else text
     values = [filling if is_gap else cell for cell, is_gap in zip(cells, gaps.tolist(), strict=True)]
-    return encode(column.name, Coded(column.rows.codes(), values), notation)
+    return replace(encode(column.name, Coded(column.rows.codes(), values), notation), level=column.level)

@@ -7,10 +7,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from guha.data.cells import BOOLEANS, MISSING_MARKERS, Notation, is_code, label_key, may_be_thousands, quoted
+from guha.data.cells import (
+    BOOLEANS,
+    MISSING_MARKERS,
+    Notation,
+    is_code,
+    is_no_answer,
+    label_key,
+    may_be_thousands,
+    quoted,
+)
 from guha.data.column import FEW_VALUES, Column
-from guha.data.rows import Counts
 from guha.errors import DataError
+from guha.tables import Counts
 
 # In an identifier, at least this share of the known cells are different values.
 IDENTIFIER_SHARE = 0.9
@@ -24,6 +33,7 @@ _OTHER_NOTATIONS = (
     Notation(",", " "),
     Notation(".", "'"),
 )
+_TICKS = ("1", "true", "yes", "x", "✓", "✔", "checked", "selected")
 _AMOUNT = re.compile(r"[-+(]?[$€£¥] ?-?[\d.,' ]+\)?|[-+]?[\d.,' ]+ ?[%$€£¥]")
 _LEDGER_NEGATIVE = re.compile(r"\([\d.,' ]+\)|[\d.,' ]+-")
 
@@ -39,7 +49,11 @@ def is_numeric(column: Column) -> bool:
     if strays(column):
         return False
     known = ~np.isnan(column.numbers)
-    return bool(known.any()) and not _has_clashing_codes(column)
+    # Among many values, 70.5 beside 70.50 is a measurement that was typed in two ways.
+    is_few = len(set(column.numbers[known].tolist())) <= FEW_VALUES
+    return bool(known.any()) and not (
+        _has_clashing_digits(column) or (is_few and has_clashing_decimals(column))
+    )
 
 
 def is_boolean(column: Column) -> bool:
@@ -51,12 +65,48 @@ def is_boolean(column: Column) -> bool:
     )
 
 
-def _has_clashing_codes(column: Column) -> bool:
+def _has_clashing_digits(column: Column) -> bool:
     """Whether digits that differ, such as 010 and 10, would become one number."""
     if column.labelled or not any(map(is_code, column.texts())):
         return False
     digits = {text for text in column.texts() if text.removeprefix("-").isdecimal()}
     return len(set(map(float, digits))) < len(digits)
+
+
+def has_clashing_decimals(column: Column) -> bool:
+    """Whether codes that differ in their last zeros, such as 3.1 and 3.10, would become one number."""
+    if column.labelled or column.written is None:
+        return False
+    pairs = {
+        (number, text)
+        for number, text in zip(column.numbers.tolist(), column.written, strict=True)
+        if number == number
+    }
+    return len({(number, text.rstrip("0")) for number, text in pairs}) < len(pairs)
+
+
+def holds_padded_codes(column: Column) -> bool:
+    """Whether the values would be binned, but are digits such as 0389, which measure nothing."""
+    if column.labelled or column.written is None or len(column.written) <= FEW_VALUES:
+        return False
+    digits = [text for text in column.written if text and text.lower() not in MISSING_MARKERS]
+    return (
+        len(digits) > FEW_VALUES
+        and any(map(is_code, digits))
+        and all(text.lstrip("-").isdecimal() for text in digits)
+    )
+
+
+def tick_of(column: Column, frequencies: Counts | None) -> str | None:
+    """The one value of a column that has only ticks and gaps, as a pivot table or a form leaves them."""
+    if len(column.numbers) > FEW_VALUES or column.labelled or column.ranked:
+        return None
+    column = column.without_markers()
+    ticks = {label_key(column.alias(text)) for text in column.texts() if text}
+    if len(ticks) != 1 or (tick := ticks.pop()).casefold() not in {*_TICKS, column.name.casefold()}:
+        return None
+    gaps = column.missing()
+    return tick if gaps.any() and column.counts(frequencies)[gaps].any() else None
 
 
 def require_numbers(column: Column, notation: Notation) -> None:
@@ -149,18 +199,26 @@ def refuse_special_codes(column: Column) -> None:
     if labels := column.value_labels():
         raise DataError(
             f"The numeric column {column.name!r} has labelled codes. Declare `missing_values: "
-            f"[{quoted(labels)}]`, or ask for bins, such as `equifrequent: 5`, to read them as numbers."
+            f"[{quoted(labels)}]`, or give the attribute `level: numeric` to read them as numbers."
         )
 
 
-def is_identifier(column: Column, weights: Counts | None) -> bool:
+def no_answers(column: Column) -> list[str]:
+    """The labels, such as "Refused", whose codes or places in an order measure nothing."""
+    labels = column.texts() if column.ranked else column.value_labels()
+    return [label for label in labels if label and is_no_answer(column.shared_labels.get(label, label))]
+
+
+def is_identifier(column: Column, frequencies: Counts | None) -> bool:
     """Whether a column is text in which nearly every value differs."""
     if len(column.numbers) <= FEW_VALUES or column.ranked or column.labelled:
         return False
     known = ~column.missing()
     distinct = int(known.sum())
-    if distinct <= FEW_VALUES or distinct < IDENTIFIER_SHARE * column.counts(weights)[known].sum():
+    if distinct <= FEW_VALUES or distinct < IDENTIFIER_SHARE * column.counts(frequencies)[known].sum():
         return False
+    if holds_padded_codes(column):
+        return True
     # Measurements differ too, even those with stray words or in a notation that is yet to be declared.
     words = strays(column)
     are_amounts = all(_AMOUNT.fullmatch(word) or _LEDGER_NEGATIVE.fullmatch(word) for word in words)

@@ -1,6 +1,7 @@
 """The ways in which a task makes categories from a column."""
 
 import math
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,31 +11,41 @@ from guha.data.bins import Bins, Cut, equidistant, equifrequent
 from guha.data.cells import (
     BOOLEANS,
     clean,
+    format_number,
     is_code,
     label_key,
     natural_order,
     parse_number,
     quoted,
-    spell_number,
 )
 from guha.data.column import FEW_VALUES, Column, Numbers
 from guha.data.dates import ISO_DATE, DateParts
 from guha.data.kinds import (
+    has_clashing_decimals,
+    holds_padded_codes,
     is_boolean,
     is_numeric,
+    no_answers,
     refuse_mixed_case,
     refuse_special_codes,
     require_numbers,
     require_plain_text,
     strays,
+    tick_of,
 )
-from guha.data.rows import Counts
 from guha.data.table import Table
 from guha.data.values import Values
 from guha.errors import DataError, LimitError, TaskError
+from guha.tables import Counts
 from guha.task.data import AttributeSpec
 
 AUTOMATIC_BINS = 5
+TICKED_BOXES = (
+    "A column of only ticks, such as 1, and gaps is read as a box to tick: a gap means no, not "
+    "unknown. To keep its gaps unknown, give the attribute `each_value: true`."
+)
+_NUMBER_OR_DATE = re.compile(r"[-+]?[\d.,'/: -]*\d(e[-+]?\d+)?")
+_LAST_ZEROS = re.compile(r"\d+\.\d*[1-9]0+")
 MAX_CATEGORIES = 100_000
 # An attribute has at least one category, even if its column is empty.
 NO_VALUES = Values(("(none)",), ((),), ordered=True, numeric=True)
@@ -66,52 +77,101 @@ class Maker:
         return self._automatic()
 
     def _automatic(self) -> Categories:
-        column = self.column
-        numeric = is_numeric(column)
-        if self.table.source.baskets and not self.spec.each_value:
+        column, each_value = self.column, self.spec.each_value or self.column.level == "ordinal"
+        if self.table.source.baskets and not each_value:
             return PRESENT
-        if column.ranked or (column.labelled and (self.spec.each_value or column.is_label_set())):
+        if not self.spec.model_fields_set and (tick := tick_of(column, self.table.frequencies)):
+            self.notices.append(TICKED_BOXES)
+            return Values((tick,), ((tick,),), ordered=True, numeric=True, is_ticked_box=True)
+        if column.level == "numeric":
+            return self._numbers(each_value=each_value)
+        if column.level == "nominal":
+            return self._each_text(ordered=False)
+        if column.ranked or (column.labelled and (each_value or column.is_label_set())):
             return self._each_text(ordered=True)
         if is_boolean(column):
             self._note_markers([word for word in column.words() if word.lower() not in BOOLEANS])
             labels = tuple(sorted({word.lower() for word in strays(column)}))
             return Values(labels, tuple((label,) for label in labels), ordered=False, numeric=True)
-        if not numeric:
-            if not self.spec.each_value:
-                require_plain_text(column, self.table.notation)
-            return self._each_text(ordered=False)
+        if is_numeric(column) and not (has_clashing_decimals if each_value else holds_padded_codes)(column):
+            return self._numbers(each_value=each_value)
+        if not each_value:
+            require_plain_text(column, self.table.notation)
+        values = self._each_text(ordered=column.level == "ordinal" and not strays(column))
+        if column.level == "ordinal" and not values.ordered:
+            raise TaskError(
+                f"the column holds text, so say what its order is: `order: [{quoted(values.labels)}]`."
+            )
+        return values
+
+    def _numbers(self, *, each_value: bool) -> Categories:
+        column = self.column
         require_numbers(column, self.table.notation)
         values = self._distinct_numbers()
-        if len(values) > FEW_VALUES and not self.spec.each_value:
-            refuse_special_codes(column)
+        if len(values) > FEW_VALUES and not each_value:
+            if column.level != "numeric":
+                refuse_special_codes(column)
             return self._bins(AUTOMATIC_BINS)
         self._note_markers()
         self._check_size(len(values))
         pairs = zip(column.numbers.tolist(), column.written or (), strict=False)
-        as_typed = {number: text for number, text in pairs if is_code(text)}
-        labels = tuple(as_typed.get(value) or spell_number(value) for value in values.tolist())
+        keeps_zeros = each_value and not column.labelled  # 3.10 may be a code
+        as_typed = {
+            number: text
+            for number, text in pairs
+            if is_code(text) or (keeps_zeros and _LAST_ZEROS.fullmatch(text))
+        }
+        labels = tuple(as_typed.get(value) or format_number(value) for value in values.tolist())
         return Values(labels, tuple((label,) for label in labels), ordered=True, numeric=True)
 
     def _each_text(self, *, ordered: bool) -> Values:
-        column = self.column
+        column, merge_case = self.column, self.table.merge_case
+        if are_codes := not (column.labelled or column.ranked or strays(column)) and bool(
+            np.isfinite(column.numbers).any()
+        ):
+            self._note_markers()
+            column = column.without_markers()
         self._check_size(len(column.numbers) - int(column.missing().sum()))
         if self.table.spec.letter_case is None:
             refuse_mixed_case(column)
-        labels = column.labels(self.table.merge_case)
-        ordered = ordered or all(map(ISO_DATE.fullmatch, labels))
+        labels = tuple(column.labels(merge_case))
+        if column.level != "nominal":
+            ordered = ordered or all(map(ISO_DATE.fullmatch, labels)) or column.holds_durations()
         members = tuple((label,) for label in labels)
-        return Values(tuple(labels), members, ordered, merge_case=self.table.merge_case)
+        return Values(
+            labels,
+            members,
+            ordered,
+            merge_case=merge_case,
+            markers_are_missing=are_codes,
+            codes=self._codes(labels),
+        )
+
+    def _codes(self, labels: tuple[str, ...]) -> tuple[float | None, ...] | None:
+        column = self.column
+        if not column.labelled or column.words():
+            return None
+        codes = dict(zip(column.spellings(self.table.merge_case), column.numbers.tolist(), strict=True))
+        unanswered = no_answers(column)
+        return tuple(None if label in unanswered else codes[label] for label in labels)
 
     def _listed(self) -> Values:
         spec = self.spec
         groups = dict(spec.groups or {value: (value,) for value in spec.order or ()})
-        numeric = is_numeric(self.column)
+        numeric = is_numeric(self.column) and not (spec.level == "nominal" and not self.column.labelled)
         listed = spec.order or [value for values in groups.values() for value in values]
         self._refuse_repeats([clean(value) for value in listed], numeric)
         if spec.other is not None:
             groups.setdefault(spec.other, ())
         other = None if spec.other is None else list(groups).index(spec.other)
-        values = Values(tuple(groups), tuple(groups.values()), True, numeric, self.table.merge_case, other)
+        values = Values(
+            tuple(groups),
+            tuple(groups.values()),
+            spec.level != "nominal",
+            numeric,
+            self.table.merge_case,
+            other,
+        )
         assigned = values.assign(self.column).tolist()
         pairs = list(zip(self.column.texts(), assigned, strict=True))
         if unlisted := sorted({text for text, to in pairs if to > len(groups)}, key=natural_order):
@@ -165,7 +225,7 @@ class Maker:
     def _histogram(self) -> tuple[Numbers, Counts]:
         """The distinct numbers, ascending, and the cases with each."""
         known = ~np.isnan(self.column.numbers)
-        values, counts = self.column.numbers[known], self.column.counts(self.table.weights)[known]
+        values, counts = self.column.numbers[known], self.column.counts(self.table.frequencies)[known]
         if self.column.written is None:
             return values, counts
         values, positions = np.unique(values, return_inverse=True)
@@ -183,3 +243,13 @@ class Maker:
                 f"Column {self.column.name!r} would make {categories:,} categories; the limit is "
                 f"{MAX_CATEGORIES:,}. Bin or group its values, or leave it out."
             )
+
+
+def labels_gaps(column: Column, spec: AttributeSpec) -> bool:
+    """Whether `missing_as` is a word that the column could not hold, so that it has to name a category."""
+    if spec.missing_as is None or _NUMBER_OR_DATE.fullmatch(spec.missing_as):
+        return False
+    if spec.way or column.level in ("nominal", "ordinal") or column.ranked or column.is_label_set():
+        return bool(spec.bins or spec.date_part)
+    is_measurement = is_numeric(column) and np.count_nonzero(~np.isnan(column.numbers)) >= FEW_VALUES
+    return column.level == "numeric" or bool(is_measurement and not holds_padded_codes(column))

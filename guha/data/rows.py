@@ -6,14 +6,14 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from guha.data.bits import Codes, Words, all_rows, code_type, pack, strings_of, unpack
+from guha.data.bits import Codes, Words, all_rows, bit_strings_of, code_type, pack, unpack
+from guha.tables import Counts
 
 # Up to this many values, a string for each costs less than one more pass over the rows.
 MAX_PACKED = 32
 # Up to this many thresholds, a comparison with each is quicker than a binary search for each row.
 MAX_COMPARED = 24
 
-Counts = NDArray[np.int64]
 
 _BOTH = np.arange(2)
 
@@ -25,7 +25,7 @@ class Rows(Protocol):
     def counts(self) -> Counts:
         """For each value, the number of its rows."""
 
-    def strings(self, targets: Codes, size: int) -> Words:
+    def bit_strings(self, targets: Codes, size: int) -> Words:
         """`size` strings, the rows of value v being in string `targets[v]`, or in none if that is `size`."""
 
 
@@ -43,7 +43,7 @@ class FlagRows:
         count = int(np.bitwise_count(self.second).sum())
         return np.array([self.height - count, count])
 
-    def strings(self, targets: Codes, size: int) -> Words:
+    def bit_strings(self, targets: Codes, size: int) -> Words:
         strings = np.zeros((size + 1, len(self.second)), np.uint64)
         first, second = targets.tolist()
         np.bitwise_xor(all_rows(self.height), self.second, out=strings[first])
@@ -65,7 +65,7 @@ class PackedRows:
     def counts(self) -> Counts:
         return np.asarray(np.bitwise_count(self.by_value).sum(axis=1, dtype=np.int64))
 
-    def strings(self, targets: Codes, size: int) -> Words:
+    def bit_strings(self, targets: Codes, size: int) -> Words:
         strings = np.zeros((size, self.by_value.shape[1]), np.uint64)
         for value, target in enumerate(targets.tolist()):
             if target < size:
@@ -84,8 +84,8 @@ class CodedRows:
     def counts(self) -> Counts:
         return np.bincount(self.by_row, minlength=self.size)
 
-    def strings(self, targets: Codes, size: int) -> Words:
-        return strings_of(targets.astype(code_type(size + 1)).take(self.by_row), size + 1)[:size]
+    def bit_strings(self, targets: Codes, size: int) -> Words:
+        return bit_strings_of(targets.astype(code_type(size + 1)).take(self.by_row), size + 1)[:size]
 
 
 @dataclass(slots=True)
@@ -104,10 +104,10 @@ class NumberRows:
     def counts(self) -> Counts:
         return self.frequencies
 
-    def strings(self, targets: Codes, size: int) -> Words:
+    def bit_strings(self, targets: Codes, size: int) -> Words:
         starts = np.flatnonzero(targets[1:] != targets[:-1]) + 1
         runs = self._runs(self.distinct[starts])
-        return coded_rows(runs, len(starts) + 1).strings(targets[np.append(0, starts)], size)
+        return coded_rows(runs, len(starts) + 1).bit_strings(targets[np.append(0, starts)], size)
 
     def _runs(self, thresholds: NDArray[Any]) -> Codes:
         """For each row, how many thresholds it reaches. NaN reaches them all."""
@@ -122,7 +122,9 @@ class NumberRows:
 
 def coded_rows(codes: Codes, size: int) -> PackedRows | CodedRows:
     codes = codes.astype(code_type(size), copy=False)
-    return PackedRows(strings_of(codes, size), len(codes)) if size <= MAX_PACKED else CodedRows(codes, size)
+    return (
+        PackedRows(bit_strings_of(codes, size), len(codes)) if size <= MAX_PACKED else CodedRows(codes, size)
+    )
 
 
 def occurring_rows(codes: Codes, size: int) -> tuple[Rows, Codes]:

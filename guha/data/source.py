@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from guha.data.coded import Cells
+from guha.task.data import Level
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,10 @@ class Source:
     fetch: Callable[[Sequence[int]], Sequence[Cells]]  # the columns at these positions
     numeric: Sequence[bool]  # for each column, whether it is stored as numbers or Booleans
     value_labels: Mapping[int, Mapping[float | str, str]] = field(default_factory=dict)
+    levels: Mapping[int, Level] = field(default_factory=dict)
+    weight: str | None = None  # the column by which the file itself weights its rows
+    # As `fetch`, with the cells as they were typed, where that has already made numbers of some.
+    fetch_text: Callable[[Sequence[int]], Sequence[Cells]] | None = None
     notices: Sequence[str] = ()
     left_out: Collection[int] = ()  # columns that are no part of the table
     baskets: bool = False  # each column flags an item, and an item without a column is in no basket

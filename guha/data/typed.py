@@ -3,28 +3,51 @@
 import numpy as np
 import polars as pl
 
-from guha.data.cells import EXACT_INTEGERS, Notation
+from guha.data.cells import EXACT_INTEGERS, Notation, quoted
 from guha.data.column import Column
-from guha.data.kinds import is_boolean, is_numeric, refuse_mixed_case, require_numbers, require_plain_text
+from guha.data.kinds import (
+    holds_padded_codes,
+    is_boolean,
+    is_numeric,
+    no_answers,
+    refuse_mixed_case,
+    require_numbers,
+    require_plain_text,
+    strays,
+)
+from guha.errors import DataError
 
 
 def typed_series(column: Column, notation: Notation, letter_case: str | None) -> pl.Series:
-    """Int64 or Float64 for numbers, Boolean, Enum for labels in a declared order, or else String."""
-    is_scale = column.ranked or column.is_label_set()
-    if not is_scale and (is_numeric(column) or column.missing().all()):
+    """Int64 or Float64 for numbers and labelled codes, Boolean, Enum for other categories, or else String."""
+    is_categorical = column.level == "nominal" or column.ranked or holds_padded_codes(column)
+    if column.level == "numeric" or (not is_categorical and (is_numeric(column) or column.missing().all())):
         require_numbers(column, notation)
+        if column.level != "numeric":
+            _refuse_no_answers(column)
         return _numbers(column).gather(column.rows.codes())
-    if not is_scale and is_boolean(column):
+    if not is_categorical and is_boolean(column):
         truths = [{"false": False, "true": True}.get(text.lower()) for text in column.texts()]
         return pl.Series(truths).gather(column.rows.codes())
-    if not is_scale:
+    is_categorical |= column.labelled
+    if not is_categorical:
         require_plain_text(column, notation)
+    if not (strays(column) or column.labelled or column.ranked):
+        column = column.without_markers()
     if letter_case is None:
         refuse_mixed_case(column)
     merge_case = letter_case == "merge"
-    dtype = pl.Enum(column.labels(merge_case)) if is_scale else pl.String
+    dtype = pl.Enum(column.labels(merge_case)) if is_categorical else pl.String
     series = pl.Series([label or None for label in column.spellings(merge_case)], dtype=dtype)
     return series.gather(column.rows.codes())
+
+
+def _refuse_no_answers(column: Column) -> None:
+    if labels := no_answers(column):
+        raise DataError(
+            f"A model takes the codes of {column.name!r} as numbers, and those of {quoted(labels)} measure "
+            f"nothing. Give the attribute `missing_values: [{quoted(labels)}]`, or `level: nominal`."
+        )
 
 
 def _numbers(column: Column) -> pl.Series:

@@ -1,6 +1,7 @@
 """Categories that are sets of values."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,8 @@ from guha.data.bits import Codes
 from guha.data.cells import BOOLEANS, MISSING_MARKERS, clean, label_key, parse_number
 from guha.data.column import Column
 
+# A number, or a label of a range of numbers such as `9+`, `18-24` or `<5`.
+_QUANTITY = re.compile(r"^[-+]?[\d.]+(e[-+]?\d+)?$|\d ?(\+|[-–:,]|\.\.|to )|[<>≤≥]=? ?-?\d")
 TRUTH_SYNONYMS = {"0": BOOLEANS[0], "1": BOOLEANS[1], BOOLEANS[0]: "0", BOOLEANS[1]: "1"}
 
 
@@ -21,6 +24,9 @@ class Values:
     numeric: bool = False  # values are equal if their numbers are, and `NA` is missing
     merge_case: bool = False
     other: int | None = None  # the category of all values that are not listed
+    markers_are_missing: bool = False  # `NA` is missing although the values are text, as among codes
+    is_ticked_box: bool = False  # a missing value is known, and in no category
+    codes: tuple[float | None, ...] | None = None  # of value labels; None for one such as "Refused"
 
     @cached_property
     def _by_key(self) -> dict[str | float, int]:
@@ -36,20 +42,37 @@ class Values:
         return by_key
 
     def assign(self, column: Column) -> Codes:
-        unknown = len(self.labels)
-        unlisted = unknown + 1 if self.other is None else self.other
-        by_key = self._by_key
+        outside = len(self.labels) + 1
+        unknown = outside if self.is_ticked_box else len(self.labels)
+        by_key, hides_markers = (
+            self._by_key,
+            (self.numeric or self.markers_are_missing) and not column.labelled,
+        )
 
         def category(text: str, number: float) -> int:
             if not text:
                 return unknown
-            found = by_key.get(label_key(text, self.merge_case), by_key.get(number))
-            if found is not None:
-                return found
-            is_marker = self.numeric and not column.labelled and text.lower() in MISSING_MARKERS
-            return unknown if is_marker else unlisted
+            for key in (
+                label_key(text, self.merge_case),
+                number,
+                label_key(column.alias(text), self.merge_case),
+            ):
+                if key in by_key:
+                    return by_key[key]
+            if hides_markers and text.lower() in MISSING_MARKERS:
+                return unknown
+            return outside if self.other is None else self.other
 
         return np.array(list(map(category, column.texts(), column.numbers.tolist())), np.intp)
+
+    @cached_property
+    def numbers(self) -> tuple[float, ...] | None:
+        """The number that each category stands for, or NaN. None for words, which only have an order."""
+        if self.codes:
+            return tuple(math.nan if code is None else code for code in self.codes)
+        numbers = tuple(map(parse_number, self.labels))
+        quantities = (*self.labels, *(value for values in self.members for value in values))
+        return numbers if any(map(_QUANTITY.search, quantities)) else None
 
     def span(self, first: int, last: int) -> str:
         return self.labels[first] if first == last else f"{self.labels[first]}..{self.labels[last]}"

@@ -1,19 +1,20 @@
 """Running a search's units on the workers of a Dask scheduler."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from threading import Event, Lock
 from typing import Any, Generic
 from uuid import uuid4
 
 from distributed import Client, KilledWorker
 
-from guha.engine.crews import Checkpoint, Crew, Judged, LocalHand
 from guha.engine.matrix import BitMatrix
-from guha.engine.search import Candidates, Search
-from guha.engine.shipping import Cargo, Parcel, Reply, do_unit
+from guha.engine.search import Candidates, Search, Threshold
+from guha.engine.serialization import Broadcast, Reply, SerializedSearch, do_unit
 from guha.engine.units import Unit
+from guha.engine.workers import Checkpoint, Judged, LocalWorker, WorkerPool
 from guha.errors import ClusterError
 
 CONNECT_SECONDS = 5
@@ -35,14 +36,25 @@ class Cluster:
         self._closing.close()
 
     @contextmanager
-    def crew(self, search: Search, judge: Callable[[Candidates], Judged]) -> Iterator[Crew[Judged]]:
+    def workers(
+        self, search: Search, judge: Callable[[Candidates], Judged], threshold: Threshold
+    ) -> Iterator[WorkerPool[Judged]]:
         size = min(_UNITS_FOR_EACH_THREAD * self._count_threads(), _MOST_UNITS_AT_ONCE)
         if (matrix := search.matrix) not in self._strings:
-            self._strings[matrix] = self._closing.enter_context(self._on_workers(matrix.strings))
-        parcel, at_home = Parcel(search, judge, self._strings[matrix]), Lock()
-        with self._on_workers(parcel.content) as name:
-            yield Crew(
-                size, lambda: _Agent(self._client, name, parcel, search, judge, at_home), *_UNIT_SECONDS
+            self._strings[matrix] = self._closing.enter_context(self._on_workers(matrix.bit_strings))
+        serialized, local_lock = SerializedSearch(search, judge, self._strings[matrix]), Lock()
+
+        def do_locally(unit: Unit, checkpoint: Checkpoint) -> Generator[Judged, None, int]:
+            with local_lock:  # one at a time, since each such unit yields many rules
+                worker = LocalWorker(search, judge, threshold)
+                yield from worker.do(unit, checkpoint)
+                return worker.verified
+
+        with self._on_workers(serialized.content) as name:
+            yield WorkerPool(
+                size,
+                lambda: RemoteWorker(self._client, name, serialized, threshold, do_locally),
+                *_UNIT_SECONDS,
             )
 
     def _connect(self, address: object) -> Client:
@@ -69,44 +81,38 @@ class Cluster:
         name = f"guha-{uuid4().hex}"
         try:
             with _explained():
-                self._client.register_plugin(Cargo(name, content))
+                self._client.register_plugin(Broadcast(name, content))
             yield name
         finally:
             with suppress(Exception):  # the scheduler may be gone, and the run's own error matters more
                 self._client.unregister_worker_plugin(name)
 
 
-class _Agent(Generic[Judged]):
-    """Has units done by a worker. Dask repeats one whose worker dies, and only its reply counts."""
+@dataclass
+class RemoteWorker(Generic[Judged]):
+    """Has units done by a Dask worker. Dask repeats one whose worker dies, and only its reply counts."""
 
-    def __init__(
-        self,
-        client: Client,
-        name: str,
-        parcel: Parcel,
-        search: Search,
-        judge: Callable[[Candidates], Judged],
-        at_home: Lock,
-    ) -> None:
-        self._client, self._name, self._parcel = client, name, parcel
-        self._search, self._judge, self._at_home = search, judge, at_home
-        self.verified = 0
+    _client: Client
+    _name: str  # under which the workers hold the search
+    _serialized: SerializedSearch
+    _threshold: Threshold
+    _do_locally: Callable[
+        [Unit, Checkpoint], Generator[Judged, None, int]
+    ]  # where a reply would be too large
+    verified: int = 0
 
     def do(self, unit: Unit, checkpoint: Checkpoint) -> Iterator[Judged]:
         if reply := self._ask(unit, checkpoint):
             self.verified += reply.verified
-            yield from map(self._parcel.open_reply, reply.batches)
-            return
-        with self._at_home:
-            hand = LocalHand(self._search, self._judge)
-            yield from hand.do(unit, checkpoint)
-            self.verified += hand.verified
+            yield from map(self._serialized.open_reply, reply.batches)
+        else:
+            self.verified += yield from self._do_locally(unit, checkpoint)
 
     def _ask(self, unit: Unit, checkpoint: Checkpoint) -> Reply | None:
         checkpoint()
         with _explained():
             future, finished = (
-                self._client.submit(do_unit, self._name, unit, self._search.bounds, pure=False),
+                self._client.submit(do_unit, self._name, unit, self._threshold.bounds, pure=False),
                 Event(),
             )
             try:

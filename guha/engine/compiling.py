@@ -7,9 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from numba import config, njit
 from numba.core import event
 from numba.core.caching import FunctionCache
+
+from guha.language import clashes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,25 +28,39 @@ def entry(function: Function) -> Function:
     """Compile a kernel that Python calls, and keep it on disk where there is a place to write."""
     # numba watches only the function's own file. The cache is named after the function, so a name that
     # changes with any file of the engine keeps a stale callee out.
-    function.__qualname__ += f"_{fingerprint()}"
+    function.__qualname__ += f"_{fingerprint()}{'_checked' * bool(config.BOUNDSCHECK)}"
     compiled = njit(function, **_OPTIONS)
-    with suppress(RuntimeError):
-        compiled._cache = _QuickCache(function)
+    with suppress(RuntimeError):  # numba finds no folder to write in
+        compiled._cache = _KernelCache(function)
     return cast(Function, compiled)
 
 
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Loads a kernel without first setting up numba's compiler, which takes a third of a small run."""
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """numba's cache, for which any fault is a miss.
+
+    It rests on private members of numba. So pyproject.toml bounds numba's version, and the tests of the
+    cache fail if a new one changes them.
+    """
 
     def load_overload(self, signature: object, context: object) -> Any:
-        with self._guard_against_spurious_io_errors():
+        # numba's own method first sets up the compiler, which would take a third of a small run.
+        try:
             return self._load_overload(signature, context)
+        except Exception:  # unpickling a damaged file may raise anything
+            with suppress(OSError):
+                self.flush()  # a damaged index would also keep the new code from being saved
+            return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(Exception):  # a full disk, or a damaged index that could not be replaced
+            super().save_overload(signature, compiled)
 
 
 @cache
 def fingerprint() -> str:
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    return hashlib.sha256(sources).hexdigest()[:12]
+    """Changes with any file that holds compiled code."""
+    files = [*sorted(Path(__file__).parent.glob("*.py")), Path(clashes.__file__)]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]
 
 
 @contextmanager

@@ -6,7 +6,20 @@ those in which it possibly is. Where nothing is unknown the two are one.
 
 from guha.engine.compiling import kernel
 from guha.engine.lanes import LANES, load, peek, popcounts, repeat, store
-from guha.engine.layout import NOTHING, SURE, TRUE, Grammar, Ints, Pool, Record, Stack
+from guha.engine.layout import (
+    NOTHING,
+    SURE,
+    TRUE,
+    Cursor,
+    Frame,
+    Grammar,
+    Ints,
+    LiteralRecord,
+    Pool,
+    Projection,
+    Stack,
+)
+from guha.engine.masking import mask_part
 from guha.engine.sparse import count_by_lists
 
 # A frame of more words than this is read once from start to end, not once for each eight lanes.
@@ -14,7 +27,7 @@ _CACHED_WORDS = 8192
 
 
 @kernel
-def _count_by_lanes(arena: Ints, frame: Record, lane: int, gate: int, out: int) -> None:
+def _count_by_lanes(arena: Ints, frame: Frame, lane: int, gate: int, out: int) -> None:
     at, stride, words = frame.at, frame.stride, frame.words
     for first in range(0, frame.width, LANES):
         total, row = repeat(0), at
@@ -28,7 +41,7 @@ def _count_by_lanes(arena: Ints, frame: Record, lane: int, gate: int, out: int) 
 
 
 @kernel
-def _count_by_words(arena: Ints, frame: Record, shifts: Ints, lane: int, gate: int, out: int) -> None:
+def _count_by_words(arena: Ints, frame: Frame, shifts: Ints, lane: int, gate: int, out: int) -> None:
     at, stride, width = frame.at, frame.stride, frame.width
     for first in range(0, width, LANES):
         store(arena, out + first, repeat(0))
@@ -42,7 +55,22 @@ def _count_by_words(arena: Ints, frame: Record, shifts: Ints, lane: int, gate: i
 
 
 @kernel
-def _lane_counts(pool: Pool, stack: Stack, cursor: Record, level: int, lane: int) -> tuple[int, int]:
+def count_masked(
+    arena: Ints, frame: Frame, width: int, shifts: Ints, masks: Ints, weighted: int, out: int
+) -> None:
+    """Count the first lanes of a frame among the rows of a mask that is none of its lanes."""
+    at, stride, words = frame.at, frame.stride, frame.words
+    for first in range(0, width, LANES):
+        total, row = repeat(0), at + first
+        for word in range(words):
+            counts = popcounts(load(arena, row) & peek(masks, word))
+            total = total + (counts << peek(shifts, word) if weighted else counts)
+            row += stride
+        store(arena, out + first, total)
+
+
+@kernel
+def _lane_counts(pool: Pool, stack: Stack, cursor: Cursor, level: int, lane: int) -> tuple[int, int]:
     """Where the sure and the possible counts of one lane are. They last until the next call."""
     frame = stack.frames[level]
     slot = lane & frame.cache_mask
@@ -73,7 +101,7 @@ def _add(arena: Ints, out: int, counts: int, sign: int, width: int) -> None:
 
 @kernel
 def conjunct_counts(
-    grammar: Grammar, pool: Pool, stack: Stack, cursor: Record, level: int, literal: Record
+    grammar: Grammar, pool: Pool, stack: Stack, cursor: Cursor, level: int, literal: LiteralRecord
 ) -> tuple[int, int]:
     """The counts of `the cedent so far and literal`, in the cache or else in the arena's first vectors."""
     arena, width = stack.arena, stack.frames[level].width
@@ -107,7 +135,7 @@ def _add_from_origin(stack: Stack, level: int, out: int, counts: int) -> None:
 
 @kernel
 def disjunct_counts(
-    grammar: Grammar, pool: Pool, stack: Stack, cursor: Record, level: int, position: int
+    grammar: Grammar, pool: Pool, stack: Stack, cursor: Cursor, level: int, position: int
 ) -> tuple[int, int]:
     """The counts of `D or L`, where D is the disjunction so far and L the literal at `position`.
 
@@ -127,3 +155,28 @@ def disjunct_counts(
             else:
                 _add(stack.arena, out + side * frame.width, counts[side], 1 - 2 * step, frame.width)
     return out, out + frame.width * kleene
+
+
+@kernel
+def disjunction_has_gaps(grammar: Grammar, stack: Stack, level: int) -> bool:
+    """Whether a literal of the disjunction that is being visited can be unknown."""
+    has_gaps = False
+    for step in range(stack.frames[level].origin, level + 1):
+        has_gaps |= grammar.literals[stack.frames[step].literal].unknown != NOTHING
+    return has_gaps
+
+
+@kernel
+def complete_disjunct_counts(
+    grammar: Grammar, stack: Stack, plan: Projection, cursor: Cursor, level: int
+) -> tuple[int, int]:
+    """As `disjunct_counts`, on complete cases. There L also takes rows from D, so all are counted anew."""
+    frame, out = stack.frames[level], 2 * stack.string_of.shape[1]
+    source = stack.frames[frame.origin]
+    mask_part(grammar, stack, cursor, plan, frame.origin, level)
+    width = source.unknowns_end if level == cursor.most_length else source.lanes
+    count_masked(stack.arena, source, width, stack.shifts[frame.origin], plan.masks, cursor.weighted, 0)
+    for first in range(0, frame.width, LANES):
+        store(stack.arena, out + first, repeat(0))
+    _add_from_origin(stack, level, out, 0)
+    return out, out

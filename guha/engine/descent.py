@@ -8,10 +8,10 @@ from guha.engine.layout import (
     SPARE,
     SURE,
     Contexts,
+    Cursor,
     Grammar,
     Ints,
     Projection,
-    Record,
     Stack,
     Targets,
 )
@@ -41,24 +41,24 @@ def count_pool(pool: Ints, contexts: Contexts, stack: Stack, plan: Projection, c
 
 @kernel
 def list_for_context(
-    grammar: Grammar, targets: Targets, contexts: Contexts, stack: Stack, cursor: Record, context: int
+    grammar: Grammar, targets: Targets, contexts: Contexts, stack: Stack, cursor: Cursor, context: int
 ) -> None:
     """Put at level 0 the targets and literals that share no attribute with the context."""
-    root, footprints = stack.frames[0], contexts.footprints[context]
+    root, attribute_keys = stack.frames[0], contexts.attribute_keys[context]
     root.targets = root.literals = root.next = 0
     unknown_in_target = unknown_in_literal = 0
     for target in range(len(targets.true)):
         clashes = False
-        for which in range(len(footprints)):
-            clashes |= target_clashes(targets, target, footprints[which])
+        for which in range(len(attribute_keys)):
+            clashes |= target_clashes(targets, target, attribute_keys[which])
         stack.live_targets[0, root.targets] = target
         root.targets += not clashes
         if targets.unknown[target] != NOTHING:
             unknown_in_target = max(unknown_in_target, stack.margins[targets.unknown[target]])
     for position in range(int(cursor.least_length > 0), len(grammar.literals)):
         literal, clashes = grammar.literals[position], False
-        for which in range(len(footprints)):
-            clashes |= clash(literal.footprint, footprints[which])
+        for which in range(len(attribute_keys)):
+            clashes |= bool(clash(literal.attribute_key, attribute_keys[which]))
         stack.live_literals[0, root.literals] = position
         stack.lone_lanes[0, root.literals] = ALL
         root.literals += not clashes
@@ -69,7 +69,7 @@ def list_for_context(
 
 
 @kernel
-def locate_lanes(stack: Stack, cursor: Record, plan: Projection, origin: int, level: int) -> None:
+def locate_lanes(stack: Stack, cursor: Cursor, plan: Projection, origin: int, level: int) -> None:
     """Say where each lane of the frame at `level` is read from."""
     source, frame = stack.frames[origin], stack.frames[level]
     spacing = source.words if origin == 0 else 1  # the pool is stored string by string
@@ -81,7 +81,7 @@ def locate_lanes(stack: Stack, cursor: Record, plan: Projection, origin: int, le
 
 
 @kernel
-def size_frame(stack: Stack, cursor: Record, level: int) -> None:
+def size_frame(stack: Stack, cursor: Cursor, level: int) -> None:
     """Pad the chosen lanes with ALL, and size the cache of their counts."""
     frame = stack.frames[level]
     frame.stride = _padded(frame.lanes)

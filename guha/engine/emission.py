@@ -1,6 +1,7 @@
 """From a cedent's counts to candidates: its four-fold tables that are within the bounds."""
 
 from guha.engine.compiling import kernel
+from guha.engine.gap_sets import count_margin, gap_set_of
 from guha.engine.lanes import lowest_bit, peek
 from guha.engine.layout import (
     ALL,
@@ -8,10 +9,13 @@ from guha.engine.layout import (
     NOTHING,
     OPTIMISTIC,
     SECURED,
+    Contexts,
+    Cursor,
     Floats,
     Found,
+    GapSets,
     Grammar,
-    Record,
+    Pool,
     Stack,
     Targets,
 )
@@ -22,8 +26,23 @@ Unknowns = tuple[float, float, float, float, float]
 
 
 @kernel
+def _margin(
+    pool: Pool, contexts: Contexts, stack: Stack, cursor: Cursor, sets: GapSets, gap_set: int, string: int
+) -> int:
+    """The cases of a string among those that the cedent's tables count."""
+    if string == NOTHING:
+        return 0
+    if gap_set == NOTHING:
+        return int(peek(stack.margins, string))
+    margins, column = sets.margins[gap_set], peek(sets.columns, string)
+    if peek(margins, column) == NOTHING:
+        count_margin(pool, contexts, stack, cursor, sets, gap_set, string)
+    return int(peek(margins, column))
+
+
+@kernel
 def _nine_fold(
-    stack: Stack, level: int, counts: tuple[int, int], lane: int, true: int, unknown: int
+    stack: Stack, level: int, counts: tuple[int, int], lane: int, unknown: int, margins: tuple[int, int, int]
 ) -> tuple[Table, Unknowns]:
     """The cells a, b, c, d, and those with an unknown side: 1X, X1, X0, 0X, XX."""
     arena, (sure, possible) = stack.arena, counts
@@ -31,11 +50,8 @@ def _nine_fold(
     b = peek(arena, sure + ALL) - a - sure_unknown
     possible_true, possible_unknown = peek(arena, possible + lane), count_of(stack, level, possible, unknown)
     possible_false = peek(arena, possible + ALL) - possible_true - possible_unknown
-    all_true, all_unknown = (
-        peek(stack.margins, true),
-        peek(stack.margins, unknown) if unknown != NOTHING else 0,
-    )
-    all_false = peek(stack.margins, ALL) - all_true - all_unknown
+    rows, all_true, all_unknown = margins
+    all_false = rows - all_true - all_unknown
     return (float(a), float(b), float(all_true - possible_true), float(all_false - possible_false)), (
         float(sure_unknown),
         float(possible_true - a),
@@ -58,7 +74,7 @@ def _completed(table: Table, unknowns: Unknowns, missing: int) -> Table:
 
 
 @kernel
-def _within_bounds(table: Table, cursor: Record, linear: Floats) -> bool:
+def _within_bounds(table: Table, cursor: Cursor, linear: Floats) -> bool:
     a, b, c, d = table
     r, k, n = a + b, a + c, a + b + c + d
     within = (a >= cursor.least_a) & (a >= cursor.least_confidence * r) & (a >= cursor.least_support * n)
@@ -74,7 +90,7 @@ def _within_bounds(table: Table, cursor: Record, linear: Floats) -> bool:
 
 
 @kernel
-def _first_sieve(stack: Stack, cursor: Record, level: int, counts: tuple[int, int]) -> tuple[int, int]:
+def _first_sieve(stack: Stack, cursor: Cursor, level: int, counts: tuple[int, int]) -> tuple[int, int]:
     """A vector of counts, and the floor below which a target in it cannot be within the bounds."""
     frame = stack.frames[level]
     vector = counts[1] if cursor.missing == OPTIMISTIC else counts[0]
@@ -88,7 +104,7 @@ def _first_sieve(stack: Stack, cursor: Record, level: int, counts: tuple[int, in
 
 
 @kernel
-def _record_node(grammar: Grammar, stack: Stack, cursor: Record, level: int, found: Found) -> None:
+def _record_node(grammar: Grammar, stack: Stack, cursor: Cursor, level: int, found: Found) -> None:
     found.paths[cursor.nodes, 0] = cursor.context
     for step in range(1, found.paths.shape[1]):
         found.paths[cursor.nodes, step] = (
@@ -101,9 +117,12 @@ def _record_node(grammar: Grammar, stack: Stack, cursor: Record, level: int, fou
 def emit(
     grammar: Grammar,
     targets: Targets,
+    pool: Pool,
+    contexts: Contexts,
     linear: Floats,
     stack: Stack,
-    cursor: Record,
+    sets: GapSets,
+    cursor: Cursor,
     level: int,
     counts: tuple[int, int],
     found: Found,
@@ -111,15 +130,22 @@ def emit(
     """Add the candidates of the cedent being visited to `found`, which has room for every target."""
     vector, floor = _first_sieve(stack, cursor, level, counts)
     first, count, size = cursor.first_lane, stack.frames[level].targets, cursor.found
-    footprint = grammar.literals[stack.frames[level].literal].footprint
+    attribute_key = grammar.literals[stack.frames[level].literal].attribute_key
+    gap_set, rows, seeks_gap_set = NOTHING, peek(stack.margins, ALL), len(sets.slots) > 0
     for chunk in range(0, count, 64):
         passed = reaching(stack.arena, vector + first + chunk, count - chunk, floor)
+        if passed and seeks_gap_set:
+            gap_set, seeks_gap_set = gap_set_of(grammar, stack, cursor, sets, level), False
+            rows = _margin(pool, contexts, stack, cursor, sets, gap_set, ALL)
         while passed:
             index = chunk + lowest_bit(passed)
             passed &= passed - 1
             target = stack.live_targets[level, index]
             true, unknown = peek(targets.true, target), peek(targets.unknown, target)
-            table, unknowns = _nine_fold(stack, level, counts, first + index, true, unknown)
+            all_true = _margin(pool, contexts, stack, cursor, sets, gap_set, true)
+            all_unknown = _margin(pool, contexts, stack, cursor, sets, gap_set, unknown)
+            margins = rows, all_true, all_unknown
+            table, unknowns = _nine_fold(stack, level, counts, first + index, unknown, margins)
             found.nodes[size], found.targets[size] = cursor.nodes, target
             for cell in range(len(table)):
                 found.cells[cell, size] = table[cell]
@@ -127,7 +153,7 @@ def emit(
                 for cell in range(len(unknowns)):
                     found.cells[len(table) + cell, size] = unknowns[cell]
             within = _within_bounds(_completed(table, unknowns, cursor.missing), cursor, linear)
-            size += within & (not target_clashes(targets, target, footprint))
+            size += within & (not target_clashes(targets, target, attribute_key))
     if size > cursor.found:
         _record_node(grammar, stack, cursor, level, found)
     cursor.found = size

@@ -1,21 +1,23 @@
 """Eight 64-bit words that kernels treat as one value, and the bit instructions that numba lacks.
 
 numba's own vectoriser gives up on loops as short as ours. LLVM maps `Lanes` onto whatever vectors the
-processor has. Loads and stores check no bounds, so arrays are padded to a multiple of `LANES`.
+processor has. Arrays are padded to a multiple of `LANES`, since loads and stores check their indices only
+under NUMBA_BOUNDSCHECK=1.
 """
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from guha.engine.processor import has_pext
 
 LANES = 8
+Vector = Any  # a value of the type `Lanes`, which exists only in compiled code
 
 _WORD = ir.IntType(64)
 _INDEX = ir.IntType(32)
@@ -31,13 +33,31 @@ Lanes = LanesType()
 register_model(LanesType)(lambda manager, lanes: models.PrimitiveModel(manager, lanes, _VECTOR))
 
 
+class _Array(NamedTuple):
+    """An array, as the code of an instruction gets it."""
+
+    context: Any
+    builder: Any
+    array: Any
+
+    def pointer(self, at: Any, count: int = 1) -> Any:
+        """To the `count` items from `at` on."""
+        if config.BOUNDSCHECK:
+            for index in (at, self.builder.add(at, _WORD(count - 1))):
+                cgutils.do_boundscheck(self.context, self.builder, index, self.array.nitems)
+        return self.builder.gep(self.array.data, [at])
+
+    def vector(self, at: Any) -> Any:
+        return self.builder.bitcast(self.pointer(at, LANES), _VECTOR.as_pointer())
+
+
 def _instruction(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Make `emit(builder, *values)` callable from kernels. An array arrives as a pointer to its data."""
+    """Make `emit(builder, *values)` callable from kernels."""
 
     def define(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             values = [
-                context.make_array(kind)(context, builder, value).data
+                _Array(context, builder, context.make_array(kind)(context, builder, value))
                 if isinstance(kind, types.Array)
                 else value
                 for kind, value in zip(signature.args, arguments, strict=True)
@@ -73,10 +93,6 @@ def _split(builder: Any, vector: Any) -> list[Any]:
     return [builder.extract_element(vector, _INDEX(lane)) for lane in range(LANES)]
 
 
-def _vector_at(builder: Any, words: Any, at: Any) -> Any:
-    return builder.bitcast(builder.gep(words, [at]), _VECTOR.as_pointer())
-
-
 @_instruction(types.int64, types.int64)
 def popcount(builder: Any, word: Any) -> Any:
     return builder.ctpop(word)
@@ -88,19 +104,19 @@ def lowest_bit(builder: Any, word: Any) -> Any:
 
 
 @_instruction(types.int64, _Words, types.int64)
-def peek(builder: Any, words: Any, at: Any) -> Any:
+def peek(builder: Any, words: _Array, at: Any) -> Any:
     """`words[at]` without the test for a negative index."""
-    return builder.load(builder.gep(words, [at]))
+    return builder.load(words.pointer(at))
 
 
 @_instruction(types.void, _Words, types.int64, types.int64)
-def poke(builder: Any, words: Any, at: Any, word: Any) -> Any:
-    builder.store(word, builder.gep(words, [at]))
+def poke(builder: Any, words: _Array, at: Any, word: Any) -> Any:
+    builder.store(word, words.pointer(at))
 
 
 @_instruction(types.void, types.int32[::1], types.int64)
-def prefetch(builder: Any, numbers: Any, at: Any) -> Any:
-    address = builder.bitcast(builder.gep(numbers, [at]), cgutils.voidptr_t)
+def prefetch(builder: Any, numbers: _Array, at: Any) -> Any:
+    address = builder.bitcast(builder.gep(numbers.array.data, [at]), cgutils.voidptr_t)
     for_reading, into_all_caches, as_data = _INDEX(0), _INDEX(3), _INDEX(1)
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, into_all_caches, as_data)
 
@@ -111,21 +127,21 @@ def repeat(builder: Any, word: Any) -> Any:
 
 
 @_instruction(Lanes, _Words, types.int64)
-def load(builder: Any, words: Any, at: Any) -> Any:
-    return builder.load(_vector_at(builder, words, at), align=8)
+def load(builder: Any, words: _Array, at: Any) -> Any:
+    return builder.load(words.vector(at), align=8)
 
 
 @_instruction(types.void, _Words, types.int64, Lanes)
-def store(builder: Any, words: Any, at: Any, vector: Any) -> Any:
-    builder.store(vector, _vector_at(builder, words, at), align=8)
+def store(builder: Any, words: _Array, at: Any, vector: Any) -> Any:
+    builder.store(vector, words.vector(at), align=8)
 
 
 @_instruction(Lanes, _Words, types.int64, _Words, types.int64)
-def gather(builder: Any, words: Any, origin: Any, offsets: Any, at: Any) -> Any:
+def gather(builder: Any, words: _Array, origin: Any, offsets: _Array, at: Any) -> Any:
     """The words at `origin` plus each of the eight offsets from `offsets[at]` on."""
-    start, first = builder.gep(words, [origin]), builder.gep(offsets, [at])
+    first = offsets.pointer(at, LANES)
     steps = [builder.load(builder.gep(first, [_WORD(lane)])) for lane in range(LANES)]
-    return _assemble(builder, [builder.load(builder.gep(start, [step])) for step in steps])
+    return _assemble(builder, [builder.load(words.pointer(builder.add(origin, step))) for step in steps])
 
 
 @_instruction(Lanes, Lanes)

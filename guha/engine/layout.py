@@ -1,11 +1,13 @@
 """The arrays that kernels share, and the meaning of each field.
 
-A *string* is a set of rows, one bit for each. A *frame* is what the walk holds at one depth: the strings
-that still matter, squeezed down to the rows in which the cedent so far may be true. It is stored word by
-word, with the strings side by side as *lanes*, so one vector instruction counts eight of them.
+A *bit string*, or here just a string, is a set of rows with one bit for each. A *frame* is what the walk
+holds at one depth: the strings that still matter, squeezed down to the rows in which the cedent so far may be
+true. It is stored word by word, with the strings side by side as *lanes*, so that one vector instruction
+counts eight of them.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol, Self, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,77 +15,164 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Ids = NDArray[np.int32]
 Floats = NDArray[np.float64]
-Records = NDArray[Any]
-Record = Any
 
 NOTHING = -1  # in place of a string or a lane that holds no row
 ALL = 0  # the string, and the lane, of all rows
 # Two more lanes, only where the walked cedent can be unknown.
 SURE = 1  # the rows in which the cedent so far is surely true
 SPARE = 2  # where the next frame's SURE is prepared
-
 TRUE = 0  # the id, and the position, of the literal that stands for the empty cedent
 
 # What unknown values do to the table that the bounds see.
 DELETE, SECURED, OPTIMISTIC = range(3)
 
-# A footprint is a column's number times FACETS, plus 0 for the whole column or the number of a date part.
-FACETS = 8
+
+class Record:
+    """Describes a row of a structured array, in which numba reads the fields as attributes."""
+
+    @classmethod
+    def array(cls, rows: Sequence[tuple[int, ...]] | NDArray[Any]) -> "Records[Self]":
+        return cast("Records[Self]", np.asarray(rows, _dtype(cls)))
+
+    @classmethod
+    def zeros(cls, count: int) -> "Records[Self]":
+        return cls.array(np.zeros(count, _dtype(cls)))
 
 
-def _record(integers: str, reals: str = "") -> np.dtype[Any]:
-    return np.dtype([(name, "i8") for name in integers.split()] + [(name, "f8") for name in reals.split()])
+def _dtype(record: type) -> np.dtype[Any]:
+    return np.dtype(
+        [(name, "f8" if kind is float else "i8") for name, kind in record.__annotations__.items()]
+    )
 
 
-# Categories are disjoint, so a literal is a signed sum of strings, its terms: one sum for the rows in
-# which it is surely true, one for those in which it possibly is. Each sign is -1, 0 or 1.
-TERM = _record("string surely possibly")
-LITERAL = _record("id part footprint exclusive basic unknown first_term end_term")
-# `end` and `reach` are literal positions: past this part, and past the next part that may not be left out.
-# `owed` is the least number of literals that the later parts need.
-PART = _record("least most disjunctive end reach owed")
+Row = TypeVar("Row", bound=Record, covariant=True)
 
-FRAME = _record(
-    "at words stride"  # its place in the arena, words in a string, and lanes with padding
-    " lanes targets unknowns_end"  # targets take the first ordinary lanes; their unknown strings follow
-    " width cache_at cache_mask end serial"  # lanes that are counted, and the cache of those counts
-    " doubtful"  # whether SURE is less than ALL
-    " literals visitable next stop"  # live literals; those that may come next; those left to visit
-    " part in_part has_basic origin"  # the cedent so far: its last part, and the level at which that began
-    " literal"  # the one being visited
-)
 
-CURSOR = _record(
-    "start_context start_first start_second stop_context stop_first stop_second"  # the work unit
-    " level context entered serial known_rows"
-    " nodes found verified"  # filled rows of the output, and tables counted so far
-    " least_length most_length first_lane missing weighted pext sparse"  # fixed for a search
-    " least_a least_rows",
-    "least_support least_confidence least_lift most_lift least_chi_square",
-)
+class Records(Protocol[Row]):
+    """A structured array. Kernels take its rows, and Python takes its fields."""
+
+    def __len__(self) -> int: ...
+    @overload
+    def __getitem__(self, row: int, /) -> Row: ...
+    @overload
+    def __getitem__(self, field: str, /) -> Ints: ...
+    @overload
+    def __getitem__(self, rows: NDArray[np.integer], /) -> Self: ...
+
+
+class Term(Record):
+    """Categories are disjoint, so a literal is a signed sum of strings: its terms. A sign is -1, 0 or 1."""
+
+    string: int
+    surely: int  # the sign in the sum for the rows in which the literal is surely true
+    possibly: int  # and in that for the rows in which it is true or unknown
+
+
+class LiteralRecord(Record):
+    id: int
+    part: int
+    attribute_key: int  # see `language.clashes`
+    exclusive: int
+    basic: int
+    unknown: int  # the string of the rows in which its attribute has no value, or NOTHING
+    first_term: int
+    end_term: int
+
+
+class PartRecord(Record):
+    least: int
+    most: int
+    disjunctive: int
+    end: int  # the position past its last literal
+    reach: int  # the position past the next part that may not be left out
+    owed: int  # the least number of literals that the later parts need
+
+
+class Frame(Record):
+    at: int  # where its strings begin in the arena
+    end: int
+    words: int  # in each string
+    lanes: int
+    stride: int  # the lanes with their padding
+    targets: int  # these take the first ordinary lanes
+    unknowns_end: int  # the lane past the targets' unknown strings, which follow the targets
+    width: int  # the lanes against which a literal is counted
+    cache_at: int  # where those counts are kept in the arena
+    cache_mask: int  # a lane's slot in that cache is `lane & cache_mask`
+    serial: int  # tells this frame from the earlier ones of its level
+    doubtful: int  # whether SURE is less than ALL
+    literals: int  # how many are live
+    visitable: int  # how many of those may come next
+    next: int  # those from `next` to `stop` are left to visit
+    stop: int
+    literal: int  # the position of the one being visited
+    # The last part of the cedent so far.
+    part: int
+    in_part: int  # its number of literals
+    has_basic: int
+    origin: int  # the level of the frame that this one is cut from: for a disjunction, where that began
+
+
+class Cursor(Record):
+    # The work unit.
+    start_context: int
+    start_first: int
+    start_second: int
+    stop_context: int
+    stop_first: int
+    stop_second: int
+    # Where the walk is.
+    level: int
+    context: int
+    entered: int  # the context whose frame stands at level 1
+    serial: int  # that of the latest frame
+    known_rows: int  # no table of this context has fewer rows
+    gap_sets: int  # the filled rows of `GapSets`
+    masked_set: int  # the gap set whose rows `GapSets.mask` holds
+    # What it has done.
+    nodes: int  # the filled rows of `Found.paths`
+    found: int  # the filled entries of the rest of `Found`
+    verified: int  # tables counted
+    # Fixed for a search.
+    least_length: int
+    most_length: int
+    first_lane: int  # the first ordinary one: past SURE and SPARE, if there are such lanes
+    missing: int  # DELETE, SECURED or OPTIMISTIC
+    complete: int  # whether a cedent holds only in rows that have a value for each of its attributes
+    weighted: int
+    pext: int
+    sparse: int
+    # The fields of `Bounds`.
+    least_a: int
+    least_rows: int
+    least_support: float
+    least_confidence: float
+    least_lift: float
+    most_lift: float
+    least_chi_square: float
 
 
 class Grammar(NamedTuple):
     """The cedents to walk. Literals stand in the order of the walk, part by part."""
 
-    literals: Records
-    terms: Records
-    parts: Records
+    literals: Records[LiteralRecord]
+    terms: Records[Term]
+    parts: Records[PartRecord]
 
 
 class Targets(NamedTuple):
     """What each cedent is counted against: strings of the pool, and the attributes that they use."""
 
     true: Ints
-    unknown: Ints
-    footprints: Ints  # [target, any], padded with NOTHING
+    unknown: Ints  # the rows to leave out of the target's tables, or NOTHING
+    attribute_keys: Ints  # [target, any], padded with NOTHING
 
 
 class Contexts(NamedTuple):
-    """The sets of rows in which the walk is repeated, from the unit's first on: conditions, as a rule."""
+    """The sets of rows in which the walk is repeated, such as conditions, from the unit's first on."""
 
     masks: Ints  # [context, word]
-    footprints: Ints  # [context, any], padded with NOTHING
+    attribute_keys: Ints  # [context, any], padded with NOTHING
 
 
 class Pool(NamedTuple):
@@ -97,7 +186,7 @@ class Pool(NamedTuple):
 class Stack(NamedTuple):
     """One thread's frames. Level 0 describes the pool, level 1 is the context, and each literal adds one."""
 
-    frames: Records
+    frames: Records[Frame]
     arena: Ints  # two pairs of vectors of counts, then the frames with their caches
     shifts: Ints  # [level, word]: a row in this word stands for 2 ** shift rows
     lane_of: Ints  # [level, string]
@@ -110,6 +199,16 @@ class Stack(NamedTuple):
     rows: Ints  # scratch space for a sparse table: the rows whose lists are read
     tally: Ints  # [string]: what those lists add up to
     lone_lanes: Ints  # [level, any]: beside `live_literals`, the lane of each that is one category, or ALL
+
+
+class GapSets(NamedTuple):
+    """One thread's margins under `missing: complete`, for each set of attributes with gaps that it met."""
+
+    keys: Ids  # [set, 1 + length]: a context, then the set's unknown strings, descending and padded with 0
+    slots: Ids  # a hash table of the sets; empty if no margin has to be counted
+    columns: Ints  # [string]: where `margins` has that of a target's string
+    margins: Ints  # [set, column]: counts among the set's complete cases, or NOTHING until one is needed
+    mask: Ints  # [word]: the complete cases of one set
 
 
 class Projection(NamedTuple):

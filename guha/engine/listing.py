@@ -5,87 +5,84 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guha.engine.layout import ALL, DELETE, NOTHING, OPTIMISTIC, Ids, Ints, Targets
+from guha.bounds import Bounds
+from guha.engine.evaluation import truth
+from guha.engine.layout import DELETE, NOTHING, OPTIMISTIC, Ids, Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates, Scope, Search
+from guha.engine.targets import PooledTargets, TargetBuilder, targets_in_a_pass
 from guha.engine.threads import Runner
-from guha.engine.truth import truth
 from guha.errors import LimitError
-from guha.language.cedent import CedentSpace, in_declared_order
-from guha.plugins.bounds import Bounds
+from guha.language.cedent import Cedents, CedentSpace, in_declared_order
 
 MOST_LISTED = 5_000_000
-# Targets with strings of their own are searched in turns, so that frames stay of a moderate size.
-_TARGET_WORDS_AT_ONCE, _TARGETS_AT_ONCE = 1 << 22, (64, 2048)
+_TARGET_WORDS_IN_A_PASS = 1 << 22
 
 
 class Listed(NamedTuple):
     """Cedents of one space, with the number of rows in which each holds."""
 
     matrix: BitMatrix
-    space: CedentSpace
-    ids: Ids
+    cedents: Cedents
     rows: Ints
-    hopeful: bool  # whether a row counts where a cedent is only possibly true
+    count_possible: bool  # whether a row counts where a cedent is only possibly true
 
-    @property
-    def footprints(self) -> Ints:
-        footprints: Ints = self.matrix.grammar(self.space).literals["footprint"][self.ids]
-        return footprints
+    def at(self, positions: Ids) -> Cedents:
+        return Cedents(self.cedents.space, self.cedents.shared, positions)
 
     def as_scope(self) -> Scope:
+        if not self.cedents.space.most and len(self.cedents):
+            return Scope.whole(self.matrix)
+
         def masks(which: slice) -> Ints:
-            strings = truth(self.matrix, self.space, self.ids[which])
-            return strings.possible if self.hopeful else strings.sure
+            holds = truth(self.matrix, self.cedents.take(which))
+            return holds.possible if self.count_possible else holds.sure
 
-        return Scope(self.rows, self.footprints, masks)
+        return Scope(self.rows, attribute_keys_of(self.matrix, self.cedents), masks)
 
-    def as_targets(self) -> Iterator[tuple[slice, Ints, Targets]]:
-        """For each turn: the cedents that it covers, the pool with their strings, and the targets."""
-        grammar, pool = self.matrix.grammar(self.space), self.matrix.strings
-        literals = grammar.literals[self.ids[:, 0]]
+    def as_targets(self) -> Iterator[tuple[range, PooledTargets]]:
+        """For each pass of a search, the positions of its cedents and their targets."""
+        grammar, ids = self.matrix.grammar(self.cedents.space), self.cedents.ids
+        literals, keys = grammar.literals[ids[:, 0]], attribute_keys_of(self.matrix, self.cedents)
         # A lone category has its string in the pool already.
         terms = literals["end_term"] - literals["first_term"] - (literals["unknown"] != NOTHING)
-        is_compound = (terms > 1) | self.ids[:, 1:].any(axis=1)
+        is_compound = (terms > 1) | ids[:, 1:].any(axis=1)
         true, unknown = grammar.terms["string"][literals["first_term"]], literals["unknown"].copy()
-        footprints, size = self.footprints, len(self.ids)
-        if is_compound.any():
-            size = int(np.clip(_TARGET_WORDS_AT_ONCE // max(1, pool.shape[1]), *_TARGETS_AT_ONCE))
-        for start in range(0, len(self.ids), max(1, size)):
-            turn, extended = slice(start, start + size), pool
-            if len(compound := start + np.flatnonzero(is_compound[turn])):
-                strings = truth(self.matrix, self.space, self.ids[compound])
-                unknown_rows = strings.unknown
-                has_unknown = unknown_rows.any(axis=1)
-                true[compound] = len(pool) + np.arange(len(compound))
-                unknown[compound] = np.where(has_unknown, true[compound[-1]] + has_unknown.cumsum(), NOTHING)
-                extended = np.concatenate([pool, strings.sure, unknown_rows[has_unknown]])
-            yield turn, extended, Targets(true[turn], unknown[turn], footprints[turn])
+        size = targets_in_a_pass(self.matrix, _TARGET_WORDS_IN_A_PASS) if is_compound.any() else len(ids)
+        for start in range(0, len(ids), max(1, size)):
+            some, builder = slice(start, start + size), TargetBuilder(self.matrix)
+            if len(compound := start + np.flatnonzero(is_compound[some])):
+                holds = truth(self.matrix, self.cedents.take(compound))
+                true[compound], unknown[compound] = (
+                    builder.add(holds.sure),
+                    builder.add_unknown(holds.unknown),
+                )
+            yield range(len(ids))[some], builder.build(true[some], unknown[some], keys[some])
+
+
+def attribute_keys_of(matrix: BitMatrix, *cedents: Cedents) -> Ints:
+    """[entry, any]: the keys of the attributes that these cedents use, padded with NOTHING."""
+    return np.hstack([matrix.grammar(each.space).literals["attribute_key"][each.ids] for each in cedents])
 
 
 def list_cedents(
-    matrix: BitMatrix,
-    space: CedentSpace,
-    least_rows: float,
-    runner: Runner,
-    key: str,
-    *,
-    hopeful: bool = False,
+    matrix: BitMatrix, space: CedentSpace, least_rows: float, runner: Runner, *, count_possible: bool = False
 ) -> Listed:
-    """The cedents of the task's section `key` that hold in enough rows, shortest first."""
-    ids, rows = (_single_literals if space.most <= 1 else _walked)(
-        matrix, space, least_rows, runner, key, hopeful
-    )
+    """The cedents of a space that hold in enough rows, shortest first."""
+    if space.most <= 1:
+        ids, rows = _single_literals(matrix, space, least_rows, count_possible)
+    else:
+        ids, rows = _walked(matrix, space, least_rows, runner, count_possible)
     ids = in_declared_order(ids)
     order = np.lexsort((*ids.T[::-1], np.count_nonzero(ids, axis=1)))
-    return Listed(matrix, space, ids[order], rows[order], hopeful)
+    return Listed(matrix, Cedents.of(space, ids[order]), rows[order], count_possible)
 
 
 def _single_literals(
-    matrix: BitMatrix, space: CedentSpace, least_rows: float, _runner: Runner, _key: str, hopeful: bool
+    matrix: BitMatrix, space: CedentSpace, least_rows: float, count_possible: bool
 ) -> tuple[Ids, Ints]:
-    rows = matrix.supports(space, possibly=hopeful)
-    literals, _, parts = matrix.grammar(space)
+    literals, _, parts = grammar = matrix.grammar(space)
+    rows = matrix.supports(grammar, possibly=count_possible)
     stands_alone = (literals["basic"] != 0) & (parts["least"][literals["part"]] == parts["least"].sum())
     ids = np.flatnonzero(stands_alone & (rows > least_rows - 1)).astype(np.int32)
     ids = ids[ids >= space.least]
@@ -93,27 +90,32 @@ def _single_literals(
 
 
 def _walked(
-    matrix: BitMatrix, space: CedentSpace, least_rows: float, runner: Runner, key: str, hopeful: bool
+    matrix: BitMatrix, space: CedentSpace, least_rows: float, runner: Runner, count_possible: bool
 ) -> tuple[Ids, Ints]:
     sizes: list[int] = []
 
     def judge(batch: Candidates) -> tuple[Ids, Ints]:
         # Against all rows, the cells a and X1 are the true and the unknown rows.
-        rows = batch.cells[0] + batch.cells[5] if hopeful else batch.cells[0]
+        rows = batch.cells[0] + batch.cells[5] if count_possible else batch.cells[0]
         return batch.cedents.copy(), rows.astype(np.int64)
 
     def keep(listed: tuple[Ids, Ints]) -> tuple[Ids, Ints]:
         sizes.append(len(listed[0]))
         if sum(sizes) > MOST_LISTED:
-            advice = "Shorten them, or raise `base`."
-            raise LimitError(f"more than {MOST_LISTED:,} of these cedents are frequent. {advice}", at=(key,))
+            raise LimitError(
+                f"more than {MOST_LISTED:,} of these cedents are frequent. Shorten them, or raise `base`.",
+                at=(space.role.key,),
+            )
         return listed
 
-    everything = Targets(np.array([ALL]), np.array([NOTHING]), np.empty((1, 0), np.int64))
-    bounds, missing = Bounds(least_a=least_rows), OPTIMISTIC if hopeful else DELETE
-    search = Search(matrix, space, matrix.strings, everything, Scope.whole(matrix), bounds, missing)
-    pieces = [
-        (np.empty((0, space.most), np.int32), np.empty(0, np.int64)),
-        *runner.aside().run(search, judge, keep=keep),
-    ]
+    search = Search(
+        matrix,
+        space,
+        PooledTargets.all_rows(matrix),
+        Scope.whole(matrix),
+        Bounds(least_a=least_rows),
+        OPTIMISTIC if count_possible else DELETE,
+        needs_c_and_d=False,
+    )
+    pieces = [(Cedents.none(space).shared, np.empty(0, np.int64)), *runner.aside().run(search, judge, keep)]
     return np.concatenate([ids for ids, _ in pieces]), np.concatenate([rows for _, rows in pieces])

@@ -4,37 +4,33 @@ from guha.engine.compiling import kernel
 from guha.engine.lanes import LANES, at_least, load, lowest_bit, peek, poke, repeat
 from guha.engine.layout import (
     ALL,
-    FACETS,
     NOTHING,
     OPTIMISTIC,
+    Cursor,
     Grammar,
     Ints,
-    Record,
+    LiteralRecord,
     Stack,
     Targets,
 )
+from guha.language.clashes import keys_clash
 
 _NO_FLOOR = -(1 << 63)
 
 
-@kernel
-def clash(first: int, second: int) -> bool:
-    """Whether two footprints may not stand in one rule: one column, and not different parts of a date."""
-    if (first ^ second) >= FACETS or first == NOTHING or second == NOTHING:
-        return False
-    return first == second or first & (FACETS - 1) == 0 or second & (FACETS - 1) == 0
+clash = kernel(keys_clash)
 
 
 @kernel
-def target_clashes(targets: Targets, target: int, footprint: int) -> bool:
+def target_clashes(targets: Targets, target: int, attribute_key: int) -> bool:
     clashes = False
-    for which in range(targets.footprints.shape[1]):
-        clashes |= clash(targets.footprints[target, which], footprint)
+    for which in range(targets.attribute_keys.shape[1]):
+        clashes |= bool(clash(targets.attribute_keys[target, which], attribute_key))
     return clashes
 
 
 @kernel
-def least_a(cursor: Record) -> int:
+def least_a(cursor: Cursor) -> int:
     return int(max(cursor.least_a, cursor.least_support * cursor.known_rows))
 
 
@@ -81,9 +77,9 @@ def _carry(stack: Stack, level: int, string: int, possible: int, is_open: bool) 
 def choose_targets(
     targets: Targets,
     stack: Stack,
-    cursor: Record,
+    cursor: Cursor,
     level: int,
-    footprint: int,
+    attribute_key: int,
     counts: tuple[int, int],
     is_open: bool,
 ) -> None:
@@ -109,7 +105,7 @@ def choose_targets(
                 most = count_of(stack, level, possible, true) + count_of(stack, level, possible, unknown)
             elif level == 0:
                 most = count_of(stack, level, sure, true)
-            if most >= floor and not target_clashes(targets, target, footprint):
+            if most >= floor and not target_clashes(targets, target, attribute_key):
                 poke(stack.live_targets[level + 1], kept, target)
                 kept, has_unknown = kept + 1, has_unknown | (unknown != NOTHING)
                 _add_lane(stack, level + 1, true)
@@ -121,7 +117,12 @@ def choose_targets(
 
 @kernel
 def _support(
-    grammar: Grammar, stack: Stack, level: int, literal: Record, counts: tuple[int, int], optimistic: bool
+    grammar: Grammar,
+    stack: Stack,
+    level: int,
+    literal: LiteralRecord,
+    counts: tuple[int, int],
+    optimistic: bool,
 ) -> int:
     total = 0
     for position in range(literal.first_term, literal.end_term):
@@ -135,9 +136,9 @@ def _support(
 def choose_literals(
     grammar: Grammar,
     stack: Stack,
-    cursor: Record,
+    cursor: Cursor,
     level: int,
-    last: Record,
+    last: LiteralRecord,
     counts: tuple[int, int],
     is_open: bool,
 ) -> None:
@@ -155,7 +156,7 @@ def choose_literals(
             continue
         position = peek(positions, index)
         literal = grammar.literals[position]
-        if position < begin or clash(literal.footprint, last.footprint):
+        if position < begin or clash(literal.attribute_key, last.attribute_key):
             continue
         if last.exclusive != NOTHING and literal.exclusive == last.exclusive:
             continue

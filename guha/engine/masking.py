@@ -2,12 +2,22 @@
 
 from guha.engine.compiling import kernel
 from guha.engine.lanes import peek, poke
-from guha.engine.layout import NOTHING, SPARE, SURE, Grammar, Ints, Projection, Record, Stack
+from guha.engine.layout import (
+    NOTHING,
+    SPARE,
+    SURE,
+    Cursor,
+    Grammar,
+    Ints,
+    LiteralRecord,
+    Projection,
+    Stack,
+)
 
 
 @kernel
 def literal_rows(
-    grammar: Grammar, stack: Stack, bits: Ints, level: int, literal: Record, surely: bool, out: Ints
+    grammar: Grammar, stack: Stack, bits: Ints, level: int, literal: LiteralRecord, surely: bool, out: Ints
 ) -> None:
     """The rows of a frame, or at level 0 of the pool, in which a literal is surely or possibly true."""
     source = stack.frames[level]
@@ -28,7 +38,7 @@ def literal_rows(
 
 @kernel
 def mask_part(
-    grammar: Grammar, stack: Stack, cursor: Record, plan: Projection, origin: int, level: int
+    grammar: Grammar, stack: Stack, cursor: Cursor, plan: Projection, origin: int, level: int
 ) -> None:
     """Mask the rows of frame `origin` in which one of the literals visited from there to `level` may hold."""
     source, arena = stack.frames[origin], stack.arena
@@ -42,6 +52,16 @@ def mask_part(
             )
             for word in range(source.words * (step > origin)):
                 poke(out, word, peek(out, word) | peek(plan.spare, word))
+    for step in range(origin, level + 1 if cursor.complete and level > origin else 0):
+        # A disjunction that is true by one literal may still lack the value of another.
+        unknown = grammar.literals[stack.frames[step].literal].unknown
+        lane = stack.lane_of[origin, unknown] if unknown != NOTHING else NOTHING
+        for word in range(source.words * (lane != NOTHING)):
+            poke(
+                plan.masks,
+                word,
+                peek(plan.masks, word) & ~peek(arena, source.at + word * source.stride + lane),
+            )
     for word in range(source.words * kleene):
         row = source.at + word * source.stride
         poke(arena, row + SPARE, peek(plan.sure, word) & peek(arena, row + SURE))

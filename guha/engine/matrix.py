@@ -1,73 +1,96 @@
-"""A table as the engine sees it: the bit strings of some attributes, and cedents spelled out over them."""
+"""A table as the engine sees it: the bit strings of some attributes, and literals as sums of those."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
 from guha.data.bits import Words, all_rows, word_count
-from guha.engine.layout import ALL, FACETS, LITERAL, NOTHING, PART, TERM, Grammar, Ints, Records
+from guha.engine.layout import ALL, NOTHING, Grammar, Ints, LiteralRecord, PartRecord, Records, Term
 from guha.language.cedent import CedentSpace, Literal
+from guha.language.clashes import attribute_keys
+from guha.tables import Counts
 
 
 class BitMatrix:
     """The pool of strings: all rows, then each attribute's categories and its unknown values.
 
-    With weights, a row is repeated once for each bit of its weight, in a run of words whose rows all stand
-    for that power of two. `shifts` gives each word's power.
+    With frequencies, a row is repeated once for each bit of its frequency, in a run of words whose rows all
+    stand for that power of two. `shifts` gives each word's power.
     """
 
     def __init__(
         self,
         attributes: Iterable[Attribute],
-        strings_of: Callable[[Attribute], Words],
+        bit_strings_of: Callable[[Attribute], Words],
         rows: int,
-        weights: Ints | None = None,
-        *,
-        ignore_unknown: bool = False,
+        missing: str,
+        frequencies: Counts | None = None,
     ) -> None:
         self.first: dict[Attribute, int] = {}  # the string of the attribute's first category
         self.unknown: dict[Attribute, int] = {}
-        attributes = dict.fromkeys(attributes)
-        room = 1 + sum(len(attribute.labels) + (not ignore_unknown) for attribute in attributes)
+        attributes, keeps_unknown = dict.fromkeys(attributes), missing != "ignore"
+        room = 1 + sum(len(attribute.labels) + keeps_unknown for attribute in attributes)
         pool, size = np.empty((room, word_count(rows)), np.uint64), 1
         pool[ALL] = all_rows(rows)
         for attribute in attributes:
-            strings = strings_of(attribute)
-            has_unknown = not ignore_unknown and bool(strings[-1].any())
+            strings = bit_strings_of(attribute)
+            has_unknown = keeps_unknown and bool(strings[-1].any())
             self.first[attribute] = size
             self.unknown[attribute] = size + len(strings) - 1 if has_unknown else NOTHING
             kept = len(strings) - (not has_unknown)
             pool[size : size + kept], size = strings[:kept], size + kept
-        self.footprint = _footprints(self.first)
-        self._grammars: dict[CedentSpace, Grammar] = {}
-        self.set_rows(pool[:size].view(np.int64), weights)
+        # Whether a rule counts only the rows that have a value for each of its attributes.
+        self.is_complete = missing == "complete"
+        self._keys = attribute_keys(self.first)
+        self._grammars: dict[tuple[CedentSpace, ...], Grammar] = {}
+        self.set_rows(pool[:size].view(np.int64), frequencies)
 
-    def set_rows(self, strings: Ints, weights: Ints | None) -> None:
+    def set_rows(self, strings: Ints, frequencies: Counts | None) -> None:
         unweighted = strings, np.zeros(strings.shape[1], np.int64)
-        self.strings, self.shifts = unweighted if weights is None else _spread(strings, weights)
+        self.bit_strings, self.shifts = unweighted if frequencies is None else _spread(strings, frequencies)
+        self.words: int = self.bit_strings.shape[1]
         self.is_weighted = bool(self.shifts.any())
-        self.margins = self.count(self.strings)
-        # The number of bits in each string, whatever their weights.
-        self.sizes = _bits(self.strings).sum(axis=1, dtype=np.int64) if self.is_weighted else self.margins
+        self.margins = self.count(self.bit_strings)
+        # The number of bits in each string, whatever the frequencies.
+        self.sizes = _bits(self.bit_strings).sum(axis=1, dtype=np.int64) if self.is_weighted else self.margins
 
-    def count(self, strings: Ints) -> Ints:
+    def as_complete(self) -> Self:
+        """The same rows, read under `missing: complete`."""
+        complete = copy(self)
+        complete.is_complete = True
+        return complete
+
+    def with_gaps(self, *spaces: CedentSpace) -> list[Attribute]:
+        """The attributes of some spaces that are unknown in some row."""
+        attributes = dict.fromkeys(attribute for space in spaces for attribute in space.attributes)
+        return [attribute for attribute in attributes if self.unknown[attribute] != NOTHING]
+
+    def count(self, strings: Ints) -> Counts:
         """The number of cases in each string, along the last axis."""
         bits = _bits(strings)
-        counts: Ints = bits @ (1 << self.shifts) if self.is_weighted else bits.sum(axis=-1, dtype=np.int64)
+        counts: Counts = bits @ (1 << self.shifts) if self.is_weighted else bits.sum(axis=-1, dtype=np.int64)
         return counts
 
-    def supports(self, space: CedentSpace, *, possibly: bool) -> Ints:
+    def supports(self, grammar: Grammar, *, possibly: bool) -> Ints:
         """By id, the number of cases in which each literal is surely, or possibly, true."""
-        literals, terms, _ = self.grammar(space)
+        literals, terms, _ = grammar
         signs = terms["possibly" if possibly else "surely"]
         return np.add.reduceat(self.margins[terms["string"]] * signs, literals["first_term"])
 
-    def grammar(self, space: CedentSpace) -> Grammar:
-        """The space with its literals in declared order, so that a literal's position is its id."""
-        if space not in self._grammars:
-            self._grammars[space] = self._make_grammar(space)
-        return self._grammars[space]
+    def grammar(self, *spaces: CedentSpace) -> Grammar:
+        """A space with its literals in declared order, so that a literal's position is its id.
+
+        Several spaces stand one after the other, each beginning with its own empty cedent.
+        """
+        if spaces not in self._grammars:
+            self._grammars[spaces] = (
+                self._make_grammar(*spaces) if len(spaces) == 1 else _joined(map(self.grammar, spaces))
+            )
+        return self._grammars[spaces]
 
     def _make_grammar(self, space: CedentSpace) -> Grammar:
         # The empty cedent is a literal that is always true, in a part of its own.
@@ -76,10 +99,10 @@ class BitMatrix:
             first_term = len(terms)
             terms += self._terms(literal)
             attribute = literal.attribute
-            traits = self.footprint[attribute], literal.exclusive, literal.basic, self.unknown[attribute]
+            traits = self._keys[attribute], literal.exclusive, literal.basic, self.unknown[attribute]
             literals.append((number, literal.part + 1, *traits, first_term, len(terms)))
-        records = np.array(literals, LITERAL)
-        return Grammar(records, np.array(terms, TERM), _parts(space, records))
+        records = LiteralRecord.array(literals)
+        return Grammar(records, Term.array(terms), _parts(space, records["part"]))
 
     def _terms(self, literal: Literal) -> list[tuple[int, int, int]]:
         first, unknown = self.first[literal.attribute], self.unknown[literal.attribute]
@@ -92,40 +115,58 @@ class BitMatrix:
         return terms
 
 
-def _bits(strings: Ints) -> np.typing.NDArray[np.uint8]:
+def without_unknown_rows(grammar: Grammar) -> Grammar:
+    """The grammar in which a literal is possibly true only where it surely is."""
+    literals, terms = np.array(grammar.literals), np.array(grammar.terms)
+    owners = np.repeat(np.arange(len(literals)), literals["end_term"] - literals["first_term"])
+    # A disjunct keeps its unknown string, without a sign, since the whole disjunction must avoid those rows.
+    kept = (terms["surely"] != 0) | (grammar.parts["disjunctive"][literals["part"][owners]] != 0)
+    terms["possibly"], ends = terms["surely"], np.append(0, kept.cumsum())
+    literals["first_term"], literals["end_term"] = ends[literals["first_term"]], ends[literals["end_term"]]
+    return Grammar(LiteralRecord.array(literals), Term.array(terms[kept]), grammar.parts)
+
+
+def _joined(grammars: Iterable[Grammar]) -> Grammar:
+    literals: list[NDArray[Any]] = []
+    terms: list[NDArray[Any]] = []
+    parts: list[NDArray[Any]] = []
+    for grammar in grammars:
+        literals.append(np.array(grammar.literals))
+        for field, earlier in (("first_term", terms), ("end_term", terms), ("part", parts)):
+            literals[-1][field] += sum(map(len, earlier))
+        terms.append(np.asarray(grammar.terms))
+        parts.append(np.asarray(grammar.parts))
+    return Grammar(
+        LiteralRecord.array(np.concatenate(literals)),
+        Term.array(np.concatenate(terms)),
+        PartRecord.array(np.concatenate(parts)),
+    )
+
+
+def _bits(strings: Ints) -> NDArray[np.uint8]:
     return np.bitwise_count(strings.view(np.uint64))
 
 
-def _parts(space: CedentSpace, literals: Records) -> Records:
+def _parts(space: CedentSpace, part_of_literal: Ints) -> Records[PartRecord]:
     # A context counts as one literal of the first part, which must keep room for the empty cedent.
     shapes = [(0, 2, False), *space.parts]
-    ends = np.searchsorted(literals["part"], range(len(shapes)), side="right")
-    parts, reach, owed = np.zeros(len(shapes), PART), len(literals), 0
+    ends = np.searchsorted(part_of_literal, range(len(shapes)), side="right")
+    parts, reach, owed = [], len(part_of_literal), 0
     for number, (least, most, disjunctive) in reversed(list(enumerate(shapes))):
-        parts[number] = (least, most, disjunctive and most > 1, ends[number], reach, owed)
+        parts.append((least, most, disjunctive and most > 1, ends[number], reach, owed))
         reach, owed = ends[number] if least else reach, owed + least
-    return parts
+    return PartRecord.array(parts[::-1])
 
 
-def _footprints(attributes: Iterable[Attribute]) -> dict[Attribute, int]:
-    columns: dict[str, int] = {}
-    facets: dict[str | None, int] = {None: 0}
-    return {
-        attribute: FACETS * columns.setdefault(attribute.column, len(columns))
-        + facets.setdefault(attribute.date_part, len(facets))
-        for attribute in attributes
-    }
-
-
-def pack_flags(flags: np.typing.NDArray[np.bool_ | np.uint8]) -> Ints:
+def pack_flags(flags: NDArray[np.bool_ | np.uint8]) -> Ints:
     packed = np.zeros((len(flags), -(-flags.shape[1] // 64) * 8), np.uint8)
     packed[:, : -(-flags.shape[1] // 8)] = np.packbits(flags, axis=1, bitorder="little")
     return packed.view(np.int64)
 
 
-def _spread(strings: Ints, weights: Ints) -> tuple[Ints, Ints]:
-    runs = [np.flatnonzero(weights >> power & 1) for power in range(max(1, int(weights.max()).bit_length()))]
-    spread = []
+def _spread(strings: Ints, frequencies: Counts) -> tuple[Ints, Ints]:
+    powers = range(max(1, int(frequencies.max()).bit_length()))
+    runs, spread = [np.flatnonzero(frequencies >> power & 1) for power in powers], []
     for string in strings:
         flags = np.unpackbits(string.view(np.uint8), bitorder="little")[None]
         spread.append(np.hstack([pack_flags(flags[:, rows]) for rows in runs]))

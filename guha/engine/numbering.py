@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from guha.engine.compiling import entry, kernel
 from guha.engine.layout import NOTHING, Ids, Ints
@@ -34,6 +35,11 @@ class Numbering:
         self._slots = np.full(2 << room.bit_length(), NOTHING, np.int32)
 
 
+def numbered(rows: NDArray[np.integer]) -> Ints:
+    """For each row of small integers, a number that only equal rows share. They count up from 0."""
+    return Numbering(rows.shape[1], len(rows)).numbers(np.ascontiguousarray(rows, np.int32))
+
+
 @kernel
 def _sort(keys: Ids, start: int, stop: int) -> None:
     """An insertion sort of all the keys in step, which needs no branch that depends on a key."""
@@ -48,7 +54,7 @@ def _sort(keys: Ids, start: int, stop: int) -> None:
 
 
 @kernel
-def _hash(key: Ids) -> int:
+def hash_of(key: Ids) -> int:
     mixed = 0
     for column in range(len(key)):
         mixed = (mixed + key[column]) * _SCRAMBLER
@@ -63,22 +69,26 @@ def equal(first: Ids, second: Ids) -> bool:
     return differences == 0
 
 
+@kernel
+def number_of(key: Ids, slot: int, held: Ids, size: int, slots: Ids) -> int:
+    """A key's row in `held`, sought from the slot of its hash on. A new key is put in the row `size`."""
+    while slots[slot] != NOTHING and not equal(held[slots[slot]], key):
+        slot = (slot + 1) & (len(slots) - 1)
+    if slots[slot] == NOTHING:
+        slots[slot] = size
+        for column in range(len(key)):
+            held[size, column] = key[column]
+    return int(slots[slot])
+
+
 @entry
 def _number(keys: Ids, sets: Ints, held: Ids, size: int, slots: Ids, numbers: Ints) -> int:
-    mask = len(slots) - 1
     for index in range(len(sets)):
         _sort(keys, sets[index, 0], sets[index, 1])
     # With the slots known beforehand, the processor fetches several at once.
     for row in range(len(keys)):
-        numbers[row] = _hash(keys[row]) & mask
+        numbers[row] = hash_of(keys[row]) & (len(slots) - 1)
     for row in range(len(keys)):
-        key, slot = keys[row], numbers[row]
-        while slots[slot] != NOTHING and not equal(held[slots[slot]], key):
-            slot = (slot + 1) & mask
-        if slots[slot] == NOTHING:
-            slots[slot] = size
-            for column in range(len(key)):
-                held[size, column] = key[column]
-            size += 1
-        numbers[row] = slots[slot]
+        numbers[row] = number_of(keys[row], numbers[row], held, size, slots)
+        size += numbers[row] == size
     return size

@@ -1,8 +1,8 @@
 """Squeezing strings down to the rows of a mask, so that deep levels of the walk touch few words."""
 
 from guha.engine.compiling import kernel
-from guha.engine.lanes import LANES, gather, load, peek, pext, popcount, repeat, store
-from guha.engine.layout import Ints, Projection, Record
+from guha.engine.lanes import LANES, Vector, gather, load, peek, pext, popcount, repeat, store
+from guha.engine.layout import Frame, Ints, Projection
 
 STEPS = 6  # a bit moves right by up to 63 places: by 1, 2, 4, 8, 16 and 32, or not
 
@@ -23,7 +23,7 @@ def _plan_moves(masks: Ints, first: int, moves: Ints) -> None:
 
 
 @kernel
-def _squeeze(words: Record, mask: int, moves: Ints, which: int) -> Record:
+def _squeeze(words: Vector, mask: int, moves: Ints, which: int) -> Vector:
     """What `pext` does, for processors that lack it or are slow at it."""
     words = words & mask
     for step in range(STEPS):
@@ -39,9 +39,9 @@ def project(
     shifts: Ints,
     plan: Projection,
     arena: Ints,
-    frame: Record,
+    frame: Frame,
     new_shifts: Ints,
-    use_pext: bool,
+    use_pext: int,
 ) -> int:
     """Fill `frame` with the source's strings, whose words lie `step` apart. Gives its number of words."""
     offsets, masks, moves = plan.offsets, plan.masks, plan.moves

@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from guha.bounds import Bounds
 from guha.engine import layout, walk
 from guha.engine.descent import CACHE_WORDS
+from guha.engine.gap_sets import new_gap_sets
 from guha.engine.lanes import LANES
 from guha.engine.layout import ALL, NOTHING, Contexts, Floats, Found, Grammar, Ids, Ints, Targets
-from guha.engine.matrix import BitMatrix
+from guha.engine.matrix import BitMatrix, without_unknown_rows
 from guha.engine.processor import use_pext
 from guha.engine.projection import STEPS
 from guha.engine.sparse import list_by_row, lists_pay
+from guha.engine.targets import PooledTargets
 from guha.engine.units import Cutter, Unit
 from guha.language.cedent import CedentSpace
-from guha.plugins.bounds import Bounds
 
 _CONTEXT_WORDS_AT_ONCE = 1 << 20
 _ROUNDING = 1e-9  # bounds are loosened by this much, so that they never decide a tie
@@ -26,12 +28,12 @@ class Scope(NamedTuple):
     """The contexts of a search. Their masks are made a few at a time."""
 
     rows: Ints
-    footprints: Ints
+    attribute_keys: Ints
     masks: Callable[[slice], Ints]
 
     @classmethod
     def whole(cls, matrix: BitMatrix) -> "Scope":
-        return cls(matrix.margins[[ALL]], np.empty((1, 0), np.int64), lambda _: matrix.strings[[ALL]])
+        return cls(matrix.margins[[ALL]], np.empty((1, 0), np.int64), lambda _: matrix.bit_strings[[ALL]])
 
 
 class Candidates(NamedTuple):
@@ -44,27 +46,54 @@ class Candidates(NamedTuple):
     cells: Floats  # [cell, candidate], as in `layout.Found`
 
 
+class Threshold:
+    """Bounds that rise while searches run, as when the worst of the best rules so far improves.
+
+    Each value that it has had is valid to the end. So any thread may set it, and a walk may see it late.
+    """
+
+    def __init__(self) -> None:
+        self.bounds = Bounds()
+
+    def rise_to(self, bounds: Bounds) -> None:
+        if bounds != self.bounds:  # each new object makes the walks read it again
+            self.bounds = bounds
+
+
 @dataclass
 class Search:
-    """`bounds` may be tightened while the search runs. A node's candidates always come in one batch."""
+    """A node's candidates always come in one batch."""
 
     matrix: BitMatrix
     space: CedentSpace
-    pool: Ints  # the matrix's strings, and after them any that only targets use
-    targets: Targets
+    pooled: PooledTargets
     scope: Scope
     bounds: Bounds
     missing: int = layout.DELETE
+    needs_c_and_d: bool = True  # otherwise, on complete cases, those cells are left wrong to save time
     at_once: int = 1 << 15  # about the most candidates in a batch
 
     def __post_init__(self) -> None:
-        self.length = max(self.space.most, 1)
-        self.grammar, self._supports = _rare_first(self.matrix, self.space)
+        self.length = self.space.width
+        self.gapped = len(self.matrix.with_gaps(self.space))
+        self.is_complete = self.matrix.is_complete and self.gapped > 0
+        grammar = self.matrix.grammar(self.space)
+        self.grammar, self._supports = _rare_first(
+            self.matrix, without_unknown_rows(grammar) if self.is_complete else grammar
+        )
         self.by_row = self._by_row()
+
+    @property
+    def pool(self) -> Ints:
+        return self.pooled.pool
+
+    @property
+    def targets(self) -> Targets:
+        return self.pooled.targets
 
     def _by_row(self) -> tuple[Ints, Ids]:
         # Disjunctions return to the context's frame, and only the matrix knows its strings' sizes.
-        if not self.grammar.parts["disjunctive"].any() and self.pool is self.matrix.strings:
+        if not self.grammar.parts["disjunctive"].any() and self.pool is self.matrix.bit_strings:
             is_used = np.zeros(len(self.pool) + 1, np.bool_)  # NOTHING falls on the last
             is_used[np.r_[self.grammar.terms["string"], self.targets.true, self.targets.unknown]] = True
             used = ALL + 1 + np.flatnonzero(is_used[ALL + 1 : -1])
@@ -84,15 +113,17 @@ class Search:
 class Walker:
     """The memory with which one thread works through units."""
 
-    def __init__(self, search: Search) -> None:
-        self._search = search
-        self._cursors = np.zeros(1, layout.CURSOR)
-        self._cursor = cursor = self._cursors[0]
-        can_be_unknown = (search.grammar.literals["unknown"] != NOTHING).any()
-        cursor["first_lane"] = layout.SPARE + 1 if can_be_unknown else ALL + 1
+    def __init__(self, search: Search, threshold: Threshold) -> None:
+        self._search, self._threshold = search, threshold
+        self._cursors = layout.Cursor.zeros(1)
+        self._cursor = cursor = np.asarray(self._cursors)[0]  # in Python, its fields are items
+        cursor["first_lane"] = layout.SPARE + 1 if search.gapped and not search.is_complete else ALL + 1
         cursor["least_length"], cursor["most_length"] = search.space.least, search.length
-        cursor["missing"], cursor["entered"] = search.missing, NOTHING
+        cursor["missing"], cursor["complete"] = search.missing, search.is_complete
+        cursor["entered"] = cursor["masked_set"] = NOTHING
         cursor["weighted"], cursor["pext"] = search.matrix.is_weighted, use_pext()
+        gapped = search.gapped if search.is_complete and search.needs_c_and_d else 0
+        self._gap_sets = new_gap_sets(gapped, search.length, search.targets, search.pool)
         self._pool = layout.Pool(search.pool.reshape(-1), *search.by_row)
         cursor["sparse"] = len(self._pool.starts) > 0
         lanes = _padded(int(cursor["first_lane"]) + len(search.targets.true) + len(search.pool))
@@ -109,7 +140,7 @@ class Walker:
             np.empty((4 if search.missing == layout.DELETE else 9, room)),
         )
         self._covered: tuple[slice, Contexts] | None = None  # most units lie in the same context as the last
-        self._bounds: Bounds | None = None
+        self._threshold_seen: Bounds | None = None
         self._linear = np.empty((0, 5))
 
     @property
@@ -125,16 +156,20 @@ class Walker:
         cursor["level"], cursor["context"] = 0, unit.start.context
         covered = slice(unit.start.context, min(unit.stop.context + 1, len(search.scope.rows)))
         if self._covered is None or self._covered[0] != covered:
-            self._covered = covered, Contexts(search.scope.masks(covered), search.scope.footprints[covered])
+            self._covered = (
+                covered,
+                Contexts(search.scope.masks(covered), search.scope.attribute_keys[covered]),
+            )
         contexts = self._covered[1]
         status = walk.PAUSED
         while status != walk.DONE:
             checkpoint()
-            if self._bounds is not search.bounds:
-                self._set_bounds(search.bounds)
+            if (risen := self._threshold.bounds) is not self._threshold_seen:
+                self._threshold_seen = risen
+                self._set_bounds(search.bounds & risen)
             problem = search.grammar, search.targets, self._pool, contexts, self._linear
-            status = walk.walk(*problem, self._stack, self._plan, self._cursors, self._found)
-            if status == walk.CRAMPED:
+            status = walk.walk(*problem, self._stack, self._plan, self._gap_sets, self._cursors, self._found)
+            if status == walk.ARENA_FULL:
                 self._grow_arena()
             elif status != walk.PAUSED and cursor["found"]:
                 yield self._candidates()
@@ -148,8 +183,7 @@ class Walker:
         )
 
     def _set_bounds(self, bounds: Bounds) -> None:
-        self._bounds, cursor = bounds, self._cursor
-        rows = float(self._search.matrix.margins[ALL])
+        cursor, rows = self._cursor, float(self._search.matrix.margins[ALL])
         for name in ("least_a", "least_rows"):
             cursor[name] = np.ceil(np.clip(getattr(bounds, name) * (1 - _ROUNDING), 0, rows + 1))
         for name in ("least_support", "least_confidence", "least_lift", "least_chi_square"):
@@ -164,9 +198,9 @@ class Walker:
         self._stack = self._stack._replace(arena=arena)
 
 
-def _rare_first(matrix: BitMatrix, space: CedentSpace) -> tuple[Grammar, Ints]:
+def _rare_first(matrix: BitMatrix, grammar: Grammar) -> tuple[Grammar, Ints]:
     """Order each part's literals by their support: the largest branches then get the smallest frames."""
-    grammar, supports = matrix.grammar(space), matrix.supports(space, possibly=True)
+    supports = matrix.supports(grammar, possibly=True)
     order = np.lexsort((supports, grammar.literals["part"]))
     return grammar._replace(literals=grammar.literals[order]), supports[order]
 
@@ -178,8 +212,8 @@ def _new_stack(search: Search, lanes: int) -> layout.Stack:
         return np.zeros((levels, size), np.int64)
 
     stack = layout.Stack(
-        frames=np.zeros(levels, layout.FRAME),
-        arena=_aligned(2 * (words + 8) * lanes + 4 * CACHE_WORDS),
+        frames=layout.Frame.zeros(levels),
+        arena=_aligned(_first_arena(words, lanes)),
         shifts=by_level(words + 1),
         lane_of=by_level(strings),
         string_of=by_level(lanes),
@@ -192,10 +226,14 @@ def _new_stack(search: Search, lanes: int) -> layout.Stack:
         tally=np.zeros(_padded(strings), np.int64),
         lone_lanes=by_level(len(search.grammar.literals)),
     )
-    root = stack.frames[0]
-    root["words"], root["stride"], root["end"] = words, lanes, 4 * lanes
+    stack.frames["words"][0], stack.frames["stride"][0], stack.frames["end"][0] = words, lanes, 4 * lanes
     stack.shifts[0, :words], stack.lane_of[0] = search.matrix.shifts, np.arange(strings)
     return stack
+
+
+def _first_arena(words: int, lanes: int) -> int:
+    """Room for two whole frames and a few caches. The walk asks for more when it needs it."""
+    return 2 * (words + 8) * lanes + 4 * CACHE_WORDS
 
 
 def _padded(size: int) -> int:

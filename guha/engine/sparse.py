@@ -8,7 +8,17 @@ import numpy as np
 
 from guha.engine.compiling import entry, kernel
 from guha.engine.lanes import LANES, gather, lowest_bit, peek, poke, prefetch, repeat, store
-from guha.engine.layout import ALL, SURE, Grammar, Ids, Ints, Pool, Projection, Record, Stack
+from guha.engine.layout import (
+    ALL,
+    SURE,
+    Cursor,
+    Grammar,
+    Ids,
+    Ints,
+    Pool,
+    Projection,
+    Stack,
+)
 from guha.engine.masking import literal_rows
 
 _MOST_ENTRIES = 1 << 27
@@ -92,7 +102,7 @@ def count_by_lists(pool: Pool, stack: Stack, lane: int, out: int) -> None:
 
 
 @kernel
-def project_by_lists(grammar: Grammar, pool: Pool, stack: Stack, plan: Projection, cursor: Record) -> int:
+def project_by_lists(grammar: Grammar, pool: Pool, stack: Stack, plan: Projection, cursor: Cursor) -> int:
     """Fill the frame of the first literal. Gives its number of words."""
     child, shifts, kleene = stack.frames[2], stack.shifts[0], cursor.first_lane > SURE
     for side in range(kleene + 1):

@@ -1,4 +1,4 @@
-"""Running a search: a thread for each hand of a crew takes units until none is left."""
+"""Running a search: a thread for each worker takes units until none is left."""
 
 import os
 import time
@@ -10,15 +10,16 @@ from importlib.util import find_spec
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from guha.engine.crews import Checkpoint, Crew, LocalHand
-from guha.engine.search import Candidates, Search
+from guha.engine.search import Candidates, Search, Threshold
 from guha.engine.units import Position, Unit
+from guha.engine.workers import Checkpoint, LocalWorker, WorkerPool
 from guha.errors import ClusterError, LimitError
 
 if TYPE_CHECKING:
     from guha.engine.cluster import Cluster
 
 Kept = TypeVar("Kept")
+Stage = tuple[float, float]  # a search's stretch of the task's progress, which runs from 0 to 1
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 _BRIEF_SECONDS = 0.02
@@ -43,20 +44,22 @@ class Runner:
         self,
         search: Search,
         judge: Callable[[Candidates], Kept],
-        stage: tuple[float, float] = (0.0, 1.0),
         keep: Callable[[Kept], Kept] = lambda judged: judged,
+        threshold: Threshold | None = None,
+        stage: Stage = (0.0, 1.0),
     ) -> list[Kept]:
         """What `keep` keeps of what `judge` makes of each batch, in the order of the walk.
 
         Both are called from several threads. `judge` runs beside the walk, perhaps in another process, so
-        whatever has to see every batch belongs in `keep`. `stage` is this search's part of the progress.
+        whatever has to see every batch, or raises the threshold, belongs in `keep`.
         """
         if len(search.targets.true) == 0 or len(search.scope.rows) == 0:
             return []
-        with self._crew(search, judge) as crew, ThreadPoolExecutor(crew.size) as pool:
-            job = _Job(search, crew, keep, self.check_time)
+        opened = self._workers(search, judge, threshold or Threshold())
+        with opened as workers, ThreadPoolExecutor(workers.size) as pool:
+            job = _Job(search, workers, keep, self.check_time)
             try:
-                pending = {pool.submit(job.work) for _ in range(crew.size)}
+                pending = {pool.submit(job.work) for _ in range(workers.size)}
                 while pending:
                     finished, pending = wait(pending, _SECONDS_BETWEEN_REPORTS, FIRST_EXCEPTION)
                     self.verified += sum(worker.result() for worker in finished)
@@ -66,12 +69,17 @@ class Runner:
                 job.cancelled.set()
         return [kept for start in sorted(job.kept) for kept in job.kept[start]]
 
-    def _crew(
-        self, search: Search, judge: Callable[[Candidates], Kept]
-    ) -> AbstractContextManager[Crew[Kept]]:
+    def _workers(
+        self, search: Search, judge: Callable[[Candidates], Kept], threshold: Threshold
+    ) -> AbstractContextManager[WorkerPool[Kept]]:
         if self.cluster:
-            return self.cluster.crew(search, judge)
-        return nullcontext(Crew(self.threads, lambda: LocalHand(search, judge)))
+            return self.cluster.workers(search, judge, threshold)
+        return nullcontext(WorkerPool(self.threads, lambda: LocalWorker(search, judge, threshold)))
+
+    def for_stage(self, start: float, end: float) -> "Runner":
+        """A runner on the same clock, whose progress fills only this stretch of the task's."""
+        report = self.progress
+        return replace(self, progress=report and (lambda done: report(start + done * (end - start))))
 
     def aside(self) -> "Runner":
         """A local runner on the same clock, for work outside the progress and the tables verified."""
@@ -108,9 +116,9 @@ class _CancelledError(Exception):
 
 class _Job(Generic[Kept]):
     def __init__(
-        self, search: Search, crew: Crew[Kept], keep: Callable[[Kept], Kept], check_time: Checkpoint
+        self, search: Search, workers: WorkerPool[Kept], keep: Callable[[Kept], Kept], check_time: Checkpoint
     ) -> None:
-        self._crew, self._keep, self._check_time = crew, keep, check_time
+        self._workers, self._keep, self._check_time = workers, keep, check_time
         self._cutter = search.cutter()
         self._lock = Lock()
         self.cancelled = Event()
@@ -119,25 +127,25 @@ class _Job(Generic[Kept]):
 
     def work(self) -> int:
         """Take units until none is left. Gives the number of tables counted."""
-        crew = self._crew
-        hand, share, began = crew.hire(), 1 / (128 * crew.size), time.monotonic()
+        workers = self._workers
+        worker, share, began = workers.new_worker(), 1 / (128 * workers.size), time.monotonic()
         while unit := self._next_unit(share, time.monotonic() - began):
             started = time.monotonic()
-            kept = [self._keep(judged) for judged in hand.do(unit, self._checkpoint)]
+            kept = [self._keep(judged) for judged in worker.do(unit, self._checkpoint)]
             now = time.monotonic()
-            wanted = min(max((now - began) / 16, crew.shortest_unit_seconds), crew.longest_unit_seconds)
+            wanted = min(max((now - began) / 16, workers.shortest_unit_seconds), workers.longest_unit_seconds)
             share = unit.share * min(wanted / max(now - started, 1e-6), 4)
             with self._lock:
                 self.kept[unit.start] = kept
                 self.done += unit.share
-        return hand.verified
+        return worker.verified
 
     def _next_unit(self, share: float, age: float) -> Unit | None:
         with self._lock:
             # Units shrink towards the end, where a large one would leave the other threads idle.
             # In a brief search the smallest would be all overhead.
             end = 0.02 if age > _BRIEF_SECONDS else 0.1
-            largest = max(min(1 - self._cutter.done, 0.5), end) / (3 * self._crew.size)
+            largest = max(min(1 - self._cutter.done, 0.5), end) / (3 * self._workers.size)
             return self._cutter.cut(min(max(share, 1e-6), largest))
 
     def _checkpoint(self) -> None:

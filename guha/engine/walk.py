@@ -2,7 +2,12 @@
 
 from guha.engine.ahead import count_ahead, pays_to_count_ahead
 from guha.engine.compiling import entry, kernel
-from guha.engine.counting import conjunct_counts, disjunct_counts
+from guha.engine.counting import (
+    complete_disjunct_counts,
+    conjunct_counts,
+    disjunct_counts,
+    disjunction_has_gaps,
+)
 from guha.engine.descent import (
     CACHE_WORDS,
     count_pool,
@@ -17,12 +22,15 @@ from guha.engine.layout import (
     ALL,
     TRUE,
     Contexts,
+    Cursor,
     Floats,
     Found,
+    Frame,
+    GapSets,
     Grammar,
+    LiteralRecord,
     Pool,
     Projection,
-    Record,
     Records,
     Stack,
     Targets,
@@ -32,8 +40,8 @@ from guha.engine.masking import mask_part
 from guha.engine.projection import project
 from guha.engine.sparse import project_by_lists
 
-# The unit is finished; it is time to look up; `found` is full; the arena is full.
-DONE, PAUSED, FULL, CRAMPED = range(4)
+# Why the walk returns. A pause lets Python see to time limits, Ctrl-C and a risen threshold.
+DONE, PAUSED, OUTPUT_FULL, ARENA_FULL = range(4)
 
 _WORDS_BETWEEN_PAUSES = 1 << 27  # about a tenth of a second at the slowest
 
@@ -48,12 +56,12 @@ def _first_from(stack: Stack, level: int, position: int) -> int:
 
 
 @kernel
-def _at_start(stack: Stack, cursor: Record) -> bool:
+def _at_start(stack: Stack, cursor: Cursor) -> bool:
     return bool(cursor.context == cursor.start_context and stack.frames[1].literal == cursor.start_first)
 
 
 @kernel
-def _confine_to_unit(stack: Stack, cursor: Record, level: int) -> None:
+def _confine_to_unit(stack: Stack, cursor: Cursor, level: int) -> None:
     """Set the literals to visit. A unit is a range of (context, first literal, second literal)."""
     frame = stack.frames[level]
     frame.next, frame.stop = 0, frame.visitable
@@ -70,12 +78,12 @@ def _confine_to_unit(stack: Stack, cursor: Record, level: int) -> None:
 
 
 @kernel
-def _contexts_left(cursor: Record) -> bool:
+def _contexts_left(cursor: Cursor) -> bool:
     return bool(cursor.context < cursor.stop_context + (cursor.stop_first + cursor.stop_second > 0))
 
 
 @kernel
-def _extend_cedent(grammar: Grammar, frame: Record, child: Record, literal: Record, level: int) -> None:
+def _extend_cedent(grammar: Grammar, frame: Frame, child: Frame, literal: LiteralRecord, level: int) -> None:
     """Note in `child` what the cedent is with `literal` added."""
     same_part = literal.part == frame.part and literal.id != TRUE
     child.part = literal.part
@@ -91,19 +99,19 @@ def _make_frame(
     pool: Pool,
     stack: Stack,
     plan: Projection,
-    cursor: Record,
+    cursor: Cursor,
     level: int,
     counts: tuple[int, int],
 ) -> bool:
     """Make the frame below `level`, unless nothing in it could lead to a rule."""
     frame, child = stack.frames[level], stack.frames[level + 1]
     literal, part = grammar.literals[frame.literal], grammar.parts[child.part]
-    is_open = part.disjunctive and child.in_part < part.most
+    is_open = part.disjunctive != 0 and child.in_part < part.most
     cursor.serial = child.serial = cursor.serial + 1
     child.visitable = 0
     if not is_open and peek(stack.arena, counts[1] + ALL) < cursor.least_rows:
         return False
-    choose_targets(targets, stack, cursor, level, literal.footprint, counts, is_open)
+    choose_targets(targets, stack, cursor, level, literal.attribute_key, counts, is_open)
     if child.targets > 0:
         choose_literals(grammar, stack, cursor, level, literal, counts, is_open)
     if child.visitable == 0:
@@ -120,7 +128,7 @@ def _fill_frame(
     pool: Pool,
     stack: Stack,
     plan: Projection,
-    cursor: Record,
+    cursor: Cursor,
     level: int,
     counts: tuple[int, int],
 ) -> int:
@@ -163,7 +171,8 @@ def walk(
     linear: Floats,
     stack: Stack,
     plan: Projection,
-    cursors: Records,
+    gap_sets: GapSets,
+    cursors: Records[Cursor],
     found: Found,
 ) -> int:
     """Go on with the cursor's unit, and say why it stopped."""
@@ -178,9 +187,9 @@ def walk(
         if level == 0 and not _contexts_left(cursor):
             return DONE
         if cursor.found + frame.targets >= len(found.targets):
-            return FULL
+            return OUTPUT_FULL
         if level < cursor.most_length and not _has_room(grammar, stack, level):
-            return CRAMPED
+            return ARENA_FULL
 
         if level == 0:
             counts, descends = (0, 0), cursor.entered != cursor.context
@@ -199,6 +208,8 @@ def walk(
             _extend_cedent(grammar, frame, child, literal, level)
             if child.origin == level:
                 counts = conjunct_counts(grammar, pool, stack, cursor, level, literal)
+            elif cursor.complete and disjunction_has_gaps(grammar, stack, level):
+                counts = complete_disjunct_counts(grammar, stack, plan, cursor, level)
             else:
                 counts = disjunct_counts(grammar, pool, stack, cursor, level, frame.literal)
             is_whole = level >= cursor.least_length and child.in_part >= part.least and part.owed == 0
@@ -209,7 +220,7 @@ def walk(
                 and is_ours
                 and peek(stack.arena, counts[0] + ALL) >= cursor.least_rows
             ):
-                emit(grammar, targets, linear, stack, cursor, level, counts, found)
+                emit(grammar, targets, pool, contexts, linear, stack, gap_sets, cursor, level, counts, found)
             owed = max(part.least - child.in_part, 0) + part.owed
             descends = literal.id != TRUE and level + max(owed, 1) <= cursor.most_length
 

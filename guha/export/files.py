@@ -45,10 +45,13 @@ def check_output(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
         raise OutputError(f"Cannot write {path}: {fault}.")
 
 
-def write(findings: "Findings", path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
+def write(findings: "Findings", path: FilePath, inputs: Iterable[FilePath] | None = ()) -> None:
+    """Where the `inputs` are not known, as for a stored result, any file with the table's name is one."""
+    target = Path(os.path.realpath(Path(path).expanduser()))
+    if inputs is None:
+        inputs = [folder / findings.table for folder in (Path(path).expanduser().parent, target.parent)]
     check_output(path, inputs)
     module, writer = _WRITERS[Path(path).suffix.lower()]
-    target = Path(path).expanduser().resolve()
     try:
         with temporary(target.with_name(f".guha-{os.urandom(6).hex()}.part")) as draft:
             with draft.open("xb") as file:
@@ -70,12 +73,14 @@ def _fault(path: Path, inputs: Iterable[FilePath]) -> str | None:
     if suffix == ".xlsx" and not find_spec("xlsxwriter"):
         return 'workbooks need xlsxwriter. In your clone of guha, run: pip install ".[excel]"'
     try:
-        return _place_fault(path.resolve(), inputs)
+        return _place_fault(Path(os.path.realpath(path)), inputs)
     except OSError as error:
         return f"{error.strerror}; choose another name"
 
 
 def _place_fault(path: Path, inputs: Iterable[FilePath]) -> str | None:
+    if any(part.is_symlink() for part in (path, *path.parents)):  # only a loop leaves one unresolved
+        return "its symbolic links form a loop; choose another name"
     if not path.parent.is_dir():
         return f"there is no folder {path.parent}; create it first"
     if not os.access(path.parent, os.W_OK):

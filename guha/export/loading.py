@@ -2,7 +2,6 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,11 +13,13 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
 from guha.data.attribute import Attribute
+from guha.data.forks import refuse_forked_process
 from guha.errors import GuhaError, OutputError
 from guha.export.stored import FORMAT, INFINITY, RULES_OPEN, VERSION
-from guha.language.cedent import CedentSpace
-from guha.rules.findings import Findings, Lead, Ranking
-from guha.rules.table import Cedents, Column, Rules
+from guha.language.cedent import Cedents, CedentSpace
+from guha.procedures.catalogue import PROCEDURES
+from guha.rules.findings import LEAD_SIZE, LEAD_SIZES, Analysis, Findings, Lead, Ranking, stored_lead
+from guha.rules.table import Column, Rules
 from guha.task.schema import parse_task
 
 Kind = Literal["integer", "number", "boolean", "text"]
@@ -47,6 +48,7 @@ class _Analysis(BaseModel):
 
 
 class _Lead(BaseModel):
+    size: int
     rules: list[int]
     chosen: str
 
@@ -55,13 +57,14 @@ class _Header(BaseModel):
     task: dict[str, Any]
     table: str
     rows: int
+    unit: Literal["row", "case"]
     quantifiers: tuple[str, ...]
     searched: int
     ranking: Ranking
     notices: tuple[str, ...]
     remarks: tuple[str, ...]
     why_nothing: tuple[str, ...]
-    lead: _Lead
+    leads: list[_Lead]
     details: dict[str, Any]
     attributes: list[dict[str, Any]]
     cedents: dict[str, dict[str, Any]]
@@ -70,17 +73,8 @@ class _Header(BaseModel):
     analyses: dict[str, _Analysis]
 
 
-@dataclass(frozen=True)
-class StoredAnalysis:
-    """What a file keeps of a fitted model: its tables, but not its plots or the means to predict."""
-
-    title: str
-    notes: Sequence[str]
-    tables: Mapping[str, pl.DataFrame]
-    figures: Mapping[str, Any] = field(default_factory=dict)
-
-
 def read_findings(path: Path) -> Findings:
+    refuse_forked_process()
     try:
         with path.open("rb") as file:
             return _read(file, path)
@@ -92,7 +86,7 @@ def _read(file: BinaryIO, path: Path) -> Findings:
     pieces = (_parsed(piece, path) for piece in _pieces(file))
     document = _of_known_format(next(pieces), path)
     try:
-        return _findings(_Header.model_validate(document), chain([document["rules"]], pieces))
+        return _findings(_Header.model_validate(_migrated(document)), chain([document["rules"]], pieces))
     except OutputError:
         raise
     except ValidationError as error:
@@ -100,7 +94,15 @@ def _read(file: BinaryIO, path: Path) -> Findings:
         cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}"
     except KeyError as error:
         cause = f"{error} is missing"
-    except (GuhaError, TypeError, ValueError, IndexError, OverflowError, pl.exceptions.PolarsError) as error:
+    except (
+        GuhaError,
+        AttributeError,
+        TypeError,
+        ValueError,
+        IndexError,
+        OverflowError,
+        pl.exceptions.PolarsError,
+    ) as error:
         cause = str(error)
     raise OutputError(f"{path} is damaged ({cause}). Restore it from a copy, or run its task again.")
 
@@ -146,23 +148,52 @@ def _of_known_format(document: Any, path: Path) -> dict[str, Any]:
     return document
 
 
+def _migrated(document: dict[str, Any]) -> dict[str, Any]:
+    """The header of any version as one of the latest."""
+    if document["version"] == 1:
+        task = document["task"]
+        if task["procedure"] in PROCEDURES:
+            task.setdefault("missing", "delete")  # the default of the time
+        document["unit"] = "case" if (task.get("data") or {}).get("weight") else "row"
+        document["leads"] = [{"size": LEAD_SIZE, **document["lead"]}]
+    return document
+
+
+def _leads(header: _Header, rules: Rules) -> dict[int, Lead]:
+    """Version 1 stored only the short list, which the ranking then extends."""
+    leads = {}
+    for stored in header.leads:
+        _require_within(stored.rules, len(rules), "a rule of `lead`")
+        leads[stored.size] = Lead(np.array(stored.rules, np.intp), stored.chosen)
+    short = leads[LEAD_SIZE]
+    return {
+        size: leads.get(size) or short.extended(header.ranking, rules, size)
+        for size in LEAD_SIZES
+        if len(rules)
+    }
+
+
 def _findings(header: _Header, batches: Iterable[Records]) -> Findings:
     attributes = {stored["name"]: Attribute.from_json(stored) for stored in header.attributes}
-    spaces = {role: CedentSpace.from_json(stored, attributes) for role, stored in header.cedents.items()}
+    task = parse_task(header.task)
+    roles = {role.name: role for role in PROCEDURES[task.procedure].roles} if header.cedents else {}
+    spaces = {
+        name: CedentSpace.from_json(roles[name], stored, attributes)
+        for name, stored in header.cedents.items()
+    }
     for role, space in spaces.items():
         for literal in space.literals:
             _require_within(literal.categories, len(literal.attribute.labels), f"a category of the {role}")
             _require_within([literal.part], len(space.parts), f"a part of the {role}")
     pieces = [_rules(header, spaces, records) for records in batches]
     rules = Rules.join(list(filter(len, pieces)) or pieces)
-    _require_within(header.lead.rules, len(rules), "a rule of `lead`")
-    lead = Lead(np.array(header.lead.rules, np.intp), header.lead.chosen)
     if spaces and header.ranking.column not in {*rules.counts, *rules.values}:
         raise KeyError(header.ranking.column)
     return Findings(
-        task=parse_task(header.task),
+        task=task,
         table=header.table,
         rows=header.rows,
+        unit=header.unit,
         quantifiers=header.quantifiers,
         rules=rules,
         ranking=header.ranking,
@@ -172,7 +203,7 @@ def _findings(header: _Header, batches: Iterable[Records]) -> Findings:
         remarks=header.remarks,
         analyses={name: _analysis(stored) for name, stored in header.analyses.items()},
         details=header.details,
-        choose_lead=partial(lead.settled, header.ranking),
+        choose_lead=partial(stored_lead, _leads(header, rules)),
         explain_nothing=partial(tuple, header.why_nothing),
     )
 
@@ -189,7 +220,7 @@ def _cedents(space: CedentSpace, role: str, records: Records) -> Cedents:
     ids = np.array([record["literal_ids"][role] for record in records] or np.empty((0, 1), np.int32))
     _require_within(ids, len(space.literals) + 1, f"a literal of the {role}")
     ids = ids.astype(np.int32, casting="same_kind").reshape(len(records), ids.shape[-1])
-    return Cedents(space, ids, np.arange(len(ids), dtype=np.int32))
+    return Cedents.of(space, ids)
 
 
 def _column(name: str, layout: _Layout, records: Records) -> Column:
@@ -215,8 +246,10 @@ def _padded(table: list[Any], shape: Sequence[int]) -> Column:
     return padded
 
 
-def _analysis(stored: _Analysis) -> StoredAnalysis:
-    tables = {title: pl.DataFrame(map(_series, columns)) for title, columns in stored.tables.items()}
+def _analysis(stored: _Analysis) -> Analysis:
+    from guha.models.stored import StoredAnalysis  # it brings SciPy
+
+    tables = {title: pl.DataFrame(list(map(_series, columns))) for title, columns in stored.tables.items()}
     return StoredAnalysis(stored.title, stored.notes, tables)
 
 

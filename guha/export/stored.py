@@ -9,11 +9,11 @@ import polars as pl
 from guha.export.flat import slices
 from guha.language.cedent import in_declared_order
 from guha.report.asked import as_data, task_data
-from guha.rules.findings import Analysis, Findings
+from guha.rules.findings import LEAD_SIZES, Analysis, Findings
 from guha.rules.table import Column, Rules
 
 FORMAT = "guha-result"
-VERSION = 1
+VERSION = 2
 RULES_OPEN = b'"rules": [\n'
 # JSON has no infinity. The largest float stands for it, and still sorts as it should.
 INFINITY = sys.float_info.max
@@ -41,6 +41,7 @@ def substance(findings: Findings) -> dict[str, Any]:
         "version": VERSION,
         "task": task_data(findings.task),
         "rows": findings.rows,
+        "unit": findings.unit,
         "quantifiers": list(findings.quantifiers),
         "searched": findings.searched,
         "ranking": findings.ranking._asdict(),
@@ -54,13 +55,16 @@ def substance(findings: Findings) -> dict[str, Any]:
 
 
 def _commentary(findings: Findings) -> dict[str, Any]:
-    lead = findings.lead()
+    leads = {size: findings.lead(size) for size in LEAD_SIZES}
     return {
         "table": findings.table,
         "notices": findings.notices,
         "remarks": findings.remarks,
         "why_nothing": findings.why_nothing,
-        "lead": {"rules": lead.rules.tolist(), "chosen": lead.chosen},
+        "leads": [
+            {"size": size, "rules": lead.rules.tolist(), "chosen": lead.chosen}
+            for size, lead in leads.items()
+        ],
     }
 
 

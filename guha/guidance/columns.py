@@ -4,22 +4,23 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from guha.data.attribute import Categories
 from guha.data.bins import Bins
-from guha.data.cells import MISSING_MARKERS, quoted, spell_number
+from guha.data.cells import MISSING_MARKERS, format_number, is_no_answer, quoted
 from guha.data.column import FEW_VALUES, Column, Numbers
 from guha.data.dates import ISO_DATE
 from guha.data.filling import filled
-from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, strays
+from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, no_answers, strays
 from guha.data.making import AUTOMATIC_BINS, Maker
-from guha.data.rows import Counts
 from guha.data.table import Table
 from guha.errors import DataError, LimitError
-from guha.guidance.scales import find_scale, is_no_answer
+from guha.guidance.scales import find_scale
+from guha.tables import Counts
 from guha.task.data import AttributeSpec
 
 _MOST_CATEGORIES = 200
@@ -29,14 +30,17 @@ _MOST_STRAYS = 3
 _RARE_FLAG = 0.3  # the greatest share of rows in which an item of a basket is present
 _ROUNDING_MOVES = 0.04  # the share of the cases that a rounder break may move to the next bin
 _YEARS = (1500, 2200)
-_USUAL_CODES = (99, 999, 9999, 99999, -1, -9, -99, -999, -9999)
+# The codes that surveys give to "refused", "don't know" and the like: 7, 9, 77, 98, 999, -1, -99 and so on.
+_USUAL_CODE = re.compile(r"[789]|9+[5-9]|7{2,}|8{2,}|-[1-9]|-9+[6-9]|-7{2,}|-8{2,}")
+_MOST_CODES = 6
+_LONGEST_SHORT_SCALE, _LEAST_AT_ITS_TOP = 5, 0.03
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)($|[\W_]))|[a-z]I[Dd]$")
 _ROW_NAME = re.compile(r"id|no\.?|index|row ?names?|column 1", re.IGNORECASE)
 _LOCAL_DATE = re.compile(r"\d{1,4}([./-]) ?\d\d?\1 ?\d{1,4}( .*)?")
 
 
-class Offer(NamedTuple):
+class ProposedAttribute(NamedTuple):
     """An attribute as a task would declare and use it."""
 
     name: str
@@ -65,7 +69,7 @@ class Offer(NamedTuple):
 @dataclass
 class Advice:
     column: str
-    offers: list[Offer] = field(default_factory=list)
+    offers: list[ProposedAttribute] = field(default_factory=list)
     objection: str = ""  # why the column is left out
     is_faulty: bool = False  # the objection is one that the user can mend
     is_rare_flag: bool = False  # 0 or 1, and mostly 0
@@ -82,8 +86,11 @@ class _Adviser:
     def __init__(self, column: Column, table: Table, is_target: bool) -> None:
         self._table, self._is_target = table, is_target
         self._unknown = _unknown_words(column)
+        self._unknown += _unknown_codes(
+            table.as_declared(column, self._unknown), column.counts(table.frequencies)
+        )
         self._column = table.as_declared(column, self._unknown)
-        self._counts = column.counts(table.weights)
+        self._counts = column.counts(table.frequencies)
 
     def advice(self) -> Advice:
         column = self._column
@@ -109,21 +116,21 @@ class _Adviser:
         is_flag = offer.categories.labels in (("0", "1"), ("false", "true"))
         return Advice(column.name, [offer], is_rare_flag=is_flag and self._share_of(offer, 1) < _RARE_FLAG)
 
-    def _offer(self, spec: dict[str, Any], remark: str = "") -> Offer:
+    def _offer(self, spec: dict[str, Any], remark: str = "") -> ProposedAttribute:
         if self._unknown:
             spec = {**spec, "missing_values": self._unknown}
         column = filled(self._column, spec.get("missing_as"), self._table.notation)
         categories = Maker(column, AttributeSpec.model_validate(spec), self._table).categories()
-        return Offer(self._column.name, spec, categories, remark=remark)
+        return ProposedAttribute(self._column.name, spec, categories, remark=remark)
 
-    def _share_of(self, offer: Offer, category: int) -> float:
+    def _share_of(self, offer: ProposedAttribute, category: int) -> float:
         return float(
             self._counts[offer.categories.assign(self._column) == category].sum() / self._counts.sum()
         )
 
     def _identifies(self) -> bool:
         column = self._column
-        if is_identifier(column, self._table.weights):
+        if is_identifier(column, self._table.frequencies):
             return True
         if self._is_target or column.labelled:
             return False
@@ -138,13 +145,13 @@ class _Adviser:
             return True
         return is_long and _number_rows(numbers[column.rows.codes()])
 
-    def _in_order(self, offer: Offer) -> Offer:
+    def _in_order(self, offer: ProposedAttribute) -> ProposedAttribute:
         labels = offer.categories.labels
         if not 3 <= len(labels) <= _MOST_CATEGORIES or not (scale := find_scale(labels)):
             return offer
         return self._offer({"order": scale.order})._replace(cyclic=scale.cyclic)
 
-    def _binned(self) -> Offer:
+    def _binned(self) -> ProposedAttribute:
         column, wanted = self._column, _TARGET_BINS if self._is_target else AUTOMATIC_BINS
         known = np.flatnonzero(~np.isnan(column.numbers))
         known = known[np.argsort(column.numbers[known])]
@@ -159,7 +166,7 @@ class _Adviser:
         breaks = sorted({_rounded(cut, values, counts) for cut, _ in cuts})
         return self._offer({"breaks": [int(cut) if cut.is_integer() else cut for cut in breaks]}, remark)
 
-    def _date_parts(self) -> list[Offer]:
+    def _date_parts(self) -> list[ProposedAttribute]:
         if not _are_dates(strays(self._column), self._table.spec.date_format):
             return []
         offers = []
@@ -189,7 +196,9 @@ def _are_dates(words: list[str], date_format: str | None) -> bool:
 
 def _unknown_words(column: Column) -> list[str]:
     """Cells that seem to be no answer: a few words among numbers, `refused` beside a scale, or R's NA."""
-    if column.written is None or column.labelled:
+    if column.labelled or column.ranked:
+        return [] if column.level == "nominal" else no_answers(column)
+    if column.written is None:
         return []
     words = set(strays(column))
     if np.count_nonzero(~np.isnan(column.numbers)) > FEW_VALUES:
@@ -207,6 +216,37 @@ def _unknown_words(column: Column) -> list[str]:
     # Among codes such as EU and APAC, NA may be one more.
     are_codes = all(len(label) > 1 and label.isupper() for label in others)
     return markers if words and len(others) > 1 and not are_codes else []
+
+
+def _unknown_codes(column: Column, counts: Counts) -> list[str]:
+    """Usual codes that lie beyond the end of a scale, such as 77 and 99 after 1 to 15."""
+    if column.labelled or column.ranked or column.level or strays(column):
+        return []
+    values = np.unique(column.numbers[~np.isnan(column.numbers)])
+    ends = values[:_MOST_CODES].tolist(), values[: -_MOST_CODES - 1 : -1].tolist()
+    low, high = (list(takewhile(_is_usual_code, end)) for end in ends)
+    low = [code for code in low if code < 0]
+    if len(values) < len(low) + 2 or values[len(low)] < 0 or values[len(low)] - max(low, default=0) < 2:
+        low = []  # they lead up to the other values, as in a scale from -2 to 2
+    while high and not _is_beyond(values[len(low) : -len(high)], high[-1], column, counts):
+        high.pop()
+    return [format_number(code) for code in sorted(low + high)]
+
+
+def _is_usual_code(value: float) -> bool:
+    return bool(_USUAL_CODE.fullmatch(format_number(value)))
+
+
+def _is_beyond(scale: Numbers, code: float, column: Column, counts: Counts) -> bool:
+    if len(scale) < 2:
+        return False
+    if code >= 10:  # a long tail, as of days in hospital, has wide gaps of its own
+        return bool(code - scale[-1] > max(scale[-1] - scale[0], 4 * np.diff(scale).max()))
+    # A count, such as of children, thins out towards its end, and a scale does not.
+    is_short_scale = scale.tolist() == list(range(1, min(len(scale), _LONGEST_SHORT_SCALE) + 1))
+    return bool(
+        is_short_scale and counts[column.numbers == scale[-1]].sum() >= _LEAST_AT_ITS_TOP * counts.sum()
+    )
 
 
 def _number_rows(numbers: Numbers) -> bool:
@@ -231,5 +271,7 @@ def _doubt_about_codes(values: Numbers) -> str:
     """A remark on an end of the ascending values that looks like a code and lies far from the rest."""
     spread = values[-2] - values[1]
     ends = ((values[0], values[1] - values[0]), (values[-1], values[-1] - values[-2]))
-    codes = [spell_number(float(end)) for end, gap in ends if end in _USUAL_CODES and gap > spread / 2]
+    codes = [
+        format_number(float(end)) for end, gap in ends if _is_usual_code(float(end)) and gap > spread / 2
+    ]
     return f"if {quoted(codes)} means unknown, add `missing_values: [{', '.join(codes)}]`" if codes else ""

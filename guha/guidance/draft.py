@@ -7,7 +7,7 @@ from typing import Any
 
 from guha.data.cells import quoted
 from guha.data.table import Table
-from guha.guidance.columns import Advice, Offer
+from guha.guidance.columns import Advice, ProposedAttribute
 from guha.guidance.thresholds import Thresholds
 from guha.guidance.writing import comment, entry
 from guha.task.document import read_document
@@ -51,7 +51,7 @@ class Draft:
         return "\n\n".join(filter(None, map("\n".join, sections))) + "\n"
 
     @cached_property
-    def _offers(self) -> list[Offer]:
+    def _offers(self) -> list[ProposedAttribute]:
         return [offer for each in self.advice for offer in each.offers]
 
     @cached_property
@@ -127,9 +127,8 @@ class Draft:
             yield from entry("except", excepted, depth=1)
 
     def _confirm(self) -> Iterator[str]:
-        weights = self.table.weights
         yield "# A search finds some rules even in random data. This tells which of them hold up."
-        if (self.table.height if weights is None else weights.sum()) >= _LEAST_CASES_TO_SPLIT:
+        if self.table.cases >= _LEAST_CASES_TO_SPLIT:
             yield from entry(
                 "confirm", {"method": "holdout"}, "search half of the rows, and test on the rest"
             )

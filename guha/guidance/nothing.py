@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from threading import Lock
+from typing import NamedTuple
 
 from guha.engine.threads import Runner
 from guha.errors import LimitError, PluginError, TaskError
-from guha.guidance.waiving import Hurdle, hurdles_of, waive
-from guha.procedures.comparing import Member
-from guha.procedures.procedure import Procedure
+from guha.plugins.criterion import Comparison
+from guha.procedures.procedure import Member, Procedure
 from guha.report.text import counted, number
 from guha.report.views import view_of
 from guha.report.views.view import Reading
@@ -23,13 +23,44 @@ _LOOSEN = "Loosen the quantifiers, or allow more attributes, longer cedents or w
 _DROPPED = "Some rules are true, but `select.drop` drops them all. Remove it to see them."
 
 
-def explain_nothing(procedure: Procedure, runner: Runner, seconds: float = SECONDS) -> Sequence[str]:
+def explain_nothing(procedure: Procedure, threads: int, seconds: float = SECONDS) -> Sequence[str]:
     """Sentences for the reader of an empty result. They come from further searches, `seconds` long in all."""
-    return list(_Inquiry(procedure, runner.threads, seconds).sentences())
+    return list(_Inquiry(procedure, threads, seconds).sentences())
+
+
+class Constraint(NamedTuple):
+    """One of a task's quantifiers."""
+
+    member: Member
+    text: str
+    ranking: Ranking | None  # by its measure, if it has one
+
+    @property
+    def least_size(self) -> float:
+        """The rows that it asks for, if its measure counts them."""
+        member = self.member
+        if isinstance(member, Comparison) or not member.measure or member.measure.name not in ("a", "n"):
+            return 0
+        return max(member.bounds.least_a, member.bounds.least_rows)
+
+
+def constraints_of(procedure: Procedure) -> list[Constraint]:
+    criteria, columns = procedure.criteria, procedure.no_rules().values
+    constraints = []
+    for member, text in criteria.texts.items():
+        ranking = None
+        if column := criteria.columns.get(member):
+            # Under `secured` and `optimistic`, the verdict goes by another value than the plain one.
+            judged = f"{procedure.task.missing}_{column}"
+            ranking = Ranking.by(judged if judged in columns else column, member.measure)
+            if isinstance(member, Comparison):
+                ranking = Ranking(column, member.at_least > -math.inf)
+        constraints.append(Constraint(member, text, ranking))
+    return constraints
 
 
 @dataclass
-class _Tally:
+class _NearMisses:
     """How many rules a search found, and the best of each batch that could be the best of all."""
 
     ranking: Ranking | None
@@ -64,9 +95,9 @@ def _literal_ids(rule: Rules) -> list[list[int]]:
 class _Inquiry:
     def __init__(self, procedure: Procedure, threads: int, seconds: float) -> None:
         self._procedure, self._threads = procedure, threads
-        self._hurdles = hurdles_of(procedure)
+        self._constraints = constraints_of(procedure)
         self._end = time.monotonic() + seconds
-        self._turn = seconds / (len(self._hurdles) + 1)
+        self._seconds_each = seconds / (len(self._constraints) + 1)
         self._ran_out = False
 
     def sentences(self) -> Iterator[str]:
@@ -74,9 +105,11 @@ class _Inquiry:
         if select and select.drop and self._search({}).count:
             yield _DROPPED
             return
-        sentences = [line for hurdle in self._hurdles for line in self._as_last_obstacle(hurdle)]
-        if not sentences and len(self._hurdles) > 1:
-            sentences = [line for hurdle in self._hurdles for line in self._as_sole_obstacle(hurdle)]
+        sentences = [line for constraint in self._constraints for line in self._as_last_obstacle(constraint)]
+        if not sentences and len(self._constraints) > 1:
+            sentences = [
+                line for constraint in self._constraints for line in self._as_sole_obstacle(constraint)
+            ]
         if sentences:
             yield from sentences
         elif self._ran_out:
@@ -84,50 +117,50 @@ class _Inquiry:
         else:
             yield f"Removing any one quantifier would still leave no rule. {_LOOSEN}"
 
-    def _as_last_obstacle(self, hurdle: Hurdle) -> Iterator[str]:
-        tally = self._nearest(hurdle, [])
+    def _as_last_obstacle(self, constraint: Constraint) -> Iterator[str]:
+        tally = self._nearest(constraint, [])
         if tally.count:
             rules = ("" if tally.is_complete else "at least ") + counted(tally.count, "rule")
-            others = " that the other quantifiers accept" if len(self._hurdles) > 1 else ""
-            yield f"{hurdle.text} rejects {rules}{others}."
+            others = " that the other quantifiers accept" if len(self._constraints) > 1 else ""
+            yield f"{constraint.text} rejects {rules}{others}."
             yield from self._nearest_miss(tally)
 
-    def _as_sole_obstacle(self, hurdle: Hurdle) -> Iterator[str]:
-        others = [other for other in self._hurdles if other is not hurdle]
+    def _as_sole_obstacle(self, constraint: Constraint) -> Iterator[str]:
+        others = [other for other in self._constraints if other is not constraint]
         alone = self._search({other.member: 0 for other in others})
         if alone.is_complete and not alone.count:
-            yield f"{hurdle.text} by itself rejects every rule."
-            yield from self._nearest_miss(self._nearest(hurdle, others))
+            yield f"{constraint.text} by itself rejects every rule."
+            yield from self._nearest_miss(self._nearest(constraint, others))
 
-    def _nearest(self, hurdle: Hurdle, also_waived: Sequence[Hurdle]) -> _Tally:
+    def _nearest(self, constraint: Constraint, also_waived: Sequence[Constraint]) -> _NearMisses:
         """The rules that pass without these quantifiers. Those just short of a base are found first."""
         floors: dict[Member, float] = {other.member: 0 for other in also_waived}
-        floor, nearer = hurdle.least_size / 2, None
+        floor, nearer = constraint.least_size / 2, None
         while floor > 1 and nearer is None:
-            tally = self._search(floors | {hurdle.member: floor}, hurdle.ranking)
+            tally = self._search(floors | {constraint.member: floor}, constraint.ranking)
             if tally.count or not tally.is_complete:
                 nearer, tally.is_complete = tally, False
             floor /= 4
-        whole = self._search(floors | {hurdle.member: 0}, hurdle.ranking)
+        whole = self._search(floors | {constraint.member: 0}, constraint.ranking)
         return whole if whole.is_complete or not (nearer and nearer.count) else nearer
 
-    def _search(self, floors: Mapping[Member, float], ranking: Ranking | None = None) -> _Tally:
-        tally = _Tally(ranking, self._procedure.no_rules())
-        runner = Runner(self._threads, min(self._turn, self._end - time.monotonic()))
+    def _search(self, floors: Mapping[Member, float], ranking: Ranking | None = None) -> _NearMisses:
+        tally = _NearMisses(ranking, self._procedure.no_rules())
+        runner = Runner(self._threads, min(self._seconds_each, self._end - time.monotonic()))
         try:
             runner.check_time()
-            for turn in waive(self._procedure, floors).turns(runner):
-                runner.run(turn.search, turn.judge, keep=tally.keep)
+            for each in self._procedure.waived(floors).passes(runner):
+                runner.run(each.search, each.judge, tally.keep)
             tally.is_complete = True
         # A quantifier may fail on tables that another one usually keeps from it.
         except (LimitError, PluginError, TaskError):
             self._ran_out = True
         return tally
 
-    def _nearest_miss(self, tally: _Tally) -> Iterator[str]:
+    def _nearest_miss(self, tally: _NearMisses) -> Iterator[str]:
         if tally.ranking and (rule := tally.best()):
             reading = next(Reading.each(rule))
-            formula = view_of(self._procedure.findings(rule, Runner())).formula(reading)
+            formula = view_of(self._procedure.findings(rule)).formula(reading)
             value = reading.cells[tally.ranking.column]
             shown = f"{value:,.0f}" if float(value).is_integer() else number(value, 4)
             among = "" if tally.is_complete else " found in a short search"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guha.confirm.study import Study
+from guha.confirm.split import hold_out
 from guha.data.bits import Codes
 from guha.data.catalog import Catalog
 from guha.data.cells import quoted
@@ -15,7 +15,6 @@ from guha.errors import DataError
 from guha.guidance.columns import Advice, advise
 from guha.guidance.draft import Draft
 from guha.guidance.thresholds import Thresholds, choose_thresholds
-from guha.plugins.registry import Registry
 from guha.task.data import DataSpec
 
 _CASES_PER_CATEGORY = 10  # with fewer, a column may fix the target by chance
@@ -44,7 +43,7 @@ def propose_task(spec: DataSpec, target: str | None = None) -> Proposal:
     draft = Draft(table, advice, goal)
     task = draft.task(Thresholds())
     # Thresholds are tuned on the search rows alone, so that the held-out ones remain a fair test.
-    searched = Study(task, Catalog(table, task.attributes), Registry()).procedure.catalog
+    searched, _ = hold_out(task, Catalog(table, task.attributes))
     thresholds, rules = choose_thresholds(draft.task, searched, longest=3 if goal else 2)
     notices = [*table.source.notices, *_notices([*advice, goal] if goal else advice)]
     return Proposal(draft.text(thresholds), notices if rules else [*notices, _NO_RULES])
@@ -68,7 +67,7 @@ def _notices(advice: list[Advice]) -> Iterator[str]:
 def _counting_column(table: Table, advice: list[Advice], goal: Advice | None) -> str | None:
     """In a table of counts, most combinations of the other columns' values have a row, and none has two."""
     named = [each.column for each in advice if each.column.lower() in _NAMES_OF_COUNTS]
-    if len(named) != 1 or table.weights is not None or table.source.baskets:
+    if len(named) != 1 or table.frequencies is not None or table.source.baskets:
         return None
     counts = table.column(named[0]).numbers
     if not ((counts >= 0) & (counts == np.floor(counts))).all() or not 1 < counts.max() < _MOST_CASES:

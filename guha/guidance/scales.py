@@ -5,11 +5,6 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-# Answers that stand on no scale.
-NO_ANSWER = frozenset(
-    {"?", "-", "na", "n/a", "unknown", "missing", "refused", "no answer", "don't know", "not applicable"}
-)
-
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _MONTHS = "january february march april may june july august september october november december"
 _CYCLES = [[name[:letters] for name in names.split()] for names in (_WEEKDAYS, _MONTHS) for letters in (3, 9)]
@@ -74,10 +69,6 @@ def find_scale(labels: Sequence[str]) -> Scale | None:
             if all(ranks[words[low]] < ranks[words[high]] for low, high in pairwise(order)):
                 return Scale(order, cyclic)
     return None
-
-
-def is_no_answer(label: str) -> bool:
-    return label.casefold().replace("’", "'") in NO_ANSWER
 
 
 def _word(label: str) -> str:

@@ -5,7 +5,7 @@ One cedent is held as a row of literal ids in any order: id i is `space.literals
 and all zeros is the empty cedent.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -14,6 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
+from guha.language.roles import Role
+
+Ids = NDArray[np.int32]
 
 
 class Literal(NamedTuple):
@@ -43,10 +46,16 @@ class CedentSpace:
     `least` covers the parts' minima: the empty cedent belongs to the space exactly when it is 0.
     """
 
-    literals: tuple[Literal, ...]
-    parts: tuple[Part, ...]
-    least: int
-    most: int
+    role: Role
+    literals: tuple[Literal, ...] = ()
+    parts: tuple[Part, ...] = ()
+    least: int = 0
+    most: int = 0
+
+    @property
+    def width(self) -> int:
+        """The length of a row of ids. Even the empty cedent takes one."""
+        return max(self.most, 1)
 
     @cached_property
     def attributes(self) -> tuple[Attribute, ...]:
@@ -68,7 +77,7 @@ class CedentSpace:
         }
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any], attributes: Mapping[str, Attribute]) -> Self:
+    def from_json(cls, role: Role, stored: Mapping[str, Any], attributes: Mapping[str, Attribute]) -> Self:
         """The inverse of `to_json`, given the attributes by name."""
         literals = tuple(
             Literal(**entry)._replace(
@@ -76,20 +85,60 @@ class CedentSpace:
             )
             for entry in stored["literals"]
         )
-        return cls(literals, tuple(Part(**part) for part in stored["parts"]), stored["least"], stored["most"])
+        return cls(
+            role, literals, tuple(Part(**part) for part in stored["parts"]), stored["least"], stored["most"]
+        )
 
 
-EMPTY = CedentSpace(literals=(), parts=(), least=0, most=0)
+@dataclass(frozen=True, eq=False)
+class Cedents:
+    """One cedent for each of many rules. Rules share cedents, so `which` points into the rows of `shared`."""
+
+    space: CedentSpace
+    shared: Ids  # [any, length]: literal ids in any order, padded with 0
+    which: Ids
+
+    @classmethod
+    def of(cls, space: CedentSpace, ids: Ids) -> "Cedents":
+        """One for each row of ids."""
+        return cls(space, ids, np.arange(len(ids), dtype=np.int32))
+
+    @classmethod
+    def none(cls, space: CedentSpace) -> "Cedents":
+        return cls.of(space, np.empty((0, space.width), np.int32))
+
+    def __len__(self) -> int:
+        return len(self.which)
+
+    @property
+    def role(self) -> Role:
+        return self.space.role
+
+    @property
+    def ids(self) -> Ids:
+        return self.shared.take(self.which, axis=0)
+
+    def take(self, rules: NDArray[np.integer] | slice) -> "Cedents":
+        return Cedents(self.space, self.shared, self.which[rules])
+
+    def attribute(self, rule: int) -> Attribute:
+        """That of a rule's first literal, which for an axis is the only one."""
+        return self.space.literals[int(self.shared[self.which[rule], 0]) - 1].attribute
+
+    @classmethod
+    def join(cls, pieces: Sequence["Cedents"]) -> "Cedents":
+        tables = {id(piece.shared): piece.shared for piece in pieces}
+        starts = dict(zip(tables, np.cumsum([0, *map(len, tables.values())]).tolist(), strict=False))
+        which = np.concatenate([piece.which for piece in pieces])
+        end = 0
+        for piece in pieces:
+            end += len(piece)
+            if start := starts[id(piece.shared)]:
+                which[end - len(piece) : end] += start
+        return cls(pieces[0].space, np.concatenate(list(tables.values())), which)
 
 
-def clash(first: Attribute, second: Attribute) -> bool:
-    """Whether one rule may not use both: they come from one column, and are not different parts of a date."""
-    if first.column != second.column:
-        return False
-    return first.date_part is None or second.date_part is None or first.date_part == second.date_part
-
-
-def in_declared_order(ids: NDArray[np.int32]) -> NDArray[np.int32]:
+def in_declared_order(ids: Ids) -> Ids:
     """Each cedent's ids ascending, with the padding last."""
     wrapped = ids.astype(np.uint32, order="C")
     wrapped -= 1  # padding wraps round to the largest number

@@ -6,6 +6,8 @@ from itertools import combinations
 from math import comb
 from typing import NamedTuple
 
+from guha.data.attribute import Attribute
+
 Coefficient = tuple[int, ...]
 
 
@@ -34,22 +36,30 @@ TYPES = {
 class Generated:
     """The coefficients of one type over a number of categories. They are listed only when asked for."""
 
-    def __init__(self, kind: str, categories: int, least: int, most: int) -> None:
+    def __init__(self, kind: str, attribute: Attribute, least: int, most: int) -> None:
         self._type = TYPES[kind]
-        self._categories = categories
+        categories = self._categories = (
+            attribute.scale_size if self._type.needs_order else len(attribute.labels)
+        )
+        # A category outside the order has no neighbours, but may stand alone.
+        self._apart = [(category,) for category in range(categories, len(attribute.labels)) if least == 1]
         # The set of all categories says nothing, and is made only where there is no other.
         longest = categories - 1 if categories > 1 else categories
         self.lengths = range(least, min(most, longest) + 1)
 
     def sizes(self) -> Iterator[tuple[int, int]]:
         """Each length, and how many coefficients have it."""
-        return ((length, self._type.how_many(self._categories, length)) for length in self.lengths)
+        return (
+            (length, self._type.how_many(self._categories, length) + len(self._apart) * (length == 1))
+            for length in self.lengths
+        )
 
     @cached_property
     def members(self) -> list[Coefficient]:
         """In dictionary order: 1, 12, 13, 2, 23, 3."""
         generate = self._type.generate
-        return sorted(tuple(one) for length in self.lengths for one in generate(self._categories, length))
+        made = sorted(tuple(one) for length in self.lengths for one in generate(self._categories, length))
+        return made + self._apart
 
 
 class Fixed:

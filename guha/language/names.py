@@ -18,7 +18,7 @@ class Match(NamedTuple):
     exact: bool
 
 
-class Names:
+class NamePatterns:
     """Looks names up in a catalog. In a pattern `*` is any text and `?` any one character."""
 
     def __init__(self, catalog: Catalog) -> None:

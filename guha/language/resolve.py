@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from guha.data.catalog import Catalog
 from guha.errors import LimitError, TaskError
-from guha.language.cedent import EMPTY, CedentSpace, Literal, Part
+from guha.language.cedent import CedentSpace, Literal, Part
+from guha.language.roles import Role
 from guha.language.settings import Setting, parts_of, settings_of
 from guha.language.size import count_rules
 from guha.task.cedents import CedentSpec
@@ -20,18 +21,17 @@ MAX_PARTS = 200
 _NEGATIONS = {"positive": (False,), "negative": (True,), "both": (False, True)}
 
 
-def resolve_cedent(
-    spec: CedentSpec | None, catalog: Catalog, key: str, default_length: tuple[int, int]
-) -> CedentSpace:
-    """The cedents that the task's section `key` allows."""
+def resolve_cedent(spec: CedentSpec | None, catalog: Catalog, role: Role) -> CedentSpace:
+    """The cedents that the task's section for a role allows. Without one there is only the empty cedent."""
     if spec is None:
-        return EMPTY
+        return CedentSpace(role)
+    key = role.key
     if len(spec.parts) > MAX_PARTS:
         raise LimitError(
             f"a cedent may have {MAX_PARTS} parts at most; `exclusive` can replace parts of one literal",
             at=(key, "parts"),
         )
-    least, most = spec.length or default_length
+    least, most = spec.length or role.length
     settings = settings_of(spec, catalog, key)
     _check_size(settings)
     parts = _parts(spec, key, settings, most)
@@ -45,7 +45,7 @@ def resolve_cedent(
     if most > MAX_LENGTH:
         raise LimitError(f"a cedent may have {MAX_LENGTH} literals at most; shorten it", at=(key, "length"))
     literals = tuple(_literals(settings, {declared: kept for kept, declared in enumerate(parts)}))
-    return _within_reach(CedentSpace(literals, tuple(parts.values()), least, most), key)
+    return _within_reach(CedentSpace(role, literals, tuple(parts.values()), least, most), key)
 
 
 def _parts(spec: CedentSpec, key: str, settings: list[Setting], cedent_most: int) -> dict[int, Part]:
@@ -80,7 +80,7 @@ def _within_reach(space: CedentSpace, key: str) -> CedentSpace:
             at=(key, "length"),
         )
     if reached == [0]:
-        return EMPTY
+        return CedentSpace(space.role)
     parts = tuple(part._replace(most=min(part.most, reached[-1])) for part in space.parts)
     return replace(space, parts=parts, most=reached[-1])
 

@@ -9,7 +9,7 @@ from guha.data.catalog import Catalog
 from guha.data.cells import quoted
 from guha.errors import KeyPath, TaskError
 from guha.language.coefficients import TYPES, Coefficients, Fixed, Generated
-from guha.language.names import Names
+from guha.language.names import NamePatterns
 from guha.task.cedents import CedentSpec, LiteralSpec, PartSpec
 
 _SHOWN_LABELS = 30
@@ -43,13 +43,13 @@ def parts_of(spec: CedentSpec, key: str) -> list[tuple[PartSpec, KeyPath]]:
 
 def settings_of(spec: CedentSpec, catalog: Catalog, key: str) -> list[Setting]:
     """The attributes that yield literals, in declared order."""
-    names = Names(catalog)
+    names = NamePatterns(catalog)
     entries = _share_out(list(_entries(spec, names, key)))
     classes = _classes(spec, names, key, entries)
     by_pattern = [name for entry in entries if not entry.exact for name in entry.names]
     identifiers = catalog.identifiers(by_pattern) if by_pattern else set()
     if passed := [name for name in by_pattern if name in identifiers]:
-        notify(catalog, f"Patterns pass over {quoted(passed)}: nearly every value differs.")
+        catalog.notify(f"Patterns pass over {quoted(passed)}: nearly every value differs.")
     wanted = [name for entry in entries for name in entry.names if name not in identifiers]
     attributes = dict(zip(wanted, catalog.attributes(wanted), strict=True))
     settings = []
@@ -64,7 +64,7 @@ def settings_of(spec: CedentSpec, catalog: Catalog, key: str) -> list[Setting]:
     return settings
 
 
-def _entries(spec: CedentSpec, names: Names, key: str) -> Iterator[_Entry]:
+def _entries(spec: CedentSpec, names: NamePatterns, key: str) -> Iterator[_Entry]:
     """Each entry with all that it matches, less the exceptions."""
     cedent_exact, cedent_all = names.match_all(spec.excepted if spec.parts else (), (key, "except"))
     for index, (part, at) in enumerate(parts_of(spec, key)):
@@ -87,7 +87,7 @@ def _share_out(entries: list[_Entry]) -> list[_Entry]:
     return [entry._replace(names=[n for n in entry.names if owners[n] is entry]) for entry in entries]
 
 
-def _classes(spec: CedentSpec, names: Names, key: str, entries: list[_Entry]) -> dict[str, int]:
+def _classes(spec: CedentSpec, names: NamePatterns, key: str, entries: list[_Entry]) -> dict[str, int]:
     """The number of each attribute's class of equivalence."""
     part_of = {name: entry.part for entry in entries for name in entry.names}
     scopes: list[tuple[PartSpec, KeyPath, int | None]] = [(spec, (key,), None)]
@@ -119,7 +119,7 @@ def _fitting(entry: _Entry, attributes: list[Attribute], catalog: Catalog) -> di
     by_scale: dict[object, Coefficients | None] = {}
     fitting, misfits = {}, []
     for attribute in attributes:
-        scale = attribute.labels, attribute.date_part
+        scale = attribute.labels, attribute.numbers, attribute.scale_size
         if scale not in by_scale:
             by_scale[scale] = _coefficients(attribute, entry.spec)
         if coefficients := by_scale[scale]:
@@ -137,7 +137,7 @@ def _fitting(entry: _Entry, attributes: list[Attribute], catalog: Catalog) -> di
     if misfits:
         lack = "no such category" if entry.spec.category else "too few categories"
         passed = quoted(attribute.name for attribute in misfits)
-        notify(catalog, f"The pattern {entry.at[-1]!r} passes over {passed}: {lack}.")
+        catalog.notify(f"The pattern {entry.at[-1]!r} passes over {passed}: {lack}.")
     return fitting
 
 
@@ -146,7 +146,7 @@ def _coefficients(attribute: Attribute, spec: LiteralSpec) -> Coefficients | Non
         named = {attribute.category(label) for label in spec.category}
         return None if None in named else Fixed({category for category in named if category is not None})
     kind, lengths = spec.generator
-    generated = Generated(kind, len(attribute.labels), *lengths)
+    generated = Generated(kind, attribute, *lengths)
     return generated if generated.lengths else None
 
 
@@ -160,6 +160,11 @@ def _why_none(attribute: Attribute, spec: LiteralSpec) -> str:
 
 
 def needs_order(attribute: Attribute, kind: str) -> str:
+    if attribute.ordered:
+        return (
+            f"`{kind}` needs ordered categories, but {attribute.labels[-1]!r} has no place in the order of "
+            f"{attribute.name!r}. Remove its `missing_as`."
+        )
     name, *labels = (
         json.dumps(text, ensure_ascii=False) for text in (attribute.name, *attribute.labels[:_SHOWN_LABELS])
     )
@@ -170,13 +175,7 @@ def needs_order(attribute: Attribute, kind: str) -> str:
     )
     rest = ", ..." if len(attribute.labels) > len(labels) else ""
     return (
-        f"`{kind}` needs ordered categories, but {attribute.name!r} is text with no declared order. "
+        f"`{kind}` needs ordered categories, but {attribute.name!r} has no declared order. "
         f"Under `attributes:` add this line, with the labels in their right order:\n"
         f"  {name}: {{{column}order: [{', '.join(labels)}{rest}]}}"
     )
-
-
-def notify(catalog: Catalog, notice: str) -> None:
-    # One pattern often stands on both sides of a rule.
-    if notice not in catalog.notices:
-        catalog.notices.append(notice)

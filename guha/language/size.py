@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 from guha.data.attribute import Attribute
 from guha.errors import LimitError
-from guha.language.cedent import CedentSpace, Literal, clash
+from guha.language.cedent import CedentSpace, Literal
+from guha.language.clashes import clash
 
 MAX_STATES = 100_000
 
@@ -28,7 +29,7 @@ Joining = tuple[int | None, int | None]
 _NO_MARKS: Marks = frozenset()
 
 
-class _Tally(NamedTuple):
+class _Length(NamedTuple):
     """A length that is bounded: a cedent's, or a part's."""
 
     least: int
@@ -123,7 +124,7 @@ def _joined_alike(own: Joining, joinings: set[Joining]) -> _Choice:
     return _Choice(1, (), frozenset([("joining", own)] if unlike else []), unlike)
 
 
-def _count(tallies: list[_Tally], offered: list[list[_Choice]]) -> list[int]:
+def _count(tallies: list[_Length], offered: list[list[_Choice]]) -> list[int]:
     alike = Counter(map(tuple, filter(None, offered)))
     steps = [_Step(choices, alike[choices]) for choices in _linked_together(list(alike))]
     last_step: dict[Hashable, int] = {}
@@ -152,13 +153,13 @@ def _count(tallies: list[_Tally], offered: list[list[_Choice]]) -> list[int]:
 
 def _offers(
     spaces: Sequence[CedentSpace], sharing: Sequence[int] = ()
-) -> tuple[list[_Tally], dict[Attribute, list[_Offer]]]:
+) -> tuple[list[_Length], dict[Attribute, list[_Offer]]]:
     """The lengths to watch, the first cedent's first, and the choices that each attribute offers.
 
     The cedents in `sharing` do not bar each other from a column.
     """
     rivals = _rivals({attribute: None for space in spaces for attribute in space.attributes})
-    tallies = [_Tally(space.least, space.most) for space in spaces]
+    tallies = [_Length(space.least, space.most) for space in spaces]
     offers: dict[Attribute, list[_Offer]] = defaultdict(list)
     for side, space in enumerate(spaces):
         user, others = (side, (None, side)) if side in sharing else (None, (None, *sharing))
@@ -169,7 +170,9 @@ def _offers(
         for part, (least, most, _) in enumerate(space.parts):
             if least or most < min(space.most, sizes[part]) or part in with_remaining:
                 watched[part] = len(tallies)
-                tallies.append(_Tally(least, most, ("basic", side, part) if part in with_remaining else None))
+                tallies.append(
+                    _Length(least, most, ("basic", side, part) if part in with_remaining else None)
+                )
         made: dict[Hashable, _Offer] = {}  # a wide table has thousands of attributes that offer the same
         for (attribute, part, basic, exclusive), literals in settings.items():
             kind = part, basic, exclusive, literals, attribute in rivals and _origin(attribute)
@@ -227,7 +230,7 @@ def _linked_together(attributes: list[tuple[_Choice, ...]]) -> list[tuple[_Choic
     return [attributes[index] for index in order]
 
 
-def _take(states: States, step: _Step, tallies: list[_Tally]) -> States:
+def _take(states: States, step: _Step, tallies: list[_Length]) -> States:
     """Use any number of a step's attributes. They are alike, so a binomial coefficient says which."""
     reached = defaultdict(int, states)
     for used in range(1, step.attributes + 1):
@@ -244,7 +247,7 @@ def _take(states: States, step: _Step, tallies: list[_Tally]) -> States:
     return reached
 
 
-def _add_literal(states: States, choices: tuple[_Choice, ...], tallies: list[_Tally]) -> States:
+def _add_literal(states: States, choices: tuple[_Choice, ...], tallies: list[_Length]) -> States:
     grown: States = defaultdict(int)
     for (lengths, marks), rules in states.items():
         for choice in choices:
@@ -259,7 +262,7 @@ def _add_literal(states: States, choices: tuple[_Choice, ...], tallies: list[_Ta
     return grown
 
 
-def _forget(states: States, ended: set[Hashable], tallies: list[_Tally]) -> States:
+def _forget(states: States, ended: set[Hashable], tallies: list[_Length]) -> States:
     """Drop the states that fail a finished tally, and merge those that differ only in what has ended."""
     finished = {index: tallies[index] for index in ended if isinstance(index, int)}
     spent = ended | {tally.basic_mark for tally in finished.values()}
@@ -271,5 +274,5 @@ def _forget(states: States, ended: set[Hashable], tallies: list[_Tally]) -> Stat
     return merged
 
 
-def _satisfies(tally: _Tally, length: int, marks: Marks) -> bool:
+def _satisfies(tally: _Length, length: int, marks: Marks) -> bool:
     return length >= tally.least and (length == 0 or tally.basic_mark is None or tally.basic_mark in marks)

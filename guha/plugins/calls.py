@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guha.errors import GuhaError, KeyPath, PluginError
-from guha.plugins.tables import Flags, Floats, Tables, columns_of
+from guha.tables import Flags, Floats, Tables, columns_of
 
 _MANY = "It gets many tables at once, so each count is an array:"
 # Advice on the usual slips, by a part of the message that NumPy gives for each.

@@ -1,37 +1,47 @@
 """All the quantifiers of a task, judged together."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import and_
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from guha.plugins.bounds import Bounds
-from guha.plugins.completions import CELLS, NineFold
+from guha.bounds import Bounds
+from guha.completions.nine_fold import CELLS, NineFold
+from guha.completions.verdicts import MODES, Optimistic, Secured
 from guha.plugins.criterion import BoundMeasure, Criterion
-from guha.plugins.missing import MODES, Optimistic, Secured
 from guha.plugins.quantifier import Direction
-from guha.plugins.tables import Flags, Floats, FourFold, Tables
+from guha.tables import Flags, Floats, FourFold, Tables
 
 # Batches of this size keep a calculation's temporary arrays in the processor's cache.
 _TABLES_AT_ONCE = 16384
 # Columns that a measure must not take over.
-_TAKEN = {*CELLS, "confidence", "lift", "antecedent", "succedent", "condition", "histogram", "table"}
+_TAKEN = {*CELLS, "confidence", "lift", "antecedent", "succedent", "condition", "histogram", "rest", "table"}
 _TAKEN |= {"p_adjusted", "confirmed"}
 
 
 class Criteria:
     """Holds no state that changes, so several threads may use it at once."""
 
-    def __init__(self, members: Sequence[Criterion], missing: str = "delete") -> None:
+    def __init__(self, members: Sequence[Criterion], missing: str = "complete") -> None:
         self.members = tuple(members)
         self.missing = missing
         self.bounds = reduce(and_, (member.bounds for member in members), Bounds())
         self._unknowns = MODES[missing](self.members) if missing in MODES else None
         self._names = _name_columns(self.members)
         # The result column of each member that has a measure.
-        self.columns = {member: self._names[member.measure] for member in members if member.measure}
+        self.columns: dict[Any, str] = {each: self._names[each.measure] for each in members if each.measure}
+
+    @property
+    def texts(self) -> dict[Criterion, str]:
+        return {member: member.text for member in self.members}
+
+    def waived(self, floors: Mapping[Any, float]) -> "Criteria":
+        """With the members in `floors` waived, each down to its floor: see `Criterion.waived`."""
+        members = [each.waived(floors[each]) if each in floors else each for each in self.members]
+        return Criteria(members, self.missing)
 
     def verdict(self, tables: Tables | NineFold) -> Flags:
         if isinstance(tables, NineFold):
@@ -85,7 +95,7 @@ class Criteria:
         for source, values in mode.judged_by(tables):
             name = f"{self.missing}_{source if isinstance(source, str) else self.columns[source]}"
             # A measure that two quantifiers limit from opposite sides has two worst values.
-            if name in columns and isinstance(mode, Secured) and isinstance(source, Criterion):
+            if name in columns and isinstance(mode, Secured) and not isinstance(source, str):
                 name = f"{name}_for_{source.name}"
             columns[name] = values
         return columns

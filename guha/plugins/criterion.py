@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
@@ -9,13 +10,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from guha.bounds import Bounds
+from guha.completions.classes import IMPLICATIONAL, WEAKLY_IMPLICATIONAL
 from guha.errors import KeyPath, PluginError, TaskError
-from guha.plugins.bounds import Bounds
 from guha.plugins.calls import Caller
-from guha.plugins.classes import IMPLICATIONAL, WEAKLY_IMPLICATIONAL
-from guha.plugins.parameters import Parameter, check_arguments, spell_value
+from guha.plugins.parameters import Parameter, check_arguments, format_value
 from guha.plugins.quantifier import Direction, Function, Measure, Quantifier, asked_by
-from guha.plugins.tables import Flags, Floats, Tables
+from guha.tables import Flags, Floats, Tables
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class BoundMeasure:
     arguments: Mapping[str, Any]
     at: KeyPath
     bounds: Callable[..., Bounds] | None = None
+    absolute: bool = False
 
     @classmethod
     def of(
@@ -36,7 +38,10 @@ class BoundMeasure:
     ) -> Self:
         needed = _asked(measure.function, arguments, skipped=1)
         bounds = measure.bounds and partial(measure.bounds, **_asked(measure.bounds, arguments, skipped=1))
-        return cls(quantifier, measure.name, measure.function, higher, needed, at, bounds)
+        absolute = measure.absolute
+        if callable(absolute):
+            absolute = Caller(quantifier.name, at).call(absolute, _asked(absolute, arguments))
+        return cls(quantifier, measure.name, measure.function, higher, needed, at, bounds, bool(absolute))
 
     def __call__(self, tables: Tables) -> Floats:
         function = self.function or attrgetter(self.name)
@@ -58,6 +63,7 @@ class Criterion:
         self.name = quantifier.name
         self.ordered = quantifier.ordered
         self.at = at
+        self._is_waived = False
         self._caller = Caller(self.name, at)
         self.arguments = check_arguments(quantifier.parameters, raw, rows, at)
         try:
@@ -78,13 +84,22 @@ class Criterion:
             )
 
     def verdict(self, tables: Tables) -> Flags:
+        if self._is_waived:
+            return np.ones(len(tables), np.bool_)
         return self._caller.flags(self.quantifier.function, self.arguments, tables)
+
+    def waived(self, floor: float) -> Self:
+        """A copy that accepts every table but still measures it. It may prune below `floor` rows."""
+        waived, bounds = copy(self), self.bounds
+        waived._is_waived = True
+        waived.bounds = Bounds(least_a=min(bounds.least_a, floor), least_rows=min(bounds.least_rows, floor))
+        return waived
 
     @property
     def text(self) -> str:
         """Such as `founded_implication(p=0.9)`. Parameters left at their default are not shown."""
         shown = [
-            f"{parameter.name}={spell_value(self.arguments[parameter.name])}"
+            f"{parameter.name}={format_value(self.arguments[parameter.name])}"
             for parameter in self.quantifier.parameters
             if self.arguments[parameter.name] != parameter.default
         ]
@@ -119,9 +134,8 @@ class Comparison:
         self.ordered = quantifier.ordered
         if not (measure := quantifier.measure):
             raise TaskError(f"Quantifier {self.name!r} declares no measure to compare.", at=at)
-        needed = [
-            each for each in quantifier.parameters if each.name in asked_by(measure.function, skipped=1)
-        ]
+        asked = asked_by(measure.function, skipped=1) + asked_by(measure.absolute)
+        needed = [each for each in quantifier.parameters if each.name in asked]
         threshold = next((each.name for each in quantifier.parameters if each not in needed), None)
         if isinstance(raw, Mapping) and "at_least" not in raw and threshold != "at_most":
             raw = {"at_least" if key == threshold else key: value for key, value in raw.items()}
@@ -138,6 +152,12 @@ class Comparison:
     def verdict(self, compared: Floats) -> Flags:
         """Whether each difference or ratio is within the limits. An undefined one is not."""
         return (compared >= self.at_least) & (compared <= self.at_most)
+
+    def waived(self) -> Self:
+        """A copy without limits."""
+        waived = copy(self)
+        waived.at_least, waived.at_most = -math.inf, math.inf
+        return waived
 
 
 def _asked(declared: object, arguments: Mapping[str, Any], skipped: int = 0) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class Range:
     def __contains__(self, value: float) -> bool:
         return self.above < value < self.below and self.at_least <= value <= self.at_most
 
-    def spell(self, name: str) -> str:
+    def format(self, name: str) -> str:
         ends = [
             (self.above, f"{self.above:g} < "),
             (self.at_least, f"{self.at_least:g} ≤ "),
@@ -101,17 +101,17 @@ class Parameter:
         if isinstance(raw, bool) and not isinstance(value, bool):
             raise TaskError(f"{self.name} cannot be {raw!r}: it should be a number.", at=at)
         if self.range and isinstance(value, int | float) and value not in self.range:
-            raise TaskError(f"{self.name} cannot be {raw}: it needs {self.range.spell(self.name)}.", at=at)
+            raise TaskError(f"{self.name} cannot be {raw}: it needs {self.range.format(self.name)}.", at=at)
         return value
 
     def __str__(self) -> str:
-        text = self.range.spell(self.name) if self.range else self.name
+        text = self.range.format(self.name) if self.range else self.name
         if self.choices:
             text += ": " + " or ".join(map(str, self.choices))
         if self.required:
             return text
         return (
-            f"{text} (optional)" if self.default is None else f"{text} (default {spell_value(self.default)})"
+            f"{text} (optional)" if self.default is None else f"{text} (default {format_value(self.default)})"
         )
 
 
@@ -154,15 +154,15 @@ def check_arguments(
     }
 
 
-def spell_value(value: object) -> str:
+def format_value(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key}: {spell_value(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{key}: {format_value(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(spell_value, value)) + "]"
+        return "[" + ", ".join(map(format_value, value)) + "]"
     return str(value)
 
 

@@ -10,12 +10,12 @@ from typing import Any, TypedDict, Unpack, overload
 
 import numpy as np
 
+from guha.bounds import Bounds
+from guha.completions.classes import QuantifierClass
 from guha.errors import PluginError
-from guha.plugins.bounds import Bounds
-from guha.plugins.classes import QuantifierClass
 from guha.plugins.installed import pickle_by_value
 from guha.plugins.parameters import read_parameter
-from guha.plugins.tables import TABLE_KINDS, FourFold, Tables, columns_of
+from guha.tables import TABLE_KINDS, FourFold, Tables, columns_of
 
 Function = Callable[..., Any]
 
@@ -34,12 +34,14 @@ class Measure:
 
     Without a function, `name` is a property of the tables, such as `confidence`. `bounds` takes a value
     and any parameters, and says what a table with so good a measure satisfies; `select.top` prunes by it.
+    With `absolute` the column keeps its sign, but rules are ranked and compared by its size.
     """
 
     name: str
     function: Function | None = None
     higher_is_better: bool | Callable[..., bool] = True
     bounds: Callable[..., Bounds] | None = None
+    absolute: bool | Callable[..., bool] = False
 
 
 class Declarations(TypedDict, total=False):
@@ -146,6 +148,7 @@ class Quantifier:
             self._check_measure(measure)
             self._note_function("measure", measure.function, skipped=1)
             self._note_function("higher_is_better", measure.higher_is_better)
+            self._note_function("absolute", measure.absolute)
             self._note_function("measure's bounds", measure.bounds, skipped=1)
 
     def _check_measure(self, measure: object) -> None:

@@ -7,14 +7,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from guha.bounds import Bounds
 from guha.errors import KeyPath, PluginError, TaskError, suggest
-from guha.plugins.bounds import Bounds
 from guha.plugins.criteria import Criteria
 from guha.plugins.criterion import Comparison, Criterion
 from guha.plugins.quantifier import Quantifier
 from guha.plugins.sources import Offer, file_offers, installed_offers
-from guha.plugins.tables import TABLE_KINDS, FourFold, Tables
 from guha.plugins.trial import Trial
+from guha.tables import TABLE_KINDS, FourFold, Tables
 
 Plugin = Quantifier | str | PathLike[str]
 
@@ -22,7 +22,7 @@ _TRIAL_TABLES = 200
 
 
 @dataclass(frozen=True)
-class Entry:
+class QuantifierEntry:
     """What is listed about a quantifier, as text."""
 
     name: str
@@ -37,7 +37,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Listing:
-    quantifiers: tuple[Entry, ...]
+    quantifiers: tuple[QuantifierEntry, ...]
     broken: tuple[str, ...]  # a sentence for each plugin that cannot be used
 
 
@@ -66,7 +66,7 @@ class Registry:
         quantifiers: Mapping[Any, object],
         *,
         table: type[Tables] = FourFold,
-        missing: str = "delete",
+        missing: str = "complete",
         rows: int | None = None,
         at: KeyPath = ("quantifiers",),
     ) -> Criteria:
@@ -176,9 +176,9 @@ def _clash(name: str, offers: Iterable[Offer]) -> str:
     return f"More than one quantifier is named {name!r}, from {sources}. Rename or remove one."
 
 
-def _entry(quantifier: Quantifier, source: str) -> Entry:
+def _entry(quantifier: Quantifier, source: str) -> QuantifierEntry:
     classes = quantifier.classes
-    return Entry(
+    return QuantifierEntry(
         name=quantifier.name,
         kind=quantifier.table.kind,
         summary=quantifier.summary,

@@ -15,7 +15,7 @@ from guha.plugins.calls import describe_failure
 from guha.plugins.hidden import in_sight
 from guha.plugins.installed import quantifier_entry_points
 from guha.plugins.quantifier import Quantifier
-from guha.plugins.tables import TABLE_KINDS
+from guha.tables import TABLE_KINDS
 
 
 @dataclass(frozen=True)

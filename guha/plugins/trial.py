@@ -7,10 +7,10 @@ from itertools import product
 
 import numpy as np
 
-from guha.plugins.bounds import Bounds
-from guha.plugins.classes import QuantifierClass
+from guha.bounds import Bounds
+from guha.completions.classes import QuantifierClass
 from guha.plugins.criterion import BoundMeasure, Criterion
-from guha.plugins.tables import CrossTable, Flags, Floats, FourFold, Histogram, Tables
+from guha.tables import CrossTable, Flags, Floats, FourFold, Histogram, Tables
 
 _ALL_UP_TO = 8  # rows; every pair of four-fold tables this small is tried
 _ROUNDING = 1e-12  # relative; bounds may be off by this much
@@ -59,7 +59,7 @@ class Trial:
         by_size = np.argsort(self._counts.sum(axis=1), kind="stable")
         for part in [*np.array_split(by_size, 8), by_size[:1], by_size[-1:]]:
             if len(differing := part[self._verdict(self._counts[part]) != self._accepted[part]]):
-                table = self._spell(self._counts[differing[0]])
+                table = self._format(self._counts[differing[0]])
                 return f"judges {table} differently in different batches; judge each table alone"
         return None
 
@@ -94,7 +94,7 @@ class Trial:
             return None
         broken = _broken_bounds(bounds, self._tables(case[None]))
         bound = next(text for text in broken if broken[text][0])
-        return f"{self._spell(case)}, which its bound {bound} makes the search skip"
+        return f"{self._format(case)}, which its bound {bound} makes the search skip"
 
     def _class_fault(self, law: QuantifierClass, pairs: Floats) -> str | None:
         def breaks(pairs: Floats) -> Flags:
@@ -106,7 +106,7 @@ class Trial:
 
         if (case := _smallest(pairs, breaks)) is None:
             return None
-        old, new = self._spell(case[:4]), self._spell(case[4:])
+        old, new = self._format(case[:4]), self._format(case[4:])
         return f"is not of the class {law.name!r}: it accepts {old} but not {new}"
 
     def _telling_pairs(self) -> Floats:
@@ -130,7 +130,7 @@ class Trial:
             true, false = np.where(accepted, middle, true), np.where(accepted, false, middle)
         return true
 
-    def _spell(self, counts: Floats) -> str:
+    def _format(self, counts: Floats) -> str:
         whole = counts.astype(np.int64)
         if self._kind is FourFold:
             return f"(a, b, c, d) = {tuple(whole.tolist())}"

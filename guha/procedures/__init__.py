@@ -1,1 +1,1 @@
-"""The procedures of GUHA. Each says what to count and how to judge it."""
+"""The procedures of GUHA, a module for each. docs/architecture.md says how to add one."""

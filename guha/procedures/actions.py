@@ -1,6 +1,7 @@
 """The procedure Ac4ft: a rule's tables before and after some of its attributes change."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
@@ -15,125 +16,139 @@ from guha.engine.threads import Runner
 from guha.errors import LimitError, TaskError
 from guha.language.cedent import CedentSpace, Literal
 from guha.language.resolve import MAX_LITERALS, resolve_cedent
+from guha.language.roles import ANTECEDENT, CONDITION, SUCCEDENT, Role, Use
 from guha.language.size import count_rules, meaning
-from guha.plugins.registry import Registry
-from guha.plugins.tables import Flags, Floats, FourFold
 from guha.procedures import contrasts
-from guha.procedures.comparing import PairCriteria
-from guha.procedures.pairing import Side, common_labels, common_numbers
-from guha.procedures.roles import Positions, Roles, count, count_product, each, product, without
-from guha.procedures.tabulation.folds import StateFolds
-from guha.procedures.two_tables import TwoTablesProcedure
-from guha.rules.table import Rules
-from guha.task.changes import State
-from guha.task.schema import ANTECEDENT_LENGTH, CHANGE_LENGTH, SUCCEDENT_LENGTH, ActionTask
+from guha.procedures.tabulation.four_folds import StateFourFolds
+from guha.procedures.tabulation.kind import TableKind
+from guha.procedures.tabulation.pairing import Pairing, Side, common_labels, common_numbers
+from guha.procedures.tabulation.slots import count_product, product, without
+from guha.procedures.tabulation.two_tables import TwoTablesProcedure
+from guha.rules.counting import CheckTime, four_folds, size_of
+from guha.rules.table import CedentsByRole, Positions, Rules
+from guha.tables import Flags, Floats, FourFold, as_counts
+from guha.task.schema import ActionTask
 
-_STATES: tuple[State, State] = ("before", "after")
+ANTECEDENT_BEFORE = Role("antecedent_before", Use.ANTECEDENT, covers=True, change="antecedent_change")
+ANTECEDENT_AFTER = Role("antecedent_after", Use.ANTECEDENT, change="antecedent_change")
+SUCCEDENT_BEFORE = Role("succedent_before", Use.SUCCEDENT, change="succedent_change")
+SUCCEDENT_AFTER = Role("succedent_after", Use.SUCCEDENT, change="succedent_change")
 
 
 class ActionProcedure(TwoTablesProcedure):
-    task: ActionTask
-    apart = ("antecedent_before", "antecedent_after")
+    roles = (
+        ANTECEDENT,
+        ANTECEDENT_BEFORE,
+        ANTECEDENT_AFTER,
+        SUCCEDENT,
+        SUCCEDENT_BEFORE,
+        SUCCEDENT_AFTER,
+        CONDITION,
+    )
+    table = FourFold
+    second_against_first = True
 
-    def __init__(self, task: ActionTask, catalog: Catalog, registry: Registry) -> None:
-        super().__init__(catalog)
-        self.task = task
-        criteria = PairCriteria.of(task.quantifiers, registry, FourFold, self.rows)
-        self.criteria = replace(criteria, second_against_first=True)
-        spaces = {}
-        self._changing = []  # the sides of a rule that have a change
-        for side, length in (("antecedent", ANTECEDENT_LENGTH), ("succedent", SUCCEDENT_LENGTH)):
-            spaces[side] = resolve_cedent(getattr(task, side), catalog, side, length)
-            if change := getattr(task, key := f"{side}_change"):
-                self._changing.append(side)
-                for state in _STATES:
-                    spaces[f"{side}_{state}"] = resolve_cedent(
-                        change.state(state), catalog, key, CHANGE_LENGTH
-                    )
-        self._fit(StateFolds(spaces), {})
+    task: ActionTask
+
+    def _tables_and_pairs(self) -> tuple[TableKind, Pairing]:
         self.null = (
             "its later outcome is no more common in the later state than in the earlier one"
-            if task.succedent_change
+            if self.task.succedent_change
             else "its confidence is the same in both states"
         )
-
-    @cached_property
-    def sizes(self) -> list[int]:
-        stable = [self.spaces[role] for role in ("antecedent", "succedent", "condition")]
-        return count_rules(stable + [_changes(*self._states(side), side) for side in self._changing])
+        stable, changes = self._resolve(ANTECEDENT, SUCCEDENT), _Changes(self.task, self.catalog)
+        return StateFourFolds({**stable, **changes.spaces}), changes
 
     def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
-        if "succedent" not in self._changing:
+        if not self.task.succedent_change:
             return contrasts.two_confidences(found, held_out)
-        return contrasts.higher_share(
-            FourFold(*(held_out.counts[cell] for cell in ("a2", "b2", "a12", "b12")))
+        return contrasts.higher_share(held_out.four_folds("a2", "b2", "a12", "b12"))
+
+    def _recount(self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Rules:
+        rules = super()._recount(matrix, cedents, check_time)
+        if not self.task.succedent_change:
+            return rules
+        # The test asks how often the later outcome goes with the earlier state.
+        crossed = four_folds(matrix, without(cedents, ANTECEDENT_AFTER, SUCCEDENT_BEFORE))
+        return replace(
+            rules, counts={**rules.counts, "a12": as_counts(crossed.a), "b12": as_counts(crossed.b)}
         )
 
-    def _states(self, side: str) -> tuple[CedentSpace, CedentSpace]:
-        return self.spaces[f"{side}_before"], self.spaces[f"{side}_after"]
 
-    def _sides(self, least_rows: tuple[float, float], runner: Runner) -> tuple[Side, Side]:
-        """Every frequent state. A family is those with the same attributes."""
-        before, after = (self._listed(*pair, runner) for pair in zip(_STATES, least_rows, strict=True))
-        families = np.zeros(count(before), np.int64), np.zeros(count(after), np.int64)
-        for side in self._changing:
-            one, other = common_numbers(*self._states(side), attrgetter("attribute"))
-            labels = common_labels(one[before[f"{side}_before"].ids], other[after[f"{side}_after"].ids])
+class _Changes(Pairing):
+    """The states before and after. A family is the states with the same attributes."""
+
+    apart = ANTECEDENT_BEFORE, ANTECEDENT_AFTER
+
+    def __init__(self, task: ActionTask, catalog: Catalog) -> None:
+        # For each side of a rule that changes, the spaces of its two states.
+        self._states = [
+            (
+                resolve_cedent(change.state("before"), catalog, before),
+                resolve_cedent(change.state("after"), catalog, after),
+            )
+            for before, after in (self.apart, (SUCCEDENT_BEFORE, SUCCEDENT_AFTER))
+            if (change := getattr(task, before.key))
+        ]
+        self.spaces = {space.role.name: space for states in self._states for space in states}
+
+    def count_rules(self, others: list[CedentSpace]) -> list[int]:
+        return count_rules(others + [_as_one_literal_each(*states) for states in self._states])
+
+    def sides(self, matrix: BitMatrix, least_rows: tuple[float, float], runner: Runner) -> tuple[Side, Side]:
+        before, after = (
+            _frequent_states(matrix, spaces, least, runner)
+            for spaces, least in zip(zip(*self._states, strict=True), least_rows, strict=True)
+        )
+        families = np.zeros(size_of(before), np.int64), np.zeros(size_of(after), np.int64)
+        for earlier, later in self._states:
+            one, other = common_numbers(earlier, later, attrgetter("attribute"))
+            labels = common_labels(one[before[earlier.role.name].ids], other[after[later.role.name].ids])
             for family, label in zip(families, labels, strict=True):
                 family[:] = family << 32 | label
         return Side(before, families[0]), Side(after, families[1])
 
-    def _listed(self, state: State, least_rows: float, runner: Runner) -> Roles:
-        factors = {}
-        for side in self._changing:
-            space, least = self.spaces[f"{side}_{state}"], max(least_rows, side == "antecedent")
-            factors[f"{side}_{state}"] = each(
-                space, list_cedents(self.matrix, space, least, runner, f"{side}_change").ids
-            )
-        if count_product(factors) > MOST_LISTED:
-            raise LimitError(
-                f"the changes have more than {MOST_LISTED:,} frequent states. Shorten them, or raise `base`.",
-                at=("antecedent_change",),
-            )
-        return product(factors, 0, MOST_LISTED)
-
-    def _differ(self, first: Roles, second: Roles, left: Positions, right: Positions) -> Flags:
+    def differ(self, first: CedentsByRole, second: CedentsByRole, left: Positions, right: Positions) -> Flags:
         """Every attribute of a change takes another literal, so the states have none in common."""
         differ = np.ones(len(left), np.bool_)
-        for side, (one, other) in self._numbers.items():
-            before, after = one[first[f"{side}_before"].ids].T, other[second[f"{side}_after"].ids].T
-            later = after.take(right, axis=1)
-            for earlier in np.where(before, before, -1):
-                differ &= (earlier[left] != later).all(axis=0)
+        for (earlier, later), (one, other) in zip(self._states, self._numbers, strict=True):
+            before, after = one[first[earlier.role.name].ids].T, other[second[later.role.name].ids].T
+            partners = after.take(right, axis=1)
+            for literals in np.where(before, before, -1):
+                differ &= (literals[left] != partners).all(axis=0)
         return differ
 
-    def _split(self, rules: Roles) -> tuple[Roles, Roles]:
-        return (
-            without(rules, "antecedent_after", "succedent_after"),
-            without(rules, "antecedent_before", "succedent_before"),
+    def split(self, rules: CedentsByRole) -> tuple[CedentsByRole, CedentsByRole]:
+        return without(rules, ANTECEDENT_AFTER, SUCCEDENT_AFTER), without(
+            rules, ANTECEDENT_BEFORE, SUCCEDENT_BEFORE
         )
-
-    def _recount(self, matrix: BitMatrix, rules: Roles) -> Rules:
-        recounted = super()._recount(matrix, rules)
-        if "succedent" not in self._changing:
-            return recounted
-        # The test asks how often the later outcome goes with the earlier state.
-        crossed = self.kind.counts(
-            self.kind.recount(matrix, without(rules, "antecedent_after", "succedent_before"))
-        )
-        return self._with_counts(recounted, {f"{cell}12": crossed[cell] for cell in "ab"})
 
     @cached_property
-    def _numbers(self) -> dict[str, tuple[Ints, Ints]]:
-        return {side: common_numbers(*self._states(side), meaning) for side in self._changing}
+    def _numbers(self) -> list[tuple[Ints, Ints]]:
+        return [common_numbers(*states, meaning) for states in self._states]
 
 
-def _changes(before: CedentSpace, after: CedentSpace, side: str) -> CedentSpace:
+def _frequent_states(
+    matrix: BitMatrix, spaces: Sequence[CedentSpace], least_rows: float, runner: Runner
+) -> CedentsByRole:
+    factors = {}
+    for space in spaces:
+        least = max(least_rows, space.role.use is Use.ANTECEDENT)  # a state must hold in some row
+        factors[space.role.name] = list_cedents(matrix, space, least, runner).cedents
+    if count_product(factors) > MOST_LISTED:
+        raise LimitError(
+            f"the changes have more than {MOST_LISTED:,} frequent states. Shorten them, or raise `base`.",
+            at=(ANTECEDENT_BEFORE.key,),
+        )
+    return product(factors, 0, MOST_LISTED)
+
+
+def _as_one_literal_each(before: CedentSpace, after: CedentSpace) -> CedentSpace:
     """A space for counting, in which each change of an attribute stands as one literal."""
     later, same = Counter(literal.attribute for literal in after.literals), set(map(meaning, after.literals))
     basic = {literal.attribute for literal in after.literals if literal.basic}
     ways = {literal: later[literal.attribute] - (meaning(literal) in same) for literal in before.literals}
-    total, at = sum(ways.values()), (f"{side}_change",)
+    total, at = sum(ways.values()), (before.role.key,)
     if not total:
         raise TaskError("nothing here can change: an attribute needs two different literals", at=at)
     if total > MAX_LITERALS:

@@ -1,15 +1,15 @@
 """The procedures that mine rules, by the name that a task gives."""
 
-from collections.abc import Callable
-
 from guha.procedures.actions import ActionProcedure
+from guha.procedures.cross_table import CrossTableProcedure
 from guha.procedures.four_fold import FourFoldProcedure
-from guha.procedures.one_table import CrossTableProcedure, HistogramProcedure
+from guha.procedures.histogram import HistogramProcedure
 from guha.procedures.procedure import Procedure
-from guha.procedures.two_sets import TwoCrossTablesProcedure, TwoFourFoldsProcedure, TwoHistogramsProcedure
+from guha.procedures.two_cross_tables import TwoCrossTablesProcedure
+from guha.procedures.two_four_folds import TwoFourFoldsProcedure
+from guha.procedures.two_histograms import TwoHistogramsProcedure
 
-# Each is called with its task, a catalog and a registry.
-PROCEDURES: dict[str, Callable[..., Procedure]] = {
+PROCEDURES: dict[str, type[Procedure]] = {
     "4ft": FourFoldProcedure,
     "cf": HistogramProcedure,
     "kl": CrossTableProcedure,

@@ -6,10 +6,10 @@ Fisher's test, or Zelen's for two such tables, then applies to the held-out coun
 
 import numpy as np
 
-from guha.plugins.tables import Flags, Floats, FourFold
 from guha.procedures.zelen import zelen_log_p
-from guha.rules.significance import facing, fisher_log_p
+from guha.rules.significance import fisher_log_p, oriented
 from guha.rules.table import Column, Rules
+from guha.tables import Flags, Floats, FourFold
 
 
 def higher_share(held_out: FourFold) -> Floats:
@@ -20,8 +20,7 @@ def higher_share(held_out: FourFold) -> Floats:
 def two_confidences(found: Rules, held_out: Rules) -> Floats:
     """Whether the confidences of two four-fold tables differ as they did."""
     cells = ("a1", "b1", "a2", "b2")
-    searched, tested = (FourFold(*(rules.counts[cell] for cell in cells)) for rules in (found, held_out))
-    return _as_found(searched, tested)
+    return _as_found(found.four_folds(*cells), held_out.four_folds(*cells))
 
 
 def two_histograms(found: tuple[Column, Column], held_out: tuple[Column, Column]) -> Floats:
@@ -55,7 +54,7 @@ def two_cross_tables(
         rows, columns = _main_contrast(_residuals(searched[0]) - _residuals(searched[1]))
     gaps = _odds_ratio_gaps(*(_merged(tables, rows, columns) for tables in searched))
     signs = np.where(gaps < 0, -1, 1)
-    return zelen_log_p(*(facing(_merged(tables, rows, columns), signs) for tables in tested))
+    return zelen_log_p(*(oriented(_merged(tables, rows, columns), signs) for tables in tested))
 
 
 def _in_one_shape(found: Column, held_out: Column) -> tuple[Floats, Floats]:

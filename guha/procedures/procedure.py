@@ -1,105 +1,85 @@
-"""What all procedures have in common."""
+"""What a procedure declares, and what all of them have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from guha.bounds import Bounds
 from guha.data.attribute import Attribute
+from guha.data.cases import Cases
 from guha.data.catalog import Catalog
 from guha.engine.matrix import BitMatrix
-from guha.engine.search import Candidates, Search
-from guha.engine.threads import Runner
+from guha.engine.search import Candidates, Search, Threshold
+from guha.engine.threads import Runner, Stage
 from guha.errors import TaskError
-from guha.language.cedent import CedentSpace
+from guha.language.cedent import Cedents, CedentSpace
+from guha.language.resolve import resolve_cedent
+from guha.language.roles import Role
 from guha.language.size import count_rules
-from guha.procedures.keeper import Keeper
+from guha.plugins.criteria import Criteria
+from guha.plugins.criterion import Comparison, Criterion
+from guha.plugins.registry import Registry
+from guha.procedures.result_limit import ResultLimit
+from guha.rules.counting import CheckTime
 from guha.rules.findings import Findings, Ranking
-from guha.rules.table import Rules
-from guha.task.schema import FourFoldTask, TabulatingTask
+from guha.rules.order import Floor, Order
+from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
+from guha.tables import Floats, as_counts
+from guha.task.schema import SearchTask
+
+Member = Criterion | Comparison
+Columns = Mapping[str, Floats]
 
 
-class Turn(NamedTuple):
+class SearchPass(NamedTuple):
+    """One run of the walk. A task with many targets takes several."""
+
     search: Search
     judge: Callable[[Candidates], Rules]  # makes the true rules of a batch
-    stage: tuple[float, float]  # its stretch of the task's progress
+    stage: Stage
+    has_all_targets: bool = False  # then rules that differ only in their targets come in one batch
 
 
 # Gives the part of a batch that is to be held. Several threads call it at once.
-Sieve = Callable[[Turn, Rules], Rules]
+Sieve = Callable[[SearchPass, Rules], Rules]
 
 
-class Measured(Protocol):
+class Quantifiers(Protocol):
+    """A task's quantifiers, whether they judge one table or two."""
+
+    @property
+    def texts(self) -> Mapping[Any, str]:
+        """Each member, as the reader sees it."""
+
     @property
     def columns(self) -> Mapping[Any, str]:
-        """The result column of each quantifier that has a measure."""
+        """The result column of each member that has a measure."""
+
+    def waived(self, floors: Mapping[Member, float]) -> Self: ...
 
 
 class Procedure(ABC):
-    """A task fitted to a table. Making one checks the task; `mine` does the work."""
+    """A task fitted to a table. Making one checks the task; `search` does the work."""
 
-    task: FourFoldTask | TabulatingTask
-    criteria: Measured
-    spaces: Mapping[str, CedentSpace]  # by role, in the order of the result's columns
+    roles: ClassVar[Sequence[Role]]  # that its rules may have, in the order of the result's columns
+    mirrored: ClassVar[tuple[Role, Role] | None] = None  # two that change places in a rule's mirror image
+    # The held-out test and its null hypothesis, in words that follow "tested by" and "A rule is false if".
+    test = "a one-sided exact test of the contrast that the search rows showed"
+    null: str
 
-    def __init__(self, catalog: Catalog) -> None:
-        self.catalog = catalog
-        table = catalog.table
-        self.rows = table.height if table.weights is None else int(table.weights.sum())
-        # Counts take half the memory where they fit in 32 bits.
-        self.count_type = np.int32 if self.rows < 2**31 else np.int64
+    criteria: Quantifiers
+    spaces: Mapping[str, CedentSpace]  # by role
 
-    @property
-    def attributes(self) -> list[Attribute]:
-        return [attribute for space in self.spaces.values() for attribute in space.attributes]
-
-    @cached_property
-    def matrix(self) -> BitMatrix:
-        table, ignore = self.catalog.table, self.task.missing == "ignore"
-        return BitMatrix(
-            self.attributes, self.catalog.strings, table.height, table.weights, ignore_unknown=ignore
-        )
-
-    @cached_property
-    def sizes(self) -> list[int]:
-        """How many rules the task allows, by the length of their first cedent."""
-        return count_rules(list(self.spaces.values()))
-
-    @property
-    @abstractmethod
-    def quantifiers(self) -> tuple[str, ...]: ...
-
-    @property
-    @abstractmethod
-    def ranking(self) -> Ranking: ...
-
-    @abstractmethod
-    def turns(self, runner: Runner) -> Iterator[Turn]:
-        """The searches that together find every true rule."""
-
-    @abstractmethod
-    def no_rules(self) -> Rules:
-        """An empty table with the usual columns."""
-
-    @property
-    def details(self) -> Mapping[str, Any]:
-        """What a view of the rules needs besides them, in a form that JSON can hold."""
-        return {}
-
-    def search(self, runner: Runner, sieve: Sieve = lambda _, rules: rules) -> Rules:
-        """The true rules that pass the sieve, in the order of the walk."""
-        keeper, pieces = Keeper(self.task.limits.rules), [self.no_rules()]
-
-        def keep(turn: Turn, rules: Rules) -> Rules:
-            return keeper.keep(sieve(turn, rules)) or pieces[0]
-
-        for turn in self.turns(runner):
-            pieces += filter(len, runner.run(turn.search, turn.judge, turn.stage, partial(keep, turn)))
-        return Rules.join(pieces)
-
-    def check(self) -> None:
+    def __init__(self, task: SearchTask, catalog: Catalog, registry: Registry) -> None:
+        self.task, self.catalog, self.rows = task, catalog, catalog.table.cases
+        # Counts take half the memory where they fit in 32 bits. Held-out cases may be the more.
+        self._count_type = np.int32 if catalog.whole.table.cases < 2**31 else np.int64
+        self._fit(registry)
         if not any(self.sizes):
             raise TaskError(
                 "this task allows no rule, since a rule never uses an attribute, or a column, twice. "
@@ -107,11 +87,118 @@ class Procedure(ABC):
                 at=(next(iter(self.spaces)),),
             )
 
-    def mine(self, runner: Runner) -> Findings:
-        self.check()
-        return self.findings(self.search(runner), runner)
+    # What each procedure declares.
 
-    def findings(self, rules: Rules, runner: Runner) -> Findings:
+    @abstractmethod
+    def _fit(self, registry: Registry) -> None:
+        """Set `criteria` and `spaces` from the task."""
+
+    @property
+    @abstractmethod
+    def ranking(self) -> Ranking: ...
+
+    @abstractmethod
+    def passes(self, runner: Runner) -> Iterator[SearchPass]:
+        """The searches that together find every true rule."""
+
+    @abstractmethod
+    def no_rules(self) -> Rules:
+        """An empty table with the usual columns."""
+
+    @abstractmethod
+    def _recount(self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Rules:
+        """The rules of one of the `_batches`, with the counts and measures that their test needs."""
+
+    @abstractmethod
+    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
+        """ln p on the held-out counts, for one rule or more, in the direction that the search rows gave."""
+
+    # What it may declare.
+
+    @property
+    def association(self) -> Criteria | None:
+        """The quantifiers, if a rule is one four-fold table. Most of `select` and `confirm` rests on that."""
+        return None
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """How many rules the task allows, by the length of their first cedent."""
+        return count_rules(list(self.spaces.values()))
+
+    def bounds_at(self, floor: Floor, order: Order) -> Bounds:
+        """What the walk may ask of every table once only rules that reach the floor are wanted."""
+        return Bounds()
+
+    def effects(self, held_out: Rules, alpha: float) -> Columns:
+        """Effect sizes and their intervals, on the held-out counts."""
+        return {}
+
+    @property
+    def details(self) -> Mapping[str, Any]:
+        """What a view of the rules needs besides them, in a form that JSON can hold."""
+        return {}
+
+    def _batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
+        """Given rules in groups that can be counted at once."""
+        return [np.arange(len(next(iter(cedents.values()))))]
+
+    # What all have.
+
+    @property
+    def attributes(self) -> list[Attribute]:
+        return [attribute for space in self.spaces.values() for attribute in space.attributes]
+
+    @property
+    def quantifiers(self) -> tuple[str, ...]:
+        return tuple(self.criteria.texts.values())
+
+    @cached_property
+    def matrix(self) -> BitMatrix:
+        table = self.catalog.table
+        return BitMatrix(
+            self.attributes, self.catalog.bit_strings, table.height, self.task.missing, table.frequencies
+        )
+
+    def matrix_of(self, cases: Cases) -> BitMatrix:
+        return BitMatrix(
+            self.attributes, cases.bit_strings, len(cases.rows), self.task.missing, cases.frequencies
+        )
+
+    def waived(self, floors: Mapping[Member, float]) -> Self:
+        """The same search with some quantifiers accepting every rule: see `Criterion.waived`."""
+        lenient = copy(self)
+        lenient.criteria = self.criteria.waived(floors)
+        return lenient
+
+    def search(
+        self, runner: Runner, sieve: Sieve = lambda _, rules: rules, threshold: Threshold | None = None
+    ) -> Rules:
+        """The true rules that pass the sieve, in the order of the walk, less any that the threshold cuts."""
+        limit, pieces = ResultLimit(self.task.limits.rules), [self.no_rules()]
+
+        def keep(search_pass: SearchPass, rules: Rules) -> Rules:
+            return limit.keep(sieve(search_pass, rules)) or pieces[0]
+
+        for each in self.passes(runner):
+            pieces += filter(
+                len, runner.run(each.search, each.judge, partial(keep, each), threshold, each.stage)
+            )
+        return Rules.join(pieces)
+
+    def recount(self, matrix: BitMatrix, rules: Rules, check_time: CheckTime) -> Rules:
+        """The same rules with the counts and measures of other cases."""
+        if not (parts := self._batches(matrix, rules.cedents)):
+            return self.no_rules()
+        pieces = []
+        for part in parts:
+            check_time()
+            pieces.append(self._recount(matrix, take_cedents(rules.cedents, part), check_time))
+        return replace(Rules.join(pieces).take(np.argsort(np.concatenate(parts))), cedents=rules.cedents)
+
+    def findings(self, rules: Rules, verified: int = 0) -> Findings:
+        details, matrix = dict(self.details), self.matrix
+        if matrix.is_complete and (gapped := matrix.with_gaps(*self.spaces.values())):
+            details["gaps"] = [attribute.name for attribute in gapped]
         return Findings(
             task=self.task,
             table=self.catalog.table.name,
@@ -120,7 +207,26 @@ class Procedure(ABC):
             rules=rules,
             ranking=self.ranking,
             searched=sum(self.sizes),
-            verified=runner.verified,
+            verified=verified,
+            unit=self.catalog.table.unit,
             notices=tuple(self.catalog.notices),
-            details=self.details,
+            details=details,
+        )
+
+    def _resolve(self, *roles: Role) -> dict[str, CedentSpace]:
+        """The spaces of roles for which the task has a plain cedent."""
+        return {role.name: resolve_cedent(getattr(self.task, role.key), self.catalog, role) for role in roles}
+
+    def _no_cedents(self) -> dict[str, Cedents]:
+        return {name: Cedents.none(space) for name, space in self.spaces.items()}
+
+    def _rules(self, cedents: CedentsByRole, counts: Columns, totals: Columns, measures: Columns) -> Rules:
+        """`totals` are numbers of cases that stand among the measures."""
+        kind = self._count_type
+        whole = {name: as_counts(cells, kind) for name, cells in totals.items()}
+        others = {name: column for name, column in measures.items() if name not in {*counts, *totals}}
+        return Rules(
+            {name: cedents[name] for name in self.spaces},
+            {name: as_counts(cells, kind) for name, cells in counts.items()},
+            {**whole, **others},
         )

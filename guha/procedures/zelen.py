@@ -6,8 +6,8 @@ eight cells rise and the others fall. Its chance is inversely proportional to th
 
 import numpy as np
 
-from guha.plugins.tables import Floats, FourFold
-from guha.plugins.tails import chi_square_log_tail
+from guha.tables import Floats, FourFold
+from guha.tails import chi_square_log_tail
 
 _HALVINGS = 60
 _BEYOND = 1e-15  # more than lies outside the shifts that are summed; added, so that no p is too small

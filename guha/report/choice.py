@@ -2,12 +2,11 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from guha.language.cedent import Cedents
+from guha.language.roles import Use
 from guha.rules.findings import Findings, Lead, Ranking
-from guha.rules.table import Cedents, Column, Rules
-
-Positions = NDArray[np.intp]
+from guha.rules.table import Column, Positions, Rules
 
 _SHORTEST = 100_000  # so many rules are sorted into themes
 
@@ -31,12 +30,12 @@ def _best_of_each_theme(rules: Rules, ranking: Ranking) -> Positions:
     short = rules.take(positions)
     confirmed = short.values.get("confirmed", np.ones(len(short), np.bool_))
     positions = positions[np.lexsort((-ranking.scores(short), lengths[positions], ~confirmed))]
-    themes = np.hstack([_theme(role, side) for role, side in rules.take(positions).cedents.items()])
+    themes = np.hstack([_theme(side) for side in rules.take(positions).cedents.values()])
     return positions.compress(pl.DataFrame(themes, orient="row").to_struct().is_first_distinct().to_numpy())
 
 
-def _theme(role: str, side: Cedents) -> Column:
-    if role.startswith("succedent"):
+def _theme(side: Cedents) -> Column:
+    if side.role.use is Use.SUCCEDENT:
         return np.sort(side.ids)
     places = {attribute: place for place, attribute in enumerate(side.space.attributes, 1)}
     by_id = np.array([0, *(places[literal.attribute] for literal in side.space.literals)], np.int32)

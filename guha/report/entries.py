@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from guha.report import summary
 from guha.report.text import number, styled
-from guha.report.views.view import Bars, Grid, Reading, Shown, View
+from guha.report.views.view import Bars, CountTable, Reading, Shown, View
 from guha.rules.table import Rules
 
 
@@ -20,7 +20,7 @@ class Entry(NamedTuple):
     texts: list[str]  # the same, spelled
     measures: dict[str, str]
     confirmed: bool
-    grids: Sequence[Grid]
+    grids: Sequence[CountTable]
     charts: Sequence[Bars]
 
     @property
@@ -47,7 +47,7 @@ def entries(view: View, rules: Rules, columns: Sequence[Shown]) -> Iterator[Entr
             attributes=rule.attributes,
             values=values,
             texts=[styled(value, shown.style) for value, shown in zip(values, columns, strict=True)],
-            measures={name: _spelled(rule.cells[name]) for name in measures if rule.cells[name] != ""},
+            measures={name: _formatted(rule.cells[name]) for name in measures if rule.cells[name] != ""},
             confirmed=bool(rule.cells.get("confirmed")),
             grids=view.grids(rule),
             charts=view.charts(rule),
@@ -60,7 +60,7 @@ def _lines(clauses: Mapping[str, str | list[str]]) -> Iterator[tuple[str, str]]:
             yield "and" if position else link, line
 
 
-def _spelled(value: Any) -> str:
+def _formatted(value: Any) -> str:
     if isinstance(value, float):
         return number(value, digits=4)
     return styled(

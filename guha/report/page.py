@@ -15,7 +15,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from guha.report import summary
-from guha.report.analyses import text_table
 from guha.report.asked import task_data
 from guha.report.choice import choose_rules
 from guha.report.entries import entries
@@ -128,5 +127,5 @@ def _templates() -> Environment:
         "prose": _prose,
         "grouped": "{:,}".format,
     }
-    environment.globals |= {"summary": summary, "text_table": text_table, "zip": zip}
+    environment.globals |= {"summary": summary, "zip": zip}
     return environment

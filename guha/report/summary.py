@@ -6,9 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from guha.report.text import Style, counted
-from guha.report.views import view_of
-from guha.report.views.view import Shown, View
+from guha.report.text import counted
+from guha.report.views.view import HELD_OUT, Shown, View
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
 
@@ -23,7 +22,7 @@ def in_brief(findings: Findings) -> list[str]:
 
 def scope(findings: Findings) -> str:
     """What was searched."""
-    rows = f"{counted(findings.rows, 'row')} of {findings.table}"
+    rows = f"{counted(findings.rows, findings.unit)} of {findings.table}"
     if findings.is_statistical:
         return f"Read {rows}."
     return f"Searched {possible(findings)} possible rules on {rows}, for {', '.join(findings.quantifiers)}."
@@ -61,8 +60,10 @@ def standing(findings: Findings) -> str:
     if not total:
         return ""
     if confirmed is None:
-        advice = " Add `confirm` to the task to test them." if view_of(findings).can_be_confirmed else ""
-        return f"These rules are exploratory: a search finds some patterns even in random data.{advice}"
+        return (
+            "These rules are exploratory: a search finds some patterns even in random data. "
+            "Add `confirm` to the task to test them."
+        )
     if confirmed == total:
         return "Every rule is confirmed."
     if not confirmed:
@@ -81,30 +82,52 @@ def listed_columns(view: View) -> list[Shown]:
 
 
 def measure_columns(view: View) -> list[Shown]:
-    """The view's own columns, then the measure that ranks the rules."""
-    columns, ranked_by = list(view.columns()), view.findings.ranking.column
+    """The view's own columns, then the measure that ranks the rules. A holdout gives them its figures."""
+    findings = view.findings
+    columns, ranked_by = list(view.columns()), findings.ranking.column
     taken = {"p_adjusted", *(shown.value.meta.output_name() for shown in columns)}
-    if ranked_by in view.findings.rules.values and ranked_by not in taken and not is_raw_p(ranked_by):
+    # Beside an adjusted test, a crude measure would pass for the effect that was tested.
+    if (
+        ranked_by in findings.rules.values
+        and ranked_by not in taken
+        and not is_raw_p(ranked_by)
+        and not findings.confirm.adjust_for
+    ):
         heading = ranked_by.replace("_", " ")
         columns.append(Shown(heading, pl.col(ranked_by), "number", "The measure that ranks the rules."))
-    return columns
+    return [_held_out(shown, findings) for shown in columns]
+
+
+def _held_out(shown: Shown, findings: Findings) -> Shown:
+    if not all(HELD_OUT + name in findings.rules.values for name in shown.value.meta.root_names() if name):
+        return shown
+    meaning = f"{shown.meaning} From {findings.unit}s that the search never saw."
+    return shown._replace(heading=f"held-out {shown.heading}", meaning=meaning)
 
 
 def _confirmation_columns(findings: Findings) -> list[Shown]:
-    values = findings.rules.values
-    effect = "lift" if "lift" in values else findings.ranking.column
-    candidates: list[tuple[str, str, Style, str]] = [
-        (f"holdout_{effect}", f"held-out {effect}", "number", "On rows that the search never saw."),
-        ("p_adjusted", "adjusted p", "p", "The p-value, corrected for all the rules that were tried."),
-        ("confirmed", "confirmed", "verdict", "Whether the rule passed the test that allows for the search."),
-    ]
+    if "confirmed" not in findings.rules.values:
+        return []
     return [
-        Shown(heading.replace("_", " "), pl.col(name), style, meaning)
-        for name, heading, style, meaning in candidates
-        if name in values and not is_raw_p(name)
+        Shown(
+            "adjusted p",
+            pl.col("p_adjusted"),
+            "p",
+            "The p-value, corrected for all the rules that were tried.",
+        ),
+        Shown(
+            "confirmed",
+            pl.col("confirmed"),
+            "verdict",
+            "Whether the rule passed the test that allows for the search.",
+        ),
     ]
 
 
 def listed_values(rules: Rules, columns: Sequence[Shown]) -> list[tuple[Any, ...]]:
+    frame = rules.to_polars()
+    held_out = (
+        frame[name].alias(name.removeprefix(HELD_OUT)) for name in frame.columns if name.startswith(HELD_OUT)
+    )
     values = (shown.value.alias(str(position)) for position, shown in enumerate(columns))
-    return rules.to_polars().select(values).fill_nan(None).rows()
+    return frame.with_columns(held_out).select(values).fill_nan(None).rows()

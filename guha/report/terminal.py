@@ -1,6 +1,6 @@
 """A result in the terminal. Users' text only ever enters as `Text`, in which rich reads no markup."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from textwrap import wrap
 
 from rich import box
@@ -10,11 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from guha.report import summary
-from guha.report.analyses import TextTable, text_table
 from guha.report.text import plain, styled
 from guha.report.views import view_of
 from guha.report.views.view import Reading, View
-from guha.rules.findings import Analysis, Findings
+from guha.rules.findings import Findings
 from guha.rules.table import Rules
 
 _GAP = 2
@@ -29,7 +28,7 @@ def show(findings: Findings, console: Console) -> None:
         _show_rules(findings, console)
     _say(console, findings.remarks)
     for analysis in findings.analyses.values():
-        _show_analysis(analysis, console)
+        console.print("", analysis, sep="\n")
 
 
 def _say(console: Console, lines: Iterable[str], style: str = "") -> None:
@@ -49,13 +48,9 @@ def _show_rules(findings: Findings, console: Console) -> None:
         _say(console, [standing])
 
 
-def _new_table() -> Table:
-    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-
-
 def _rule_table(view: View, rules: Rules, width: int) -> Table:
     columns = _fitting_columns(view, rules, width)
-    table = _new_table()
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("#", justify="right", style="dim", no_wrap=True)
     table.add_column("rule", overflow="fold")
     for heading in columns:
@@ -87,40 +82,3 @@ def _fitting_columns(view: View, rules: Rules, width: int) -> dict[str, list[str
         if shown.style != "verdict" and width - sum(map(widths.__getitem__, columns)) < _LEAST_RULE_WIDTH:
             columns.pop(shown.heading, None)
     return columns
-
-
-def _show_analysis(analysis: Analysis, console: Console) -> None:
-    _say(console, ["", analysis.title], "bold")
-    _say(console, analysis.notes)
-    for title, frame in analysis.tables.items():
-        table = text_table(title, frame)
-        for number, positions in enumerate(_panels(table, console.width)):
-            _say(console, ["", f"{title}, continued" if number else title], "bold")
-            console.print(_panel(table, positions))
-        if table.note:
-            _say(console, [table.note])
-
-
-def _panels(table: TextTable, width: int) -> Iterator[list[int]]:
-    """The columns in runs that fit the width, each led by the first."""
-    widths = [max(map(cell_len, column)) + _GAP for column in zip(table.headings, *table.rows, strict=True)]
-    widths[0] = min(widths[0], width // 2)
-    panel = [0]
-    for position in range(1, len(widths)):
-        if len(panel) > 1 and sum(widths[each] for each in (*panel, position)) > width:
-            yield panel
-            panel = [0]
-        panel.append(position)
-    yield panel
-
-
-def _panel(table: TextTable, positions: list[int]) -> Table:
-    panel = _new_table()
-    for position in positions:
-        numeric = table.numeric[position]
-        panel.add_column(
-            Text(table.headings[position]), justify="right" if numeric else "left", overflow="fold"
-        )
-    for row in table.rows:
-        panel.add_row(*(Text(row[position]) for position in positions))
-    return panel

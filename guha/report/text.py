@@ -1,6 +1,7 @@
 """Users' text and our numbers, as a reader sees them."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, Literal
 from unicodedata import category
 
@@ -20,6 +21,11 @@ def plain(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def share(value: float | None) -> str:

@@ -1,6 +1,7 @@
 """The rows that given rules cover in any table, by the categories that were mined."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,17 +11,14 @@ import polars as pl
 
 from guha.data.bits import unpack
 from guha.data.table import Table, load_table
-from guha.engine.layout import ALL
+from guha.engine.evaluation import Truth, batches, truth
 from guha.engine.matrix import BitMatrix
-from guha.engine.truth import Truth, batches, truth
 from guha.errors import LimitError, TaskError
-from guha.language.cedent import CedentSpace
+from guha.language.cedent import Cedents
 from guha.rules.findings import Findings
-from guha.rules.table import Cedents, Rules
+from guha.rules.table import Rules, cedent_texts
 from guha.task.data import DataSpec
 
-# A rule covers the rows that it speaks of, whatever it goes on to say about them.
-COVERING_ROLES = ("antecedent", "antecedent_before", "first_set", "condition")
 MAX_INDICATOR_CELLS = 1 << 30
 
 _CELL_KEYS = {"decimal", "thousands", "date_format", "missing_values", "letter_case", "basket", "item"}
@@ -34,34 +32,27 @@ def table_like(findings: Findings, source: Any) -> Table:
     spec = findings.task.data or DataSpec()
     is_same_format = isinstance(source, str | PathLike) and Path(source).suffix == Path(findings.table).suffix
     keys = _CELL_KEYS | _FILE_KEYS if is_same_format else _CELL_KEYS
-    return load_table(source, DataSpec(**spec.model_dump(include=keys, exclude_none=True)))
+    return load_table(source, DataSpec(**spec.model_dump(include=keys, exclude_none=True)), use_weights=False)
 
 
 def covering_roles(rules: Rules) -> list[str]:
-    return [role for role in COVERING_ROLES if role in rules.cedents]
+    """Those that say which rows a rule speaks of, whatever it goes on to claim about them."""
+    return [name for name, cedents in rules.cedents.items() if cedents.role.covers]
 
 
-def coverage(
-    rules: Rules, table: Table, roles: Sequence[str], *, ignore_unknown: bool = False
-) -> Iterator[Truth]:
+def coverage(rules: Rules, table: Table, roles: Sequence[str], missing: str) -> Iterator[Truth]:
     """For each rule in turn, the rows in which its cedents of these roles all hold.
 
     The table needs only the columns that those cedents use. Weights play no part: a bit is a row.
     """
     sides = [_narrowed(rules.cedents[role]) for role in roles]
     attributes = [attribute for side in sides for attribute in side.space.attributes]
-    matrix = BitMatrix(
-        attributes, lambda attribute: attribute.strings(table), table.height, ignore_unknown=ignore_unknown
-    )
+    matrix = BitMatrix(attributes, lambda attribute: attribute.bit_strings(table), table.height, missing)
     for batch in batches(matrix, len(rules)):
-        sure = possible = np.tile(matrix.strings[ALL], (len(range(len(rules))[batch]), 1))
-        for side in sides:
-            holds = truth(matrix, side.space, side.shared[batch])
-            sure, possible = sure & holds.sure, possible & holds.possible
-        yield from map(Truth, sure, possible)
+        yield from map(Truth, *truth(matrix, *(side.take(batch) for side in sides)))
 
 
-def indicators(rules: Rules, table: Table, *, ignore_unknown: bool = False) -> pl.DataFrame:
+def indicators(rules: Rules, table: Table, missing: str) -> pl.DataFrame:
     """A column for each rule: 1 in the rows that it covers, 0 in others, null where that is unknown.
 
     Rules that differ only in what they say about their rows share a column.
@@ -73,16 +64,18 @@ def indicators(rules: Rules, table: Table, *, ignore_unknown: bool = False) -> p
             f"{len(distinct):,} rules on {table.height:,} rows would pass the limit of "
             f"{MAX_INDICATOR_CELLS:,} cells. Take fewer rules, as with `result.best(20)`."
         )
-    covered = coverage(rules.take(distinct), table, covering_roles(rules), ignore_unknown=ignore_unknown)
+    covered = coverage(rules.take(distinct), table, covering_roles(rules), missing)
     return pl.DataFrame(
-        _indicator(name, rows, table.height)
-        for name, rows in zip(names.gather(distinct), covered, strict=True)
+        [
+            _indicator(name, rows, table.height)
+            for name, rows in zip(names.gather(distinct), covered, strict=True)
+        ]
     )
 
 
 def indicator_names(rules: Rules) -> pl.Series:
     """The name of each rule's column: `antecedent / condition`."""
-    texts = pl.DataFrame({role: rules.cedents[role].text() for role in covering_roles(rules)})
+    texts = pl.DataFrame({role: cedent_texts(rules.cedents[role]) for role in covering_roles(rules)})
     joined = pl.concat_str(pl.all().replace("", None), separator=" / ", ignore_nulls=True)
     return texts.select(joined.replace("", "all rows")).to_series()
 
@@ -97,5 +90,4 @@ def _narrowed(cedents: Cedents) -> Cedents:
     space, ids = cedents.space, cedents.ids
     used = np.union1d(ids, [0])
     literals = tuple(space.literals[number - 1] for number in used[1:].tolist())
-    narrow = CedentSpace(literals, space.parts, space.least, space.most)
-    return Cedents(narrow, used.searchsorted(ids).astype(np.int32), np.arange(len(ids), dtype=np.int32))
+    return Cedents.of(replace(space, literals=literals), used.searchsorted(ids).astype(np.int32))

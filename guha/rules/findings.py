@@ -1,7 +1,7 @@
 """Everything that a run found, in the form that files and reports are made from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol
 
@@ -9,11 +9,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from guha.plugins.criterion import BoundMeasure
 from guha.rules.order import Order
 from guha.rules.table import Rules
+from guha.task.confirm import Confirm
 from guha.task.schema import Task
 
 LEAD_SIZE = 10
+# Lists of these lengths are chosen with the table at hand, and stored. Any other is cut from them.
+LEAD_SIZES = LEAD_SIZE, 100
 
 
 class Ranking(NamedTuple):
@@ -21,10 +25,20 @@ class Ranking(NamedTuple):
 
     column: str
     higher_is_better: bool = True
+    absolute: bool = False  # whether only a value's size counts
+
+    @classmethod
+    def by(cls, column: str, measure: BoundMeasure) -> "Ranking":
+        return cls(column, measure.higher_is_better, measure.absolute)
+
+    @property
+    def name(self) -> str:
+        return f"absolute {self.column}" if self.absolute else self.column
 
     def scores(self, rules: Rules) -> NDArray[np.float64]:
         """Higher is better, and an undefined value is worst."""
         values = {**rules.counts, **rules.values}[self.column].astype(np.float64)
+        values = abs(values) if self.absolute else values
         return np.where(np.isnan(values), -np.inf, values if self.higher_is_better else -values)
 
     def best(self, rules: Rules, count: int) -> NDArray[np.intp]:
@@ -33,7 +47,7 @@ class Ranking(NamedTuple):
 
 
 class Analysis(Protocol):
-    """A statistical model's output. Its text is raw: whoever shows it escapes it."""
+    """A statistical model's output, which rich can print. All but `text_tables` is raw text."""
 
     @property
     def title(self) -> str: ...
@@ -44,6 +58,8 @@ class Analysis(Protocol):
     @property
     def tables(self) -> Mapping[str, pl.DataFrame]: ...
 
+    @property
+    def text_tables(self) -> Sequence[object]: ...  # each gives its own HTML
     @property
     def figures(self) -> Mapping[str, Any]: ...  # matplotlib figures, drawn when first asked for
 
@@ -62,12 +78,14 @@ class Lead(NamedTuple):
             pieces.insert(1, confirmed[ranking.best(rules.take(confirmed), count)])
         return np.fromiter(dict.fromkeys(np.concatenate(pieces).tolist()), np.intp)[:count]
 
-    def settled(self, ranking: Ranking, rules: Rules, count: int) -> "Lead":
-        """A `choose_lead` for when the table is gone, which keeps to this choice as far as it goes."""
-        if count <= max(LEAD_SIZE, len(self.rules)):
-            return Lead(self.rules[:count], self.chosen)
-        chosen = f"{self.chosen}, then those with the best {ranking.column}"
+    def extended(self, ranking: Ranking, rules: Rules, count: int) -> "Lead":
+        chosen = f"{self.chosen}, then those with the best {ranking.name}"
         return Lead(self.followed_by_best(ranking, rules, count), chosen)
+
+
+def stored_lead(leads: Mapping[int, Lead], _rules: Rules, size: int) -> Lead:
+    """With its first argument given, a `choose_lead` for when the table is gone."""
+    return leads[size]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +98,7 @@ class Findings:
     ranking: Ranking
     searched: int  # the rules that the task allows
     verified: int  # tables that the engine counted, a measure of its work
+    unit: str = "row"  # what the counts count: "case" where a row of the table may stand for several
     notices: tuple[str, ...] = ()  # about how the table and the task were read
     remarks: tuple[str, ...] = ()  # about what the rules mean: how they were selected and tested
     analyses: Mapping[str, Analysis] = field(default_factory=dict)  # "discriminant", "regression"
@@ -95,13 +114,28 @@ class Findings:
         return not self.rules.cedents
 
     @property
-    def ignores_unknown(self) -> bool:
-        return getattr(self.task, "missing", None) == "ignore"
+    def missing(self) -> str:
+        return getattr(self.task, "missing", "complete")
+
+    @property
+    def confirm(self) -> Confirm:
+        """The settings of the test, or the defaults if there was none."""
+        return getattr(self.task, "confirm", None) or Confirm()
+
+    def remarking(self, *remarks: str) -> "Findings":
+        return replace(self, remarks=(*self.remarks, *remarks))
 
     def lead(self, count: int = LEAD_SIZE) -> Lead:
-        if count not in self._leads:  # the terminal and each file ask for the same one
-            self._leads[count] = self._choose(count)
-        return self._leads[count]
+        """The first rules to show. A stored copy of these findings gives the same ones."""
+        size = next((size for size in LEAD_SIZES if count <= size), LEAD_SIZES[-1])
+        if size not in self._leads:  # the terminal and each file ask for the same one
+            self._leads[size] = self._choose(size)
+        lead = self._leads[size]
+        return (
+            lead._replace(rules=lead.rules[:count])
+            if count <= size
+            else lead.extended(self.ranking, self.rules, count)
+        )
 
     @cached_property
     def why_nothing(self) -> tuple[str, ...]:
@@ -110,7 +144,7 @@ class Findings:
     def __getstate__(self) -> dict[str, Any]:
         """A pickle keeps what was learnt from the table, and not the table."""
         return vars(self) | {
-            "choose_lead": partial(self.lead().settled, self.ranking),
+            "choose_lead": partial(stored_lead, {size: self.lead(size) for size in LEAD_SIZES}),
             "explain_nothing": partial(tuple, self.why_nothing),
         }
 
@@ -119,4 +153,4 @@ class Findings:
             return Lead(np.empty(0, np.intp), "")
         if self.choose_lead:
             return self.choose_lead(self.rules, count)
-        return Lead(self.ranking.best(self.rules, count), f"with the best {self.ranking.column}")
+        return Lead(self.ranking.best(self.rules, count), f"with the best {self.ranking.name}")

@@ -6,8 +6,8 @@ import numpy as np
 
 from guha.engine.layout import Ints
 from guha.language.cedent import in_declared_order
-from guha.plugins.tables import Flags
 from guha.rules.table import Column, Rules
+from guha.tables import Flags
 
 if TYPE_CHECKING:
     from guha.rules.findings import Ranking
@@ -28,7 +28,7 @@ class Order(NamedTuple):
 
     @property
     def words(self) -> str:
-        return f"the {'highest' if self.ranking.higher_is_better else 'lowest'} {self.ranking.column}"
+        return f"the {'highest' if self.ranking.higher_is_better else 'lowest'} {self.ranking.name}"
 
     def best(self, rules: Rules, count: int) -> Ints:
         """The positions of the best rules, best first."""

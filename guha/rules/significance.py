@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from guha.plugins.tables import Floats, FourFold
-from guha.plugins.tails import fisher_log_tail
+from guha.tables import Floats, FourFold
+from guha.tails import fisher_log_tail
 
 
-def facing(tables: FourFold, signs: ArrayLike) -> FourFold:
+def oriented(tables: FourFold, signs: ArrayLike) -> FourFold:
     """The tables with their columns swapped where the sign is −1, so that each claims a high `a`."""
     a, b, c, d = tables.a, tables.b, tables.c, tables.d
     more = np.asarray(signs) > 0
@@ -16,4 +16,4 @@ def facing(tables: FourFold, signs: ArrayLike) -> FourFold:
 
 def fisher_log_p(tables: FourFold, signs: ArrayLike) -> Floats:
     """ln p of Fisher's one-sided exact test, for more of the succedent (+1) or for less (−1)."""
-    return fisher_log_tail(facing(tables, signs))
+    return fisher_log_tail(oriented(tables, signs))

@@ -8,52 +8,23 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from guha.data.attribute import Attribute
-from guha.language.cedent import CedentSpace, Literal
-from guha.language.spelling import spell, spell_literal
+from guha.language.cedent import Cedents, Ids, Literal
+from guha.language.formatting import format_cedents, format_literal
+from guha.language.roles import Use
+from guha.tables import Counts, FourFold
 
-Ids = NDArray[np.int32]
 Column = NDArray[Any]
+Positions = NDArray[np.intp]
+# The cedents of many rules, or of many tables, by the names of their roles.
+CedentsByRole = Mapping[str, Cedents]
 
-# The roles of attributes whose categories are a table's axes. Each is one literal with all categories.
-AXES = ("target", "rows", "columns")
+
+def take_cedents(cedents: CedentsByRole, which: NDArray[np.integer] | slice) -> dict[str, Cedents]:
+    return {name: each.take(which) for name, each in cedents.items()}
 
 
-@dataclass(frozen=True, eq=False)
-class Cedents:
-    """One cedent for each rule. Many rules share one, so `which` points into the rows of `shared`."""
-
-    space: CedentSpace
-    shared: Ids  # [any, length]: literal ids in any order, padded with 0
-    which: Ids
-
-    @property
-    def ids(self) -> Ids:
-        return self.shared[self.which]
-
-    def take(self, rules: NDArray[np.integer]) -> "Cedents":
-        return replace(self, which=self.which[rules])
-
-    def text(self) -> pl.Series:
-        if len(self.shared) > len(self.which):
-            return spell(self.space, self.ids)
-        return spell(self.space, self.shared).gather(self.which)
-
-    def attribute(self, rule: int) -> Attribute:
-        """That of a rule's first literal, which for an axis is the only one."""
-        return self.space.literals[int(self.shared[self.which[rule], 0]) - 1].attribute
-
-    @classmethod
-    def join(cls, pieces: Sequence["Cedents"]) -> "Cedents":
-        tables = {id(piece.shared): piece.shared for piece in pieces}
-        starts = dict(zip(tables, np.cumsum([0, *map(len, tables.values())]).tolist(), strict=False))
-        which = np.concatenate([piece.which for piece in pieces])
-        end = 0
-        for piece in pieces:
-            end += len(piece.which)
-            if start := starts[id(piece.shared)]:
-                which[end - len(piece.which) : end] += start
-        return cls(pieces[0].space, np.concatenate(list(tables.values())), which)
+def used_as(cedents: CedentsByRole, *uses: Use) -> list[Cedents]:
+    return [each for each in cedents.values() if each.role.use in uses]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,19 +34,23 @@ class Rules:
     An entry may be a histogram or a cross-table, padded with 0 to the largest shape in its array.
     """
 
-    cedents: Mapping[str, Cedents]  # by role, such as "antecedent"
-    counts: Mapping[str, Column]  # whole numbers
+    cedents: CedentsByRole
+    counts: Mapping[str, Counts]
     values: Mapping[str, Column] = field(default_factory=dict)  # measures, and what later steps add
 
     def __len__(self) -> int:
         return len(next(iter(self.counts.values()), ()))
 
-    def take(self, rules: NDArray[np.intp]) -> "Rules":
+    def take(self, rules: Positions) -> "Rules":
         return Rules(
-            {role: cedents.take(rules) for role, cedents in self.cedents.items()},
+            take_cedents(self.cedents, rules),
             {name: column[rules] for name, column in self.counts.items()},
             {name: column[rules] for name, column in self.values.items()},
         )
+
+    def four_folds(self, *cells: str) -> FourFold:
+        """The tables in the count columns `a` to `d`, or in four that are named."""
+        return FourFold(*(self.counts[cell] for cell in cells or "abcd"))
 
     def lengths(self) -> Column:
         """The number of literals in all of each rule's cedents."""
@@ -92,33 +67,32 @@ class Rules:
 
     def texts(self) -> dict[str, pl.Series]:
         """The result's text columns. The two states of a change share one, and a complement gains one."""
+        by_key: dict[str, list[Cedents]] = {}
+        for cedents in self.cedents.values():
+            by_key.setdefault(cedents.role.key, []).append(cedents)
         texts = {}
-        for role, cedents in self.cedents.items():
-            side, _, state = role.partition("_")
-            if role in AXES:
-                names = ["", *(literal.attribute.name for literal in cedents.space.literals)]
-                texts[role] = pl.Series(names).gather(cedents.ids[:, 0])
-            elif state == "before":
-                texts[f"{side}_change"] = _spell_changes(cedents, self.cedents[f"{side}_after"])
-            elif state != "after":
-                texts[role] = cedents.text()
-            if role == "first_set" and "second_set" not in self.cedents:
-                texts["second_set"] = "¬(" + texts[role] + ")"
+        for key, (first, *later) in by_key.items():
+            texts[key] = _format_changes(first, *later) if later else cedent_texts(first)
+            if first.role.complement and first.role.complement not in self.cedents:
+                texts[first.role.complement] = "¬(" + texts[key] + ")"
         return texts
 
     def shapes(self) -> NDArray[np.intp]:
         """[rule, axis]: the number of categories along each axis of the rule's own table."""
         sizes = []
-        for axis in (self.cedents[role] for role in AXES if role in self.cedents):
+        for axis in used_as(self.cedents, Use.AXIS):
             by_id = np.array([0, *(len(literal.categories) for literal in axis.space.literals)])
             sizes.append(by_id[axis.ids[:, 0]])
         return np.stack(sizes, axis=1)
 
     def to_polars(self) -> pl.DataFrame:
-        counts = {name: column.astype(np.int64) for name, column in self.counts.items()}
+        held = {**self.counts, **self.values}
+        wide = {
+            name: each.astype(np.int64) if each.dtype.kind == "i" else each for name, each in held.items()
+        }
         columns = {
             name: column if column.ndim == 1 else _as_lists(column, self.shapes())
-            for name, column in {**counts, **self.values}.items()
+            for name, column in wide.items()
         }
         # An undefined measure is null: NaN would sort above every number.
         return pl.DataFrame({**self.texts(), **columns}, nan_to_null=True)
@@ -131,6 +105,15 @@ class Rules:
             {name: _stacked([piece.counts[name] for piece in pieces]) for name in first.counts},
             {name: _stacked([piece.values[name] for piece in pieces]) for name in first.values},
         )
+
+
+def cedent_texts(cedents: Cedents) -> pl.Series:
+    if cedents.role.use is Use.AXIS:
+        names = ["", *(literal.attribute.name for literal in cedents.space.literals)]
+        return pl.Series(names).gather(cedents.ids[:, 0])
+    if len(cedents.shared) > len(cedents):
+        return format_cedents(cedents.space, cedents.ids)
+    return format_cedents(cedents.space, cedents.shared).gather(cedents.which)
 
 
 def _stacked(pieces: Sequence[Column]) -> Column:
@@ -171,7 +154,7 @@ def _changed_literals(before: Cedents, after: Cedents) -> tuple[Ids, Ids]:
     return lined[0], lined[1]
 
 
-def _spell_changes(before: Cedents, after: Cedents) -> pl.Series:
+def _format_changes(before: Cedents, after: Cedents) -> pl.Series:
     """Such as `price(high → low) & plan(basic → plus)`."""
     old, new = _changed_literals(before, after)
     radix = len(after.space.literals) + 1
@@ -179,7 +162,7 @@ def _spell_changes(before: Cedents, after: Cedents) -> pl.Series:
     texts: list[str | None] = []
     for first, second in zip(*np.divmod(pairs, radix), strict=True):
         texts.append(
-            _spell_change(before.space.literals[first - 1], after.space.literals[second - 1])
+            _format_change(before.space.literals[first - 1], after.space.literals[second - 1])
             if first
             else None
         )
@@ -188,10 +171,10 @@ def _spell_changes(before: Cedents, after: Cedents) -> pl.Series:
     return frame.select(pl.concat_str(pl.all(), separator=" & ", ignore_nulls=True)).to_series()
 
 
-def _spell_change(before: Literal, after: Literal) -> str:
+def _format_change(before: Literal, after: Literal) -> str:
     name = before.attribute.name
     states = []
     for literal in (before, after):
-        coefficient = spell_literal(literal._replace(negated=False))[len(name) :]
+        coefficient = format_literal(literal._replace(negated=False))[len(name) :]
         states.append(f"¬{coefficient}" if literal.negated else coefficient[1:-1])
     return f"{name}({' → '.join(states)})"

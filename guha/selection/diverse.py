@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from guha.engine.evaluation import truth
 from guha.engine.layout import ALL, Floats, Ints
-from guha.engine.truth import truth
-from guha.language.cedent import in_declared_order
+from guha.engine.matrix import BitMatrix
+from guha.rules.counting import CheckTime, FourFoldCounter, no_time_limit
 from guha.rules.table import Rules
-from guha.selection.ledger import Keys
 
 # Rules that overlap no more than this count as different, and keep their order.
 _DIFFERENT = 0.5
@@ -14,27 +14,30 @@ _SAME_THEME = 0.9
 
 
 def pick_diverse(
-    keys: Keys, ranked: Rules, count: int, handicaps: Floats | float = 0, themes: Ints | None = None
+    matrix: BitMatrix,
+    ranked: Rules,
+    count: int,
+    handicaps: Floats | float = 0,
+    themes: Ints | None = None,
+    check_time: CheckTime = no_time_limit,
 ) -> Ints:
     """Positions in `ranked`: each time the first rule that differs from all picked, or else the least alike.
 
     A handicap is added to a rule's likeness. Rules of a theme that has been picked twice count as alike.
     """
-    covers, sides = keys.of(ranked), keys.sides
-    covers[:, sides["succedent"].columns] = 0
-    for side in sides.values():
-        covers[:, side.columns] = in_declared_order(covers[:, side.columns])
-    sizes, everything = keys.tally(covers)[0], float(keys.matrix.margins[ALL])
+    covering = {name: cedents for name, cedents in ranked.cedents.items() if cedents.role.covers}
+    counter = FourFoldCounter(matrix, (cedents.space for cedents in covering.values()), check_time)
+    covers = counter.keys(covering)
+    sizes, everything = counter.count(covers, cells=2)[0], float(matrix.margins[ALL])
     likeness = np.full(len(ranked), _DIFFERENT)
     picked: list[int] = []
     for _ in range(min(count, len(ranked))):
         if picked:
-            antecedent, condition = (
-                truth(keys.matrix, sides[role].space, covers[picked[-1:], sides[role].columns]).sure[0]
-                for role in ("antecedent", "condition")
-            )
+            [rows] = truth(
+                matrix, *(cedents.take(np.array(picked[-1:])) for cedents in covering.values())
+            ).sure
             unlike = np.flatnonzero(likeness < 1)
-            shared = keys.tally(covers[unlike], within=antecedent & condition)[0]
+            shared = counter.count(covers[unlike], cells=2, within=rows)[0]
             overlaps = _overlaps(shared, sizes[unlike], sizes[picked[-1]], everything)
             likeness[unlike] = np.maximum(likeness[unlike], overlaps)
         picked.append(int(np.argmin(handicaps + likeness)))

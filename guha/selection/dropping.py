@@ -5,7 +5,6 @@ from, or mirroring, a rule that is itself unproductive.
 """
 
 from collections import Counter
-from collections.abc import Callable
 from functools import cached_property
 from threading import Lock
 
@@ -13,15 +12,16 @@ import numpy as np
 import polars as pl
 
 from guha.engine.layout import NOTHING, Ids, Ints
-from guha.language.spelling import spell
+from guha.language.formatting import format_cedents
 from guha.procedures.procedure import Procedure
+from guha.rules.counting import CheckTime
 from guha.rules.order import Order
 from guha.rules.table import Rules
 from guha.selection.best import compacted
-from guha.selection.ledger import Keys, Ledger, in_ledgers
-from guha.selection.mirrors import MIRRORED_ROLES, better_mirrors
+from guha.selection.mirrors import better_mirrors
 from guha.selection.prime import implying_rules
 from guha.selection.productive import productive_replacements, stronger_rules
+from guha.selection.relatives import RuleCountCache, TaskRules, in_caches
 
 REASONS = ("unproductive", "implied", "mirrored")
 
@@ -29,15 +29,15 @@ REASONS = ("unproductive", "implied", "mirrored")
 class Dropper:
     """Threads share one. `dropped` counts the rules by their reason."""
 
-    def __init__(self, procedure: Procedure, order: Order, check_time: Callable[[], None]) -> None:
+    def __init__(self, procedure: Procedure, order: Order, check_time: CheckTime) -> None:
         self._procedure, self._order, self._check_time = procedure, order, check_time
         self.reasons = procedure.task.select.drop if procedure.task.select else ()
         self.dropped: Counter[str] = Counter()
         self._lock = Lock()
 
     @cached_property
-    def _keys(self) -> Keys:
-        return Keys(self._procedure, self._check_time)
+    def _task_rules(self) -> TaskRules:
+        return TaskRules(self._procedure, self._check_time)
 
     def without(self, reason: str, rules: Rules) -> Rules:
         """The rules that the task does not drop for this reason."""
@@ -65,18 +65,19 @@ class Dropper:
 
     def _replacements(self, reason: str, rules: Rules) -> Ints:
         if reason == "unproductive":
-            return in_ledgers(self._keys, rules, stronger_rules)
+            return in_caches(self._task_rules, rules, stronger_rules)
         if reason == "implied":
-            return implying_rules(Ledger(self._keys, rules))
-        return better_mirrors(rules, MIRRORED_ROLES[self._procedure.task.procedure], self._order)
+            return implying_rules(RuleCountCache(self._task_rules, rules))
+        assert self._procedure.mirrored
+        return better_mirrors(rules, self._procedure.mirrored, self._order)
 
     def _named_replacements(self, reason: str, rules: Rules) -> tuple[Ints, dict[str, pl.Series]]:
         """The positions of the rules to drop, and the text of the last replacement in each one's chain."""
         if reason == "unproductive":  # these replacements need not be among the true rules
-            keys = in_ledgers(self._keys, rules, _keys_of_replacements)
+            keys = in_caches(self._task_rules, rules, _keys_of_replacements)
             gone = np.flatnonzero(keys.any(axis=1))
-            sides = self._keys.sides.items()
-            return gone, {role: spell(side.space, keys[gone, side.columns]) for role, side in sides}
+            sides = self._task_rules.sides.items()
+            return gone, {role: format_cedents(side.space, keys[gone, side.columns]) for role, side in sides}
         replacements = self._replacements(reason, rules)
         gone = np.flatnonzero(replacements != NOTHING)
         ends = replacements[gone]
@@ -85,9 +86,9 @@ class Dropper:
         return gone, rules.take(ends).texts()
 
 
-def _keys_of_replacements(ledger: Ledger, entries: Ints, signs: Ints) -> Ids:
+def _keys_of_replacements(cache: RuleCountCache, entries: Ints, signs: Ints) -> Ids:
     """All zeros for a productive rule."""
-    ends = productive_replacements(ledger, entries, signs)
-    keys = ledger.keys(ends)
+    ends = productive_replacements(cache, entries, signs)
+    keys = cache.keys(ends)
     keys[ends == entries] = 0
     return keys

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from guha.engine.layout import NOTHING, Floats, Ints
-from guha.plugins.tables import FourFold
-from guha.procedures.four_fold import FourFoldProcedure
+from guha.engine.listing import attribute_keys_of
+from guha.engine.numbering import numbered
 from guha.procedures.procedure import Procedure
 from guha.rules.findings import Lead
 from guha.rules.order import Order
 from guha.rules.table import Rules
 from guha.selection.diverse import pick_diverse
-from guha.selection.ledger import CrowdedError, Keys, Ledger, in_ledgers, numbered
 from guha.selection.productive import stronger_rules
+from guha.selection.relatives import RuleCountCache, TaskRules, TooManyRelativesError, in_caches
+from guha.tables import FourFold
 from guha.task.select import Select
 
 # So many rules are examined: fewer on a long table, where each costs more to count.
@@ -38,14 +39,14 @@ def choose_lead(procedure: Procedure, order: Order, rules: Rules, count: int) ->
         members = rules if len(group) == len(rules) else rules.take(group)
         if as_selected:
             chosen = np.arange(min(wanted, len(group)))
-        elif isinstance(procedure, FourFoldProcedure):
-            chosen = _worth_reading(Keys(procedure), order if select.by else None, members, wanted)
+        elif procedure.association:
+            chosen = _worth_reading(TaskRules(procedure), order if select.by else None, members, wanted)
         else:
             chosen = order.best(members, wanted)
         picked = np.append(picked, group[chosen])
     if select.diverse:
         return Lead(picked, f"with {measure} that cover different rows")
-    if as_selected or not isinstance(procedure, FourFoldProcedure):
+    if as_selected or not procedure.association:
         return Lead(picked, f"with {measure}")
     how = f"with {measure}" if select.by else "that stand out most"
     return Lead(picked, f"{how}, passing over variants of one finding")
@@ -60,33 +61,34 @@ def _groups(rules: Rules) -> Iterator[Ints]:
             yield np.flatnonzero(members)
 
 
-def _worth_reading(keys: Keys, order: Order | None, rules: Rules, count: int) -> Ints:
+def _worth_reading(task: TaskRules, order: Order | None, rules: Rules, count: int) -> Ints:
     """Productive and diverse rules, by the order or else by how far each is from independence."""
-    size = max(int(np.clip(_POOL_WORDS // keys.matrix.strings.shape[1], *_POOL)), 4 * count)
-    pool = _pool(keys, order.ranking.scores(rules) if order else _departures(keys, rules), rules, size)
+    size = max(int(np.clip(_POOL_WORDS // task.matrix.words, *_POOL)), 4 * count)
+    pool = _pool(task, order.ranking.scores(rules) if order else _departures(task, rules), rules, size)
     pooled = rules.take(pool)
     if order:
         ranks = order.best(pooled, len(pool))
     else:
-        ranks = np.lexsort((pooled.lengths(), -pooled.values["confidence"], -_departures(keys, pooled)))
+        ranks = np.lexsort((pooled.lengths(), -pooled.values["confidence"], -_departures(task, pooled)))
     pool, pooled = pool[ranks], pooled.take(ranks)
     try:
-        handicaps = in_ledgers(keys, pooled, _handicaps)
-    except CrowdedError:  # the rules are too long to judge, and the task did not ask for it
+        handicaps = in_caches(task, pooled, _handicaps)
+    except TooManyRelativesError:  # the rules are too long to judge, and the task did not ask for it
         handicaps = np.zeros(len(pool))
     if order:  # the task has said which rules are the better
         handicaps[handicaps < _UNPRODUCTIVE] = 0
     if len(rules) > count and len(left := np.flatnonzero(handicaps < _UNPRODUCTIVE)):
         pool, pooled, handicaps = pool[left], pooled.take(left), handicaps[left]
-    return pool[pick_diverse(keys, pooled, count, handicaps, _themes(keys, pooled))]
+    return pool[pick_diverse(task.matrix, pooled, count, handicaps, _themes(task, pooled))]
 
 
-def _pool(keys: Keys, scores: Floats, rules: Rules, size: int) -> Ints:
+def _pool(task: TaskRules, scores: Floats, rules: Rules, size: int) -> Ints:
     """The best rules of each length and outcome, since variants of one rule could fill a list of the best."""
     if len(rules) <= size:
         return np.arange(len(rules))
     succedents, lengths = rules.cedents["succedent"], rules.lengths()
-    _, outcomes = np.unique(_columns(keys, "succedent")[succedents.shared.max(axis=1)], return_inverse=True)
+    by_id = task.matrix.grammar(succedents.space).literals["attribute_key"]
+    _, outcomes = np.unique(by_id[succedents.shared.max(axis=1)], return_inverse=True)
     # In 16 bits the strata sort in linear time. It does no harm if some wrap round and merge.
     strata = outcomes.astype(np.uint16).take(succedents.which) * (lengths.max() + 1) + lengths
     by_stratum, sizes = np.argsort(strata, kind="stable"), np.bincount(strata)
@@ -105,24 +107,18 @@ def _highest(scores: Floats, among: Ints, count: int) -> Ints:
     return np.append(among[scores > floor], among[scores == floor])[:count]
 
 
-def _columns(keys: Keys, role: str) -> Ints:
-    """By id, a number for the literal's attribute."""
-    footprints: Ints = keys.matrix.grammar(keys.sides[role].space).literals["footprint"]
-    return footprints
-
-
-def _themes(keys: Keys, rules: Rules) -> Ints:
+def _themes(task: TaskRules, rules: Rules) -> Ints:
     """Numbers that are equal for rules about the same attributes."""
-    used = np.hstack([_columns(keys, role)[rules.cedents[role].ids] for role in ("antecedent", "succedent")])
+    used = attribute_keys_of(task.matrix, rules.cedents["antecedent"], rules.cedents["succedent"])
     return numbered(np.sort(used))
 
 
-def _departures(keys: Keys, rules: Rules) -> Floats:
+def _departures(task: TaskRules, rules: Rules) -> Floats:
     departures = np.empty(len(rules))
     for start in range(0, len(rules), _RULES_AT_ONCE):
         part = slice(start, start + _RULES_AT_ONCE)
         tables = FourFold(*(rules.counts[cell][part] for cell in "abcd"))
-        departures[part] = _standard_errors(tables) * keys.criteria.signs(tables)
+        departures[part] = _standard_errors(tables) * task.criteria.signs(tables)
     return departures
 
 
@@ -138,15 +134,17 @@ def _standard_errors(tables: FourFold) -> Floats:
     )
 
 
-def _handicaps(ledger: Ledger, entries: Ints, signs: Ints) -> Floats:
-    is_productive = stronger_rules(ledger, entries, signs) == NOTHING
+def _handicaps(cache: RuleCountCache, entries: Ints, signs: Ints) -> Floats:
+    is_productive = stronger_rules(cache, entries, signs) == NOTHING
     handicaps = np.where(is_productive, 0, _UNPRODUCTIVE)
     productive = np.flatnonzero(is_productive)
     for role in ("antecedent", "condition"):
-        for places, parents in ledger.with_a_clause_fewer(entries[productive], role):
+        for places, parents in cache.with_a_clause_fewer(entries[productive], role):
             places = productive[places]
-            own = ledger.tables(entries[places])
-            gains = signs[places] * _standard_errors(FourFold(*own, *(ledger.tables(parents) - own)))
-            earned = np.where(parents < len(entries), _VARIANT, _DOUBTFUL) * (gains < _CLEAR)
+            own = cache.tables(entries[places])
+            gains = signs[places] * _standard_errors(FourFold(*own, *(cache.tables(parents) - own)))
+            earned = np.where(cache.on_own_rows(parents) < len(entries), _VARIANT, _DOUBTFUL) * (
+                gains < _CLEAR
+            )
             handicaps[places] = np.maximum(handicaps[places], earned)
     return handicaps

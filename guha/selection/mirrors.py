@@ -3,28 +3,24 @@
 import numpy as np
 
 from guha.engine.layout import NOTHING, Ids, Ints
+from guha.engine.numbering import numbered
+from guha.language.cedent import Cedents
+from guha.language.roles import Role
+from guha.language.size import meaning
 from guha.rules.order import Order
-from guha.rules.table import Cedents, Rules
-from guha.selection.ledger import clause_numbers, numbered
-
-# The roles that change places, by procedure.
-MIRRORED_ROLES = {
-    "4ft": ("antecedent", "succedent"),
-    "sd4ft": ("antecedent", "succedent"),
-    "kl": ("rows", "columns"),
-    "sdkl": ("rows", "columns"),
-}
+from guha.rules.table import Rules
+from guha.selection.relatives import clause_numbers
 
 
-def better_mirrors(rules: Rules, roles: tuple[str, str], order: Order) -> Ints:
+def better_mirrors(rules: Rules, roles: tuple[Role, Role], order: Order) -> Ints:
     """For each rule, the position of its mirror image if that ranks higher, or NOTHING."""
     better = np.full(len(rules), NOTHING)
-    left, right = _common_numbers(*(rules.cedents[role] for role in roles))
+    left, right = _common_numbers(*(rules.cedents[role.name] for role in roles))
     possible = np.flatnonzero((left != NOTHING) & (right != NOTHING))
     if not len(possible):
         return better
     left, right = left[possible], right[possible]
-    others = [np.sort(side.take(possible).ids) for role, side in rules.cedents.items() if role not in roles]
+    others = [np.sort(side.take(possible).ids) for side in rules.cedents.values() if side.role not in roles]
     pairs = numbered(np.column_stack([np.minimum(left, right), np.maximum(left, right), *others]))
     paired = np.flatnonzero(np.bincount(pairs)[pairs] > 1)
     paired = paired[order.best(rules.take(possible[paired]), len(paired))]
@@ -38,16 +34,13 @@ def _common_numbers(first: Cedents, second: Cedents) -> tuple[Ints, Ints]:
 
     A cedent that the other side cannot have may get NOTHING.
     """
-    meanings = [
-        [(each.attribute, frozenset(each.categories), each.negated) for each in side.space.literals]
-        for side in (first, second)
-    ]
+    meanings = [list(map(meaning, side.space.literals)) for side in (first, second)]
     on_the_right = set(meanings[1])
-    common = {meaning: number for number, meaning in enumerate(meanings[0], 1) if meaning in on_the_right}
+    common = {each: number for number, each in enumerate(meanings[0], 1) if each in on_the_right}
     width = min(first.shared.shape[1], second.shared.shape[1])
     usable, formulas = [], []
     for side, meant in zip((first, second), meanings, strict=True):
-        numbers = np.array([0, *(common.get(meaning, NOTHING) for meaning in meant)], np.int32)
+        numbers = np.array([0, *(common.get(each, NOTHING) for each in meant)], np.int32)
         rows = np.flatnonzero(np.count_nonzero(side.shared, axis=1) <= width)
         rows = rows[(numbers[side.shared[rows]] != NOTHING).all(axis=1)]
         usable.append(rows)

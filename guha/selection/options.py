@@ -5,40 +5,41 @@ import math
 from guha.errors import TaskError, suggest
 from guha.plugins.criterion import Comparison
 from guha.plugins.quantifier import Direction
-from guha.procedures.four_fold import FourFoldProcedure
+from guha.procedures.catalogue import PROCEDURES
 from guha.procedures.procedure import Procedure
 from guha.rules.findings import Ranking
 from guha.rules.order import Order
-from guha.selection.mirrors import MIRRORED_ROLES
 from guha.task.select import Select
 
 
-def check(procedure: Procedure) -> None:
-    """Refuse the options of `select` that do not apply to the task."""
-    select, name = procedure.task.select or Select(), procedure.task.procedure
+def _refuse_unfit_options(procedure: Procedure, select: Select) -> None:
+    name, association = procedure.task.procedure, procedure.association
     for place, reason in enumerate(select.drop):
-        owners = list(MIRRORED_ROLES) if reason == "mirrored" else ["4ft"]
-        if name not in owners:
-            message = f"`{reason}` applies to {', '.join(owners)} rules, not to {name}; remove it."
-            raise TaskError(message, at=("select", "drop", place))
-    if not isinstance(procedure, FourFoldProcedure):
-        if select.diverse:
-            raise TaskError(f"this applies to 4ft rules, not to {name}; remove it.", at=("select", "diverse"))
-    elif "implied" in select.drop and (
-        unsound := [member.name for member in procedure.criteria.members if not member.implicational]
-    ):
+        if not (procedure.mirrored if reason == "mirrored" else association):
+            mirrored = ", ".join(name for name, each in PROCEDURES.items() if each.mirrored)
+            owners = mirrored if reason == "mirrored" else "4ft"
+            raise TaskError(
+                f"`{reason}` applies to {owners} rules, not to {name}; remove it.",
+                at=("select", "drop", place),
+            )
+    if select.diverse and not association:
+        raise TaskError(f"this applies to 4ft rules, not to {name}; remove it.", at=("select", "diverse"))
+    unsound = (
+        [member.name for member in association.members if not member.implicational] if association else []
+    )
+    if "implied" in select.drop and unsound:
         raise TaskError(
             f"under {' and '.join(unsound)} a rule does not imply those with a weaker succedent. `implied` "
             "needs implicational quantifiers only; remove it, or use `unproductive`.",
             at=("select", "drop", select.drop.index("implied")),
         )
-    if select.by:
-        order_of(procedure)
 
 
 def order_of(procedure: Procedure) -> Order:
+    """The order that the task asks for. It also refuses the options of `select` that do not apply."""
     select, nothing = procedure.task.select or Select(), procedure.no_rules()
-    seeks_less = isinstance(procedure, FourFoldProcedure) and procedure.criteria.direction is Direction.LESS
+    _refuse_unfit_options(procedure, select)
+    seeks_less = procedure.association is not None and procedure.association.direction is Direction.LESS
     size = "b" if seeks_less else next(iter(nothing.counts))
     if not select.by:
         return Order(procedure.ranking, size)
@@ -51,7 +52,7 @@ def order_of(procedure: Procedure) -> Order:
             at=("select", "by"),
         )
     if select.prefer:
-        ranking = Ranking(ranking.column, select.prefer == "high")
+        ranking = ranking._replace(higher_is_better=select.prefer == "high")
     return Order(ranking, size)
 
 
@@ -68,7 +69,7 @@ def _ranking_by(name: str, procedure: Procedure, columns: list[str], seeks_less:
             if column == name:
                 return Ranking(name, math.isfinite(member.at_least))
         elif column == judged:
-            return Ranking(name, member.measure.higher_is_better)
+            return Ranking.by(name, member.measure)
         elif extra := next((each for each in member.extra_measures if each.name == name), None):
-            return Ranking(name, extra.higher_is_better)
+            return Ranking.by(name, extra)
     return Ranking(name, not (seeks_less and name in ("confidence", "lift")))

@@ -8,48 +8,48 @@ from itertools import chain
 import numpy as np
 
 from guha.engine.layout import NOTHING, Ints
-from guha.selection.ledger import Ledger
+from guha.selection.relatives import RuleCountCache
 
 
-def implying_rules(ledger: Ledger) -> Ints:
-    """For each of the ledger's own rules, another of them from which it follows, or NOTHING."""
-    sources = _Sources(ledger)
-    found = sources.of(ledger.own)
-    return np.where(found == NOTHING, sources.of_narrower(ledger.own), found)
+def implying_rules(cache: RuleCountCache) -> Ints:
+    """For each of the cache's own rules, another of them from which it follows, or NOTHING."""
+    sources = _Sources(cache)
+    found = sources.of(cache.own)
+    return np.where(found == NOTHING, sources.of_narrower(cache.own), found)
 
 
 class _Sources:
     """The own rule from which an entry follows by wider literals and fewer clauses, if there is one."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, cache: RuleCountCache) -> None:
+        self._cache = cache
         self._sources = np.empty(0, np.int64)
-        entries = origins = ledger.own
+        entries = origins = cache.own
         while len(entries):
             reached = [entries[:0]]
             for places, weaker in chain(
-                ledger.with_a_clause_fewer(entries, "succedent"),
-                ledger.with_a_wider_literal(entries, "succedent"),
+                cache.with_a_clause_fewer(entries, "succedent"),
+                cache.with_a_wider_literal(entries, "succedent"),
             ):
                 new = np.flatnonzero(self.of(weaker) == NOTHING)
                 self._sources[weaker[new]] = origins[places[new]]
                 reached.append(weaker[new])
-            entries = ledger.distinct(np.concatenate(reached))
-            entries = entries[entries >= len(ledger.own)]  # the own ones have had their turn
+            entries = cache.distinct(np.concatenate(reached))
+            entries = entries[entries >= len(cache.own)]  # the own ones were the first to be followed
             origins = self.of(entries)
 
     def of(self, entries: Ints) -> Ints:
-        if (held := len(self._sources)) < len(self._ledger):
-            self._sources = np.append(self._sources, np.full(len(self._ledger) - held + held // 2, NOTHING))
+        if (held := len(self._sources)) < len(self._cache):
+            self._sources = np.append(self._sources, np.full(len(self._cache) - held + held // 2, NOTHING))
         return self._sources[entries]
 
     def of_narrower(self, entries: Ints) -> Ints:
         """For each entry, an own rule that is it with fewer disjuncts, or from which such a one follows."""
-        ledger, found = self._ledger, np.full(len(entries), NOTHING)
-        relatives = list(ledger.with_a_disjunct_fewer(entries, "succedent"))
-        narrower = ledger.distinct(np.concatenate([entries[:0], *(each for _, each in relatives)]))
+        cache, found = self._cache, np.full(len(entries), NOTHING)
+        relatives = list(cache.with_a_disjunct_fewer(entries, "succedent"))
+        narrower = cache.distinct(np.concatenate([entries[:0], *(each for _, each in relatives)]))
         if len(narrower):
-            sources = np.where(narrower < len(ledger.own), narrower, self.of(narrower))
+            sources = np.where(narrower < len(cache.own), narrower, self.of(narrower))
             sources[sources == NOTHING] = self.of_narrower(narrower[sources == NOTHING])
             for places, each in relatives:
                 found[places] = np.maximum(found[places], sources[narrower.searchsorted(each)])

@@ -1,16 +1,14 @@
 """One search under a task's `select` section."""
 
+from guha.engine.search import Threshold
 from guha.engine.threads import Runner
-from guha.plugins.bounds import Bounds
-from guha.procedures.four_fold import FourFoldProcedure
-from guha.procedures.keeper import Keeper
-from guha.procedures.procedure import Procedure, Turn
-from guha.rules.order import Floor, Order
+from guha.procedures.procedure import Procedure, SearchPass
+from guha.procedures.result_limit import ResultLimit
+from guha.rules.order import Order
 from guha.rules.table import Rules
-from guha.selection.best import Best, bounds_at, compacted
+from guha.selection.best import Best, compacted
 from guha.selection.diverse import pick_diverse
 from guha.selection.dropping import REASONS, Dropper
-from guha.selection.ledger import Keys
 from guha.task.select import Select
 
 # `diverse` picks among so many of the best rules.
@@ -18,7 +16,10 @@ _LEAST_POOL, _POOL_FOR_A_PICK = 10_000, 20
 
 
 class Selector:
-    def __init__(self, procedure: Procedure, select: Select, order: Order, runner: Runner) -> None:
+    """Selects while the search runs, so that it need not hold the rules that it leaves out."""
+
+    def __init__(self, procedure: Procedure, order: Order, runner: Runner) -> None:
+        select = procedure.task.select or Select()
         self._procedure, self._select, self._order, self._runner = procedure, select, order, runner
         self._dropper = Dropper(procedure, order, runner.check_time)
         self._best: Best | None = None
@@ -28,16 +29,16 @@ class Selector:
         if top:
             # A mirror image is dropped only for a better rule, so half of any best rules stay at least.
             held, limit = self._pool * (1 + ("mirrored" in select.drop)), procedure.task.limits.rules
-            self._best = Best(order, held, procedure.no_rules(), Keeper(held if top <= limit else limit))
+            self._best = Best(order, held, procedure.no_rules(), ResultLimit(held if top <= limit else limit))
         self._succedents_are_split = False
-        self._first_bounds: dict[tuple[float, float], Bounds] = {}  # by the turn's stage
+        self._threshold = Threshold()
 
     def rules(self) -> Rules:
         select, dropper = self._select, self._dropper
         if select.explain:
             rules = dropper.marked(self._procedure.search(self._runner))
         else:
-            rules = self._procedure.search(self._runner, self._sieve)
+            rules = self._procedure.search(self._runner, self._sieve, self._threshold)
             if self._succedents_are_split:
                 rules = dropper.without("implied", rules)
             if self._best:
@@ -47,9 +48,11 @@ class Selector:
         if select.top or select.by:
             rules = compacted(rules, self._order.best(rules, self._pool or len(rules)))
         if select.top and select.diverse and len(rules):
-            keys = Keys(self._procedure, self._runner.check_time)
-            rules = compacted(rules, pick_diverse(keys, rules, select.top))
-        return Keeper(self._procedure.task.limits.rules).keep(rules)
+            picked = pick_diverse(
+                self._procedure.matrix, rules, select.top, check_time=self._runner.check_time
+            )
+            rules = compacted(rules, picked)
+        return ResultLimit(self._procedure.task.limits.rules).keep(rules)
 
     def remarks(self) -> list[str]:
         select = self._select
@@ -65,12 +68,12 @@ class Selector:
         kept += f" with {self._order.words}"
         return [f"{kept}. It first drops: {', '.join(reasons)}." if reasons else f"{kept}."]
 
-    def _sieve(self, turn: Turn, rules: Rules) -> Rules:
+    def _sieve(self, search_pass: SearchPass, rules: Rules) -> Rules:
         dropper, best = self._dropper, self._best
         if "implied" in dropper.reasons:
             # A rule may follow from one that ranks lower, so the floor must not hide any.
             rules = dropper.without("implied", dropper.without("unproductive", rules))
-            if turn.stage != (0, 1):  # then it may follow from a rule of another turn, too
+            if not search_pass.has_all_targets:  # then it may follow from a rule of another pass, too
                 self._succedents_are_split = True
                 return rules
             rules = best.contenders(rules) if best else rules
@@ -80,12 +83,5 @@ class Selector:
             return rules
         best.offer(rules)
         if best.floor and "implied" not in dropper.reasons:
-            self._tighten(turn, best.floor)
+            self._threshold.rise_to(self._procedure.bounds_at(best.floor, self._order))
         return Rules({}, {})
-
-    def _tighten(self, turn: Turn, floor: Floor) -> None:
-        """Every floor so far is valid, so it does no harm if a slower thread puts an older one back."""
-        if isinstance(self._procedure, FourFoldProcedure):
-            first = self._first_bounds.setdefault(turn.stage, turn.search.bounds)
-            if (bounds := first & bounds_at(floor, self._order, self._procedure)) != turn.search.bounds:
-                turn.search.bounds = bounds

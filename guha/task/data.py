@@ -17,6 +17,9 @@ SQLITE_PREFIX = "sqlite:///"
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 WAYS = ("each_value", "order", "groups", "breaks", "equidistant", "equifrequent", "date_part")
 
+NO_WEIGHT = "none"
+
+Level = Literal["nominal", "ordinal", "numeric"]
 DatePart = Literal["year", "quarter", "month", "weekday", "hour"]
 
 
@@ -69,7 +72,8 @@ class DataSpec(Section):
         description="Whether labels that differ only in letter case are one category or several.",
     )
     weight: Label | None = Field(
-        default=None, description="The column that says how many cases each row stands for."
+        default=None,
+        description="The column that says how many cases each row stands for; none ignores a file's own.",
     )
     basket: Label | None = Field(
         default=None, description="For baskets in long form: the column that names the basket."
@@ -155,6 +159,9 @@ class AttributeSpec(Section):
         default=None, ge=2, le=MAX_BINS, description="This many bins of about equal size."
     )
     date_part: DatePart | None = Field(default=None, description="The part of a date to use.")
+    level: Level | None = Field(
+        default=None, description="What the values are, whatever they look like or the file says."
+    )
     closed: Literal["left", "right"] = Field(
         default="left", description="`right` puts each break in the lower bin."
     )
@@ -212,6 +219,10 @@ class AttributeSpec(Section):
             raise ValueError("`other` goes with `order` or `groups`")
         if self.date_format is not None and self.date_part is None:
             raise ValueError("`date_format` goes with `date_part`")
+        if self.level == "nominal" and (self.bins or self.date_part):
+            raise ValueError(
+                f"`{self.way}` needs numbers or dates, not `level: nominal`; remove one of the two"
+            )
         if self.labels is not None:
             if self.bins is None:
                 raise ValueError("`labels` names bins; add `breaks`, `equidistant` or `equifrequent`")

@@ -19,16 +19,9 @@ from guha.task.statistics import DiscriminantSettings, FollowUp, RegressionSetti
 
 DEFAULT_PROCEDURE = "4ft"
 
-# The lengths of a cedent that states none.
-ANTECEDENT_LENGTH = (1, 3)
-SUCCEDENT_LENGTH = (1, 1)
-CONDITION_LENGTH = (0, 1)
-SET_LENGTH = (1, 1)
-CHANGE_LENGTH = (1, 1)
-
 COMPLEMENT = "complement"
 
-Missing = Literal["delete", "ignore", "secured", "optimistic"]
+Missing = Literal["complete", "delete", "ignore", "secured", "optimistic"]
 
 
 def _never_empty(spec: CedentSpec) -> CedentSpec:
@@ -138,7 +131,7 @@ class FourFoldTask(MiningTask):
     quantifiers: Quantifiers = Field(
         description="What a rule must satisfy, such as {base: 30, above_average: 0.5}."
     )
-    missing: Missing = Field("delete", description="How unknown values count.")
+    missing: Missing = Field("complete", description="How unknown values count.")
 
     follow_up: FollowUp | None = Field(None, description="A model to fit on the best rules.")
 
@@ -147,13 +140,17 @@ class TabulatingTask(MiningTask):
     """What the procedures for histograms, cross-tables and pairs of tables have."""
 
     condition: CedentSpec | None = Field(None, description="The subsets of rows in which tables are made.")
-    missing: Literal["delete", "ignore"] = Field("delete", description="How unknown values count.")
+    missing: Literal["complete", "delete", "ignore"] = Field(
+        "complete", description="How unknown values count."
+    )
 
     @field_validator("missing", mode="before")
     @classmethod
     def _no_completions(cls, value: object) -> object:
         if value in ("secured", "optimistic"):
-            raise ValueError(f"only the procedure 4ft can judge rules as {value}; use delete or ignore")
+            raise ValueError(
+                f"only the procedure 4ft can judge rules as {value}; use complete, delete or ignore"
+            )
         return value
 
 
@@ -251,6 +248,10 @@ class ActionTask(PairTask):
         if not self.succedent and not self.succedent_change:
             raise KeyFault("succedent", "a rule needs an outcome; add this key, `succedent_change`, or both")
         return self
+
+
+# The tasks that procedures are made from. Each has the key `missing`.
+SearchTask = FourFoldTask | TabulatingTask
 
 
 class DiscriminantTask(Task, DiscriminantSettings):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from guha.plugins.registry import Registry
-from guha.plugins.tables import TABLE_KINDS, FourFold
+from guha.tables import TABLE_KINDS, FourFold
 
 PAGE = Path(__file__).parents[2] / "docs" / "quantifiers.md"
 

@@ -155,7 +155,7 @@ def test_awkward_labels_and_infinite_measures_load_back(rules_of):
     loaded = library.load("rules.json")
     assert loaded == library.run("t.yaml")
     assert loaded.to_polars()["conviction"].max() == float("inf")
-    covered = {tuple(rule.rows("t.csv").search(1)) for rule in loaded}
+    covered = {tuple(rule.bits("t.csv").search(1)) for rule in loaded}
     assert covered == {rows for size in (1, 2) for rows in combinations(range(4), size)}
 
 

@@ -102,3 +102,46 @@ def test_an_interrupt_ends_even_a_stuck_run_and_leaves_no_file(task, plugin, sto
         finally:
             process.kill()
     assert {path.name for path in Path().iterdir()} == {"stuck.py", "survey.csv", "task.yaml"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX shell")
+@pytest.mark.parametrize("closing", [">&-", "2>&-", ">&- 2>&-"])
+@pytest.mark.parametrize(
+    "arguments", ["run {configs}/vote.yaml -o rules.csv", "init {configs}/election.csv --target vote"]
+)
+def test_a_closed_stream_is_no_error(arguments, closing, tmp_path):
+    arguments = arguments.format(configs=Path(__file__).parents[2] / "configs")
+    ended = subprocess.run(
+        f"{sys.executable} -m guha {arguments} {closing}",
+        shell=True,
+        cwd=tmp_path,
+        capture_output=True,
+        check=False,
+    )
+    assert (ended.returncode, b"Traceback" in ended.stdout + ended.stderr) == (0, False)
+    assert (tmp_path / "rules.csv").exists() == arguments.startswith("run")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks workers by default")
+@pytest.mark.parametrize(("before", "said"), [("", "71"), ("count()", "spawn")])
+def test_a_forked_worker_runs_or_names_spawn(before, said):
+    script = f"""
+import multiprocessing
+from guha import GuhaError, run
+def count():
+    try:
+        return len(run("configs/vote.yaml").to_polars())
+    except GuhaError as error:
+        return error
+{before}
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(count).get(60))
+"""
+    ended = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert said in ended.stdout

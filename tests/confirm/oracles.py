@@ -2,7 +2,7 @@ from pathlib import Path
 
 from scipy.stats import hypergeom
 
-from guha.confirm.parts import split
+from guha.data.cases import split
 from guha.data.catalog import Catalog
 from guha.data.table import load_table
 from guha.task.data import DataSpec

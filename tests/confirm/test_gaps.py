@@ -24,7 +24,7 @@ def unrelated_answers(skipped, seed=0, rows=4000):
 @pytest.mark.parametrize(("skipped", "succedent"), [("page", BOTH), ("by outcome", "r")])
 def test_gaps_confirm_no_rule(skipped, succedent, confirm):
     task = {"antecedent": ["p", "q"], "succedent": succedent, "quantifiers": {"above_average": 0.05}}
-    result = guha.mine(unrelated_answers(skipped), **task, confirm=confirm)
+    result = guha.mine(unrelated_answers(skipped), **task, missing="delete", confirm=confirm)
     assert fisher(*cells(result.to_polars())).min() < 1e-4
     assert not result.to_polars()["confirmed"].any()
     assert "Gaps can pass" in " ".join(result.remarks)
@@ -40,7 +40,9 @@ def test_gaps_confirm_no_rule(skipped, succedent, confirm):
     ],
     ids=lambda task: task["procedure"],
 )
-def test_gaps_confirm_no_rule_of_another_procedure(task):
+@pytest.mark.parametrize("missing", ["complete", "delete"])
+def test_gaps_confirm_no_rule_of_another_procedure(task, missing):
+    task = task | {"missing": missing}
     task = task | ({"second_set": "complement"} if "first_set" in task else {})
     task |= {"succedent": {"literals": ["q", "s"], "length": 2}} if "4ft" in task["procedure"] else {}
     rules = guha.mine(unrelated_answers("by outcome"), **task, quantifiers={}, confirm="holdout").to_polars()
@@ -62,7 +64,7 @@ def test_p_is_the_larger_of_those_with_and_without_the_gaps(connective):
         "condition": {"literals": {"site": {"category": 0}}, "length": [1, 1]},
         "quantifiers": {"base": 1},
     }
-    rules = guha.mine(frame, **task, confirm="holdout").to_polars()
+    rules = guha.mine(frame, **task, missing="delete", confirm="holdout").to_polars()
     [rule] = rules.iter_rows(named=True)
     answered = table_without_gaps(parts_of(frame)[1], task, rule)
     assert sum(answered) < sum(cells(rules, "holdout_"))

@@ -20,8 +20,9 @@ from benchmarks.confirmation import (
 def test_noise_is_seldom_confirmed(method):
     shuffles = {"permutations": 39} if method == "permutation" else {}
     cases = [partial(noise, kind, rows=300, attributes=4) for kind in NULLS]
-    confirmed = sum(10 * share(confirms_any, case, 10, method=method, **shuffles) for case in cases)
-    assert confirmed <= 9  # of 70; at 5%, more has a chance of 0.2%.
+    confirmed = sum(60 * share(confirms_any, case, 60, method=method, **shuffles) for case in cases)
+    # Of 480. At a true rate of 5% this holds with a chance of 99%, and at 10% with one of 4%.
+    assert confirmed <= 36
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -10,7 +10,7 @@ from scipy.special import xlogy
 from scipy.stats import chisquare
 
 import guha
-from guha.api import prepare
+from guha.api import check_task
 from guha.confirm import shuffles
 from guha.confirm.permutation import Permutation
 from guha.task.schema import parse_task
@@ -65,7 +65,7 @@ def test_permutation_matches_a_plain_search_of_each_shuffle(seed, monkeypatch):
     rules = guha.mine(frame, **task, threads=1 + seed % 3).to_polars()
 
     parsed = parse_task(task)
-    orders = Permutation(prepare(parsed, frame, Path()), parsed.confirm).shuffles
+    orders = Permutation(check_task(parsed, frame, Path()).procedure, parsed.confirm).shuffles
     cases = frame[np.repeat(np.arange(height), frame["n"])] if name == "weights" else frame
     kept = {"condition": "site", "gaps": "gap", "two targets": "gap"}.get(name)
     plain_task, strongest = task | {"quantifiers": {}, "data": {}}, []

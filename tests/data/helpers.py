@@ -27,7 +27,7 @@ def row_labels(attribute, strings, height):
 def categories(catalog, name):
     """An attribute's labels, and the label of each row."""
     (attribute,) = catalog.attributes([catalog.find(name)])
-    return list(attribute.labels), row_labels(attribute, catalog.strings(attribute), catalog.table.height)
+    return list(attribute.labels), row_labels(attribute, catalog.bit_strings(attribute), catalog.table.height)
 
 
 def everything(source=None, attributes=None, **data):

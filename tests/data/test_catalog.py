@@ -18,7 +18,7 @@ def applied(old, how, new, **data):
     (attribute,) = read(pl.DataFrame({"x": old}), {"x": how}, **data).attributes(["x"])
     loaded = Attribute.from_json(json.loads(json.dumps(attribute.to_json(), allow_nan=False)))
     assert loaded.categories == attribute.categories
-    return row_labels(loaded, loaded.strings(read(pl.DataFrame({"X ": new}), **data).table), len(new))
+    return row_labels(loaded, loaded.bit_strings(read(pl.DataFrame({"X ": new}), **data).table), len(new))
 
 
 def test_declared_attributes_take_the_place_of_their_column():
@@ -124,14 +124,14 @@ def test_taken_rows_keep_their_cells_and_weights():
     catalog = read(pl.DataFrame({"x": ["a", "b", None], "n": [1, 2, 3]}), weight="n")
     (attribute,) = catalog.attributes(["x"])
     taken = catalog.table.take([2, 0])
-    assert row_labels(attribute, attribute.strings(taken), 2) == [None, "a"]
-    assert taken.weights.tolist() == [3, 1]
+    assert row_labels(attribute, attribute.bit_strings(taken), 2) == [None, "a"]
+    assert taken.frequencies.tolist() == [3, 1]
 
 
 def test_typed_columns_for_the_statistics():
     frame = pl.DataFrame(
         {
-            "count": ["1", "NA"],
+            "count": ["3", "NA"],
             "size": ["1,5", "2"],
             "flag": ["TRUE", "false"],
             "city": [" Brno", ""],
@@ -139,5 +139,5 @@ def test_typed_columns_for_the_statistics():
         }
     )
     typed = read(frame, decimal=",").typed(frame.columns)
-    assert typed.rows() == [(1, 1.5, True, "Brno", "high"), (None, 2.0, False, None, "low")]
+    assert typed.rows() == [(3, 1.5, True, "Brno", "high"), (None, 2.0, False, None, "low")]
     assert typed.dtypes == [pl.Int64, pl.Float64, pl.Boolean, pl.String, pl.Enum(["low", "high"])]

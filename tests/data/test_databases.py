@@ -205,3 +205,15 @@ def test_the_password_goes_only_to_a_host_that_the_environment_names(place, monk
     monkeypatch.setenv("PGHOST", "elsewhere")
     with pytest.raises(DataError, match="reached the driver"):
         rows_of(f"postgresql://me@{place}")
+
+
+def test_an_enum_keeps_its_order_and_a_database_without_an_encoding_gives_text(postgresql):
+    with psycopg.connect(postgresql, autocommit=True) as connection:
+        connection.execute("CREATE DATABASE old ENCODING 'SQL_ASCII' TEMPLATE template0")
+    address = postgresql.removesuffix("postgres") + "old"
+    rows = "('bad', 'yes', '2 days'), ('none', 'no', '5 hours')"
+    with psycopg.connect(address) as connection:
+        connection.execute("CREATE TYPE pain AS ENUM ('none', 'mild', 'bad')")
+    query = f"SELECT x::pain, y, stay::interval FROM (VALUES {rows}) t(x, y, stay)"
+    labels = {name: labels for name, (labels, _) in everything(database=address, query=query).items()}
+    assert labels == {"x": ["none", "bad"], "y": ["no", "yes"], "stay": ["05:00:00", "48:00:00"]}

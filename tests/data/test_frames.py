@@ -70,7 +70,7 @@ def test_integers_at_the_ends_of_their_type(dtype, ends):
         (pl.Series(["a", 1, None], dtype=pl.Object), ["a", "1", None]),
         (pl.Series([-0.0, 0.0, float("inf")]), ["0", "0", "inf"]),
         (pd.Series([True, False]), ["true", "false"]),
-        (pd.Series([True, None], dtype="boolean"), ["true", None]),
+        (pd.Series([False, None], dtype="boolean"), ["false", None]),
         (pd.Series([3, None], dtype="Int8"), ["3", None]),
         (pd.Series([2**60 + 1, None], dtype="Int64"), [str(2**60 + 1), None]),
         (pd.Series([0.1, None], dtype="Float32"), ["0.1", None]),
@@ -105,7 +105,7 @@ def test_an_ordered_categorical_keeps_its_order(frame):
     assert categories(catalog, "x") == (LEVELS, ["high", "low", "mid"])
     (attribute,) = catalog.attributes(["x"])
     assert attribute.ordered
-    assert row_labels(attribute, attribute.strings(catalog.table.take([2, 0])), 2) == ["mid", "high"]
+    assert row_labels(attribute, attribute.bit_strings(catalog.table.take([2, 0])), 2) == ["mid", "high"]
 
 
 def test_collections_in_cells_are_refused():
@@ -159,11 +159,11 @@ def test_refusals(table, data, error, message):
 def test_parquet_is_read_a_few_columns_at_a_time(tmp_path, monkeypatch):
     monkeypatch.setattr(table_module, "BATCH_CELLS", 4)
     path = tmp_path / "[odd] name*.parquet"
-    pd.DataFrame({"^a$": ["x", None], "*": [2, 1], "c": [True, False]}, index=["p", "q"]).to_parquet(path)
+    pd.DataFrame({"^a$": ["u", None], "*": [2, 1], "c": [True, False]}, index=["p", "q"]).to_parquet(path)
     catalog = read(path)
     catalog.attributes(catalog.names)
     rows = {name: categories(catalog, name)[1] for name in catalog.names}
-    assert rows == {"^a$": ["x", None], "*": ["2", "1"], "c": ["true", "false"]}
+    assert rows == {"^a$": ["u", None], "*": ["2", "1"], "c": ["true", "false"]}
 
 
 def test_parquet_keeps_the_order_of_an_enum(tmp_path):

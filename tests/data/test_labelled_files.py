@@ -35,7 +35,7 @@ def test_labels_order_and_missing_codes(spss, compress):
     labels = ["never", "often", "always", "4"]
     assert categories(catalog, "x") == (labels, ["always", "never", None, "often", None, None, "4"])
     assert catalog.attributes(["x"])[0].ordered
-    assert catalog.typed(["x"]).dtypes == [pl.Enum(labels)]
+    assert catalog.typed(["x"]).dtypes == [pl.Int64]
 
 
 def test_codes_stored_as_text(spss):

@@ -82,7 +82,7 @@ def test_spellings_of_a_basket_or_an_item_are_one():
 def test_an_item_that_new_baskets_lack_is_in_none_of_them():
     keys = {"basket": "b", "item": "i"}
     (tea,) = read(pl.DataFrame({"b": [1], "i": ["tea"]}), **keys).attributes(["tea"])
-    assert not tea.strings(read(pl.DataFrame({"b": [1], "i": ["jam"]}), **keys).table).any()
+    assert not tea.bit_strings(read(pl.DataFrame({"b": [1], "i": ["jam"]}), **keys).table).any()
 
 
 @pytest.mark.parametrize(

@@ -64,9 +64,9 @@ def test_an_error_value_is_missing(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write_column(0, 0, ["x", "a", "b"])
-        sheet.write_column(0, 1, ["y", "yes"])
+        sheet.write_column(0, 1, ["y", "red"])
         sheet.write_formula(2, 1, "=NA()", None, "#N/A")
-    assert rows_of(tmp_path / "book.xlsx")["y"] == ["yes", None]
+    assert rows_of(tmp_path / "book.xlsx")["y"] == ["red", None]
 
 
 def test_open_document(tmp_path):

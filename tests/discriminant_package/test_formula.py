@@ -4,8 +4,7 @@ import contextlib
 
 import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from numpy.testing import assert_allclose
 
 from discriminant import DiscriminantError, FormulaError, formula_columns, quote, regress

@@ -69,12 +69,15 @@ def test_diagnostics_match_statsmodels(survey):
     fit, expected = regress(frame, formula), smf.ols(formula, frame.to_pandas()).fit()
     influence, exog, residuals = expected.get_influence(), expected.model.exog, expected.resid.to_numpy()
     assert_allclose(
-        fit.casewise.select("residual", "studentised", "deleted", "leverage", "cooks_distance").to_numpy().T,
+        fit.casewise.select("residual", "studentised", "studentised_deleted", "leverage", "cooks_distance")
+        .to_numpy()
+        .T,
         [
             *(residuals, influence.resid_studentized_internal, influence.resid_studentized_external),
             *(influence.hat_matrix_diag, influence.cooks_distance[0]),
         ],
     )
+    assert_allclose(fit.casewise["deleted"], influence.resid_press)
     oracles = {
         "Breusch-Pagan": het_breuschpagan(residuals, exog)[:2],
         "Jarque-Bera": scipy.stats.jarque_bera(residuals),

@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster
 
 import guha
 from guha.cli import execute
-from guha.engine import cluster, shipping
+from guha.engine import cluster, serialization
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 MINING_TASKS = [
@@ -40,7 +40,7 @@ def assert_as_local(client, **changes):
     assert guha.mine(TABLE, **TASK | changes, scheduler=client).to_polars().equals(local)
 
 
-def cargo_on_workers(client):
+def data_on_workers(client):
     plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
     return [name for names in plugins.values() for name in names if name.startswith("guha")]
 
@@ -55,7 +55,7 @@ def test_every_example_writes_the_same_bytes_as_a_local_run(task, client, tmp_pa
         assert (tmp_path / f"remote.{extension}").read_bytes() == (
             tmp_path / f"local.{extension}"
         ).read_bytes()
-    assert cargo_on_workers(client) == []
+    assert data_on_workers(client) == []
 
 
 def test_the_command_takes_an_address_and_a_plugin_file(client, tmp_path):
@@ -80,9 +80,11 @@ def test_the_command_takes_an_address_and_a_plugin_file(client, tmp_path):
 
 
 def test_the_bit_strings_travel_once_for_several_searches(client, monkeypatch):
-    sent, cargo = [], shipping.Cargo
-    monkeypatch.setattr(cluster, "Cargo", lambda name, content: sent.append(content) or cargo(name, content))
-    monkeypatch.setattr("guha.engine.listing._TARGETS_AT_ONCE", (256, 256))
+    sent, broadcast = [], serialization.Broadcast
+    monkeypatch.setattr(
+        cluster, "Broadcast", lambda name, content: sent.append(content) or broadcast(name, content)
+    )
+    monkeypatch.setattr("guha.engine.targets._TARGETS_IN_A_PASS", (256, 256))
     assert_as_local(
         client, antecedent={"literals": "*", "length": 1}, succedent={"literals": "*", "length": 2}
     )
@@ -97,15 +99,15 @@ def test_a_rising_threshold_gives_the_same_best_rules(client):
 
 def test_a_unit_with_too_large_a_reply_is_done_at_home(client):
     def set_limit(limit):
-        from guha.engine import shipping
+        from guha.engine import serialization
 
-        shipping.MOST_REPLY_BYTES = limit
+        serialization.MOST_REPLY_BYTES = limit
 
     client.run(set_limit, 3_000)
     try:
         assert_as_local(client)
     finally:
-        client.run(set_limit, shipping.MOST_REPLY_BYTES)
+        client.run(set_limit, serialization.MOST_REPLY_BYTES)
 
 
 def test_a_quantifier_that_fails_on_a_worker_is_named(client):
@@ -119,7 +121,7 @@ def test_a_quantifier_that_fails_on_a_worker_is_named(client):
 
     with pytest.raises(guha.PluginError, match=r"homesick.*not here"):
         guha.mine(TABLE, **TASK | {"quantifiers": {homesick: 1}}, scheduler=client)
-    assert cargo_on_workers(client) == []
+    assert data_on_workers(client) == []
 
 
 def test_the_limit_on_rules_holds(client):
@@ -161,3 +163,9 @@ def test_a_scheduler_without_workers_is_refused(monkeypatch):
         pytest.raises(guha.ClusterError, match="no workers"),
     ):
         guha.mine(TABLE, **TASK, scheduler=empty.scheduler_address)
+
+
+def test_a_worker_of_another_version_is_refused(client, monkeypatch):
+    monkeypatch.setattr(serialization, "fingerprint", lambda: "another engine")
+    with pytest.raises(guha.ClusterError, match="another version of guha"):
+        guha.mine(TABLE, **TASK, scheduler=client)

@@ -11,6 +11,7 @@ import pytest
 
 import guha
 from guha.engine import compiling, search
+from guha.procedures import four_fold
 
 FLAGS = {"*": {"category": 1}}
 
@@ -54,25 +55,44 @@ def count_with_numpy(table, length, base, confidence, weights=None):
 
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize(
-    ("shape", "density", "task", "is_sparse"),
+    ("shape", "density", "task", "path"),
     [
-        ((20_000, 400), 0.008, (3, 4, 0.05), True),
-        ((3_000, 70), 0.1, (3, 12, 0.3), False),
-        ((100_000, 13), 0.45, (3, 50, 0.5), False),
-        ((100_000, 9), 0.45, (6, 50, 0.5), False),
+        ((20_000, 400), 0.008, (3, 4, 0.05), "lists"),
+        ((3_000, 70), 0.1, (3, 12, 0.3), "plain"),
+        ((100_000, 13), 0.45, (3, 50, 0.5), "plain"),
+        ((100_000, 9), 0.45, (6, 50, 0.5), "merged"),
     ],
-    ids=["baskets", "wide", "tall", "folded"],
+    ids=["baskets", "wide", "tall", "merged"],
 )
-def test_large_tables_give_the_counts_of_numpy(shape, density, task, is_sparse, weighted, monkeypatch):
+def test_large_tables_give_the_counts_of_numpy(shape, density, task, path, weighted, monkeypatch):
     listed, make_lists = [], search.list_by_row
     monkeypatch.setattr(search, "list_by_row", lambda *given: listed.append(1) or make_lists(*given))
+    merged, merge = [], four_fold.merge_equal_rows
+    monkeypatch.setattr(
+        four_fold,
+        "merge_equal_rows",
+        lambda matrix: merged.append(merge(matrix) is not matrix) or merge(matrix),
+    )
     table = flags(*shape, density)
     weights = np.random.default_rng(1).choice([1, 1, 1, 2, 3], len(table)) if weighted else None
     expected = count_with_numpy(table, *task, weights)
     found = mine_flags(table, *task, weights).select("antecedent", "succedent", *"abcd")
     assert len(expected) > 400
     assert Counter(found.rows()) == expected
-    assert bool(listed) == is_sparse
+    assert (bool(listed), merged) == (path == "lists", [path == "merged"])
+
+
+def test_an_arena_that_starts_too_small_grows_and_changes_nothing(monkeypatch):
+    sizes, grow = [], search.Walker._grow_arena
+    monkeypatch.setattr(
+        search.Walker, "_grow_arena", lambda walker: sizes.append(len(walker._stack.arena)) or grow(walker)
+    )
+    monkeypatch.setattr(search, "_first_arena", lambda words, lanes: 4 * lanes)
+    monkeypatch.setattr("guha.engine.merging._LEAST_WORDS", 10**9)
+    table = flags(400_000, 8, 0.9)
+    found = mine_flags(table, 6, 50, 0.5, threads=1).select("antecedent", "succedent", *"abcd")
+    assert Counter(found.rows()) == count_with_numpy(table, 6, 50, 0.5)
+    assert max(sizes) > search.CACHE_WORDS  # so it also grew with frames in it
 
 
 def test_a_cache_of_counts_too_small_for_every_lane_changes_nothing():

@@ -7,8 +7,7 @@ import polars as pl
 import pytest
 
 import guha
-from guha.api import prepare
-from guha.engine.threads import Runner
+from guha.api import check_task
 from guha.guidance.nothing import explain_nothing
 from guha.task.schema import parse_task
 
@@ -109,5 +108,5 @@ def test_an_endless_inquiry_is_cut_short_and_says_so():
         {"antecedent": {"literals": "*", "length": 40}, "succedent": "c0", "quantifiers": {"base": 3}}
     )
     why({"base": 100})  # compiles the search
-    sentences = explain_nothing(prepare(task, table, Path()), Runner(), seconds=0.4)
+    sentences = explain_nothing(check_task(task, table, Path()).procedure, 2, seconds=0.4)
     assert "short search" in sentences[-1]

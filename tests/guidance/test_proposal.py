@@ -6,8 +6,7 @@ import sqlite3
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import guha
 from guha.guidance.proposal import propose_task
@@ -94,9 +93,10 @@ def test_words_for_no_answer_are_declared_missing(propose, survey):
     survey["age"] = [999, *(20 + np.arange(ROWS - 1) % 50)]
     proposal, result = propose(survey, "passed")
     declared = {name: spec.missing_values for name, spec in result.task.attributes.items()}
-    assert declared == {"studies": ("Don't know",), "height": ("refused",), "age": ()}
+    assert declared == {"studies": ("Don't know",), "height": ("refused",), "age": ("999",)}
     assert "The task takes 'refused' in 'height' to mean unknown." in proposal.notices
-    assert "add `missing_values: [999]`" in proposal.text
+    survey["age"][0] = 99  # which is not so far off as to be sure
+    assert "add `missing_values: [99]`" in propose(survey, "passed")[0].text
 
 
 def test_dates_give_their_parts_and_no_order_of_day_and_month_is_guessed(propose, survey):
@@ -251,6 +251,4 @@ def test_a_box_to_tick_is_an_attribute_also_in_stored_rules(propose, survey, tmp
     sides = {"antecedent": "tutor(blank)", "succedent": "passed(no)"}
     sides = sides if target == "passed" else dict(zip(sides, reversed(sides.values()), strict=True))
     rule = guha.load(tmp_path / "rules.json")[rules.filter(**sides)["index"].item()]
-    assert (
-        rule.rows(pl.DataFrame(table), "antecedent", "succedent").count() == (survey["passed"] == "no").sum()
-    )
+    assert rule.rows(pl.DataFrame(table), "antecedent", "succedent").sum() == (survey["passed"] == "no").sum()

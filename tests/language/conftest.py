@@ -6,7 +6,8 @@ import pytest
 from guha.data.catalog import Catalog
 from guha.data.table import load_table
 from guha.language.resolve import resolve_cedent
-from guha.task.schema import ANTECEDENT_LENGTH, parse_task
+from guha.language.roles import ANTECEDENT
+from guha.task.schema import parse_task
 
 
 class Language:
@@ -22,7 +23,7 @@ class Language:
         )
 
     def space(self, cedent):
-        return resolve_cedent(self._task(cedent).antecedent, self.catalog, "antecedent", ANTECEDENT_LENGTH)
+        return resolve_cedent(self._task(cedent).antecedent, self.catalog, ANTECEDENT)
 
 
 @pytest.fixture

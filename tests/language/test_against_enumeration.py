@@ -9,10 +9,11 @@ import pytest
 
 from guha.data.catalog import Catalog
 from guha.data.table import load_table
-from guha.language.cedent import clash
+from guha.language.clashes import clash
+from guha.language.formatting import format_cedents
 from guha.language.resolve import resolve_cedent
+from guha.language.roles import Role, Use
 from guha.language.size import count_rules
-from guha.language.spelling import spell
 from guha.task.schema import parse_task
 from tests import plain_miner
 from tests.random_tasks import random_case
@@ -22,7 +23,7 @@ def spaces_of(case):
     task = parse_task(case.task)
     catalog = Catalog(load_table(case.frame, task.data, Path()), task.attributes)
     return [
-        resolve_cedent(getattr(task, key), catalog, key, tuple(length))
+        resolve_cedent(getattr(task, key), catalog, Role(key, Use.WITHIN, tuple(length)))
         for key, length in plain_miner.DEFAULT_LENGTHS.items()
     ]
 
@@ -56,7 +57,7 @@ def test_spaces_hold_count_and_spell_what_the_plain_miner_lists(seed):
     for space, side in zip(spaces, sides, strict=True):
         width = space.most + 1
         shuffled = [rng.sample([*row, *[0] * (width - len(row))], width) for row in members(space)]
-        spelled = spell(space, np.array(shuffled, np.int32))
+        spelled = format_cedents(space, np.array(shuffled, np.int32))
         assert sorted(spelled) == sorted(plain_miner.spell(table, cedent) for cedent in side)
         assert space.most == max(len(plain_miner.names_in(cedent)) for cedent in side)
 

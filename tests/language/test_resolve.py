@@ -6,8 +6,9 @@ import pytest
 import yaml
 
 from guha.errors import LimitError, TaskError
-from guha.language.cedent import EMPTY, CedentSpace, Part
+from guha.language.cedent import CedentSpace, Part
 from guha.language.resolve import MAX_LENGTH, MAX_PARTS, resolve_cedent
+from guha.language.roles import CONDITION
 
 
 def names(space):
@@ -117,14 +118,14 @@ def test_lengths_are_narrowed_to_what_exists(survey):
 
 
 def test_no_section_is_the_empty_cedent(survey):
-    assert resolve_cedent(None, survey.catalog, "condition", (0, 1)) is EMPTY
+    assert resolve_cedent(None, survey.catalog, CONDITION).literals == ()
 
 
 def test_a_space_reads_back_from_json(survey):
     parts = [{"literals": {"q2": {"cyclic": 2, "sign": "both"}, "sex": {"basic": False}}}, "job"]
     space = survey.space({"parts": parts, "exclusive": [["sex", "job"]]})
     attributes = {attribute.name: attribute for attribute in space.attributes}
-    read = CedentSpace.from_json(json.loads(json.dumps(space.to_json())), attributes)
+    read = CedentSpace.from_json(space.role, json.loads(json.dumps(space.to_json())), attributes)
     assert (read.literals, read.parts, read.least, read.most) == (space.literals, space.parts, 1, 2)
 
 
@@ -143,7 +144,7 @@ def test_a_space_reads_back_from_json(survey):
         ({"literals": {"q1": {"category": 3}}}, ("literals", "q1"), "its categories are '0', '1'"),
         ({"literals": {"q*": {"category": 9}}}, ("literals", "q*"), "no attribute that matches fits"),
         ({"literals": {"q1": {"cuts": [2, 2]}}}, ("literals", "q1"), "needs at least 3 categories"),
-        ({"literals": {"*": {"sequence": 2}}}, ("literals", "*"), "'job' is text with no declared order"),
+        ({"literals": {"*": {"sequence": 2}}}, ("literals", "*"), "'job' has no declared order"),
         ("i*", (), "no attribute is left"),
         ({"literals": "sex", "except": "sex"}, (), "no attribute is left"),
         ({"literals": "q?", "length": [3, 4]}, ("length",), "no cedent of 3 or more literals"),

@@ -6,7 +6,8 @@ import pytest
 
 from guha.errors import LimitError
 from guha.language import size
-from guha.language.cedent import EMPTY
+from guha.language.cedent import CedentSpace
+from guha.language.roles import CONDITION
 from guha.language.size import count_rules
 
 
@@ -27,7 +28,7 @@ def test_thousands_of_attributes(language):
     table = language(flags(3000, values=(0, 1)))
     spaces = [table.space({"literals": "*", "length": length}) for length in (4, 1)]
     expected = [comb(3000, length) * 2**length * (3000 - length) * 2 for length in range(1, 5)]
-    assert count_rules([*spaces, EMPTY]) == [0, *expected]
+    assert count_rules([*spaces, CedentSpace(CONDITION)]) == [0, *expected]
 
 
 def test_many_parts_and_classes(language):
@@ -42,7 +43,7 @@ def test_many_parts_and_classes(language):
 
 def test_a_task_with_no_rule(survey):
     assert count_rules([survey.space("sex"), survey.space("sex")]) == [0, 0]
-    assert count_rules([EMPTY]) == [1]
+    assert count_rules([CedentSpace(CONDITION)]) == [1]
 
 
 def test_limit_on_the_work_of_counting(language, monkeypatch):

@@ -4,15 +4,16 @@ import numpy as np
 import polars as pl
 import pytest
 
-from guha.language.cedent import EMPTY
-from guha.language.spelling import describe, spell
+from guha.language.cedent import CedentSpace
+from guha.language.formatting import describe, format_cedents
+from guha.language.roles import CONDITION
 
 
 def said(language, *parts):
     """The cedent that takes all the literals of these parts, spelled and described."""
     space = language.space({"parts": list(parts), "length": 9})
     ids = [0, *range(len(space.literals), 0, -1)]
-    return spell(space, np.array([ids], np.int32)).item(), describe(space, ids)
+    return format_cedents(space, np.array([ids], np.int32)).item(), describe(space, ids)
 
 
 def part(connective="and", **categories):
@@ -69,7 +70,7 @@ def test_labels_that_look_like_notation_stay_as_they_are(language):
 
 @pytest.mark.parametrize("shape", [(0, 0), (0, 2), (3, 0), (3, 1), (3, 2)])
 def test_empty_cedents_and_no_cedents(survey, shape):
-    for space in (EMPTY, survey.space({"literals": "q*", "connective": "or"})):
-        texts = spell(space, np.zeros(shape, np.int32))
+    for space in (CedentSpace(CONDITION), survey.space({"literals": "q*", "connective": "or"})):
+        texts = format_cedents(space, np.zeros(shape, np.int32))
         assert (texts.dtype, texts.to_list()) == (pl.String, [""] * shape[0])
         assert describe(space, [0] * shape[1]) == ""

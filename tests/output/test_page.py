@@ -118,7 +118,7 @@ def test_variants_of_one_finding_do_not_fill_the_page(report, monkeypatch):
 def test_confirmed_rules_are_marked_and_show_their_held_out_rows(report, confirmed):
     page = report(confirmed)
     assert page.locator("article .badge").first.inner_text() == "confirmed"
-    assert "Held-out rows" in page.locator("article").first.inner_text()
+    assert "Four-fold table (held-out rows)" in page.locator("article").first.inner_text()
     page.check("#confirmed")
     assert set(formulas(page)) == {str(rule) for rule in confirmed if rule.confirmed}
 

@@ -70,8 +70,8 @@ def test_rows_recount_every_rule(survey, survey_task, connective, missing):
     features = found.features(survey)
     for rule in found[::5]:
         rows = rule.rows(survey)
-        assert rows.count() == rule.a + rule.b
-        assert (rows & rule.rows(survey, "succedent")).count() == rule.a
+        assert np.sum(rows) == rule.a + rule.b
+        assert (rows & rule.rows(survey, "succedent")).sum() == rule.a
         column = features[" / ".join(filter(None, [rule.antecedent, rule.condition]))]
         assert column.fill_null(0).to_list() == rows.tolist()
 
@@ -84,7 +84,7 @@ def only_rule(frame, antecedent, **task):
 def test_new_rows_go_into_the_bins_that_were_mined():
     frame = pl.DataFrame({"x": [0, 4, 6, 10], "y": ["p"] * 4})
     rule, _ = only_rule(frame, {"literals": {"x": {"left_cut": 1}}}, attributes={"x": {"equidistant": 2}})
-    assert rule.rows(pl.DataFrame({"X": [-7.0, 4.9, 5, 1000, None]})) == bitarray("11000")
+    assert rule.bits(pl.DataFrame({"X": [-7.0, 4.9, 5, 1000, None]})) == bitarray("11000")
 
 
 @pytest.mark.parametrize(("missing", "unknown"), [("delete", None), ("ignore", 1)])
@@ -109,7 +109,7 @@ def test_new_files_are_read_as_the_mined_one_was_but_need_no_weights(tmp_path):
     }
     rule, found = only_rule(None, {"literals": {"x": {"category": 1.5}}}, data=data)
     assert found.features(tmp_path / "new.csv").to_series().to_list() == [0, 1, None]
-    assert rule.rows(tmp_path / "new.parquet") == bitarray("10")
+    assert rule.bits(tmp_path / "new.parquet") == bitarray("10")
 
 
 def test_applying_rules_names_what_is_wrong(smokers, result, survey, monkeypatch):

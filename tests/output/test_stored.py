@@ -38,7 +38,7 @@ def test_a_result_comes_back_equal_and_reads_the_same(request, name, tmp_path):
     loaded.write(tmp_path / "again.json")
     written = (tmp_path / "stored.json").read_bytes()
     assert (tmp_path / "again.json").read_bytes() == written
-    assert json.loads(written, parse_constant=refuse)["version"] == 1
+    assert json.loads(written, parse_constant=refuse)["version"] == 2
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -117,7 +117,7 @@ def test_version_1_rules_open_and_apply_to_new_rows(tmp_path):
             "city": ["Brno", "Brno", "Brno", "Brno", "Praha", "Brno"],
         }
     )
-    assert rule.rows(new) == bitarray("110000")
+    assert rule.bits(new) == bitarray("110000")
     assert result.features(new).to_series().to_list() == [1, 1, 0, 0, 0, None]
     result.write(tmp_path / "report.html")
     assert "job is office" in (tmp_path / "report.html").read_text()
@@ -139,7 +139,7 @@ def test_a_file_that_another_program_laid_out_anew_still_opens(tmp_path, indent,
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "format version 2.*Upgrade"),
+        ('"version": 1', '"version": 3', "format version 3.*Upgrade"),
         ('"version": 1', '"version": null', "damaged"),
         ('"guha-result"', '"other"', "not a stored result"),
         ("\n]}", "", "cut short"),

@@ -5,7 +5,7 @@ import pytest
 from rich.console import Console
 
 import guha
-from guha.report import analyses
+from discriminant import presentation
 from guha.report.terminal import show
 from guha.report.text import number, share
 
@@ -35,9 +35,9 @@ def test_selected_rules_are_not_passed_off_as_all_that_are_true(survey, survey_t
 def test_rows_with_unknown_values_are_not_called_all_rows():
     table = pl.DataFrame({"x": list("ppqqq"), "y": ["u", "u", "v", "v", None]})
     rule = guha.mine(table, antecedent="x", succedent="y", quantifiers={"base": 2})[0]
-    assert rule.sentence.endswith("against 50.0% of the 4 rows where both sides are known.")
+    assert rule.sentence.endswith("against 50.0% of the 4 rows with a value for y.")
     rule = guha.mine(table, procedure="cf", target="y", condition="x", quantifiers={"max_share": 1})[0]
-    assert rule.sentence.endswith("against 50.0% of all 4 rows where it is known.")
+    assert rule.sentence.endswith("against 50.0% of all 4 rows. Only rows with a value for y are counted.")
 
 
 def test_confirmed_rules_are_counted_and_the_rest_stay_exploratory(confirmed):
@@ -106,10 +106,10 @@ def test_numbers_keep_three_digits(value, text):
 
 
 def test_a_statistical_table_lines_up_its_points_and_says_what_it_leaves_out(monkeypatch):
-    monkeypatch.setattr(analyses, "ROWS_SHOWN", 3)
+    monkeypatch.setattr(presentation, "ROWS_SHOWN", 3)
     frame = pl.DataFrame(
         {"x": [12.5, 0.25, 2e-7, 1.0], "df": [1.0, 1200.0, None, 1.0], "p": [0.0314, 1e-9, 1.0, 1.0]}
     )
-    table = analyses.text_table("", frame)
+    table = presentation.TextTable.of("", frame)
     assert table.rows == [("12.5000", "1", "0.031"), ("0.2500", "1,200", "<0.001"), ("2.00e-07", "", "1.000")]
     assert "3 of 4 rows" in table.note

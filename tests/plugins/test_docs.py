@@ -12,7 +12,7 @@ import yaml
 import guha
 from guha.cli import execute
 from guha.plugins.quantifier import Declarations
-from guha.plugins.tables import TABLE_KINDS, columns_of
+from guha.tables import TABLE_KINDS, columns_of
 from guha.testing import check_quantifier
 
 ROOT = Path(__file__).parents[2]

@@ -34,7 +34,7 @@ def random_rows(count, unknown):
 @cache
 def hypotheses(case):
     """A frame and a task, each rule that it allows, and the tables by which each is judged."""
-    rows, task = random_rows(22, unknown=6), dict(SIDES)
+    rows, task = random_rows(22, unknown=6), SIDES | {"missing": "delete"}
     if case == "large":
         weights = np.random.default_rng(4).lognormal(5, 3, len(rows)).astype(int) + 1
         rows = [row | {"weight": weight} for row, weight in zip(rows, weights.tolist(), strict=True)]
@@ -56,7 +56,7 @@ def assert_same_rules(case, quantifiers, missing="delete"):
     frame, task, rules, tables, starts = hypotheses(case)
     holds = Registry().criteria(quantifiers).verdict(tables)
     true = (np.logical_or if missing == "optimistic" else np.logical_and).reduceat(holds, starts)
-    found = guha.mine(frame, **task, quantifiers=quantifiers, missing=missing, threads=1).to_polars()
+    found = guha.mine(frame, **task | {"missing": missing}, quantifiers=quantifiers, threads=1).to_polars()
     assert sorted(found.select(ROLES).rows()) == sorted(rules[i] for i in np.flatnonzero(true)), quantifiers
     return true.sum()
 

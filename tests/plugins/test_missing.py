@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import guha
-from guha.plugins import search
-from guha.plugins.missing import NineFold
+from guha.completions import search
+from guha.completions.nine_fold import NineFold
 from guha.plugins.registry import Registry
 from tests.builtin_quantifiers.settings import RANKED
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import guha
-from guha.plugins.completions import NineFold
+from guha.completions.nine_fold import NineFold
 from guha.plugins.registry import Registry
 from tests.builtin_quantifiers.settings import EACH, RANKED
 

@@ -178,6 +178,12 @@ def spell_change(table, old, new):
 # Counting
 
 
+def attributes_of(rule):
+    """Those in the rule's cedents. An unknown value on an axis is in no cell anyway."""
+    cedents = (value[0] if key.endswith("_change") else value for key, value in rule.items())
+    return frozenset(name for cedent in cedents if not isinstance(cedent, str) for name in names_in(cedent))
+
+
 class Counting:
     """The tables of a task's candidates, row by row."""
 
@@ -186,9 +192,12 @@ class Counting:
         self.truth = cache(table.truth)
         self.counts = cache(self.counts)
 
-    def counts(self, subject, within, outside=None):
-        """`subject` is an antecedent and a succedent, or the attributes along the axes."""
-        inside = self.truth(within)
+    def counts(self, subject, within, named, outside=None):
+        """`subject` is an antecedent and a succedent, or the attributes along the axes.
+
+        `named` has all the attributes of the rule.
+        """
+        inside = list(map(min, self.truth(within), self.table.complete_cases(named)))
         if outside is not None:
             inside = [min(one, TRUE - other) for one, other in zip(inside, self.truth(outside), strict=True)]
         if self.kind == "4ft":
@@ -201,20 +210,20 @@ class Counting:
         return tuple(tuple(cases[row, column, TRUE] for column in columns) for row in rows)
 
     def tables(self, rule):
-        condition = rule["condition"]
+        condition, named = rule["condition"], attributes_of(rule)
         if "antecedent_change" in rule:
             states = zip(rule["antecedent_change"], rule.get("succedent_change", ((), ())), strict=True)
             return [
-                self.counts((rule["antecedent"] + left, rule["succedent"] + right), condition)
+                self.counts((rule["antecedent"] + left, rule["succedent"] + right), condition, named)
                 for left, right in states
             ]
         subject = tuple(rule[key] for key in AXES[self.kind] or ["antecedent", "succedent"])
         if "first_set" not in rule:
-            return [self.counts(subject, condition)]
-        first = self.counts(subject, condition + rule["first_set"])
+            return [self.counts(subject, condition, named)]
+        first = self.counts(subject, condition + rule["first_set"], named)
         if rule["second_set"] == "complement":
-            return [first, self.counts(subject, condition, rule["first_set"])]
-        return [first, self.counts(subject, condition + rule["second_set"])]
+            return [first, self.counts(subject, condition, named, rule["first_set"])]
+        return [first, self.counts(subject, condition + rule["second_set"], named)]
 
     def overlap(self, rule):
         one, other = rule.get("antecedent_change") or (rule["first_set"], rule["second_set"])
@@ -232,7 +241,7 @@ def mine(rows, task):
     counting, rules = Counting(table, task), []
     for rule in candidates(table, task):
         tables = counting.tables(rule)
-        whole = counting.counts((rule["target"],), ()) if kind == "cf" else None
+        whole = counting.counts((rule["target"],), (), attributes_of(rule)) if kind == "cf" else None
         if not all(has_rows(rule, counts) for counts in tables):
             continue
         if len(tables) == 1:

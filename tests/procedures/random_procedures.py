@@ -32,10 +32,10 @@ LIMITS = {
 }
 
 
-def random_case(procedure, seed):
+def random_case(procedure, seed, missing=None):
     rng = Random(f"{procedure} {seed}")
     rows, task = random_table(rng, HEIGHTS[seed % len(HEIGHTS)])
-    task |= {"procedure": procedure, "missing": rng.choice(["delete", "delete", "ignore"])}
+    task |= {"procedure": procedure, "missing": missing or rng.choice(["delete", "delete", "ignore"])}
     table = plain_miner.Table(rows, task)
     task["quantifiers"] = random_quantifiers(rng, task, sum(table.weights))
     while True:

@@ -9,21 +9,22 @@ import pytest
 
 import guha
 from guha.api import check_task
+from guha.engine import targets
 from guha.engine.threads import Runner
-from guha.procedures.tabulation import sheets
+from guha.procedures.tabulation import target_batch
 from guha.task.schema import parse_task
 from tests import plain_miner
 from tests.procedures import plain_procedures as plain
 from tests.procedures.random_procedures import random_case
 
 PROCEDURES = ("cf", "kl", "sd4ft", "sdcf", "sdkl", "ac4ft")
-SEEDS = range(24)
+SEEDS = range(48)  # the later half count complete cases
 CASES = [(procedure, seed) for procedure in PROCEDURES for seed in SEEDS]
 
 
 @cache
 def solved(procedure, seed):
-    case = random_case(procedure, seed)
+    case = random_case(procedure, seed, "complete" if seed >= 24 else None)
     return case, Counter(plain.mine(*case))
 
 
@@ -45,11 +46,11 @@ def as_tuples(frame, task):
 @pytest.mark.parametrize(("procedure", "seed"), CASES)
 def test_the_same_rules_and_counts(procedure, seed, monkeypatch):
     case, expected = solved(procedure, seed)
-    if seed % 3 == 0:  # many turns and batches
+    if seed % 3 == 0:  # many passes and batches
         monkeypatch.setattr(
-            sheets, "_TARGETS_IN_A_TURN", [{"4ft": 9, "cf": 30, "kl": 120}[plain.kind_of(case.task)]] * 2
+            targets, "_TARGETS_IN_A_PASS", [{"4ft": 9, "cf": 30, "kl": 120}[plain.kind_of(case.task)]] * 2
         )
-        monkeypatch.setattr(sheets, "_CELLS_IN_A_BATCH", 200)
+        monkeypatch.setattr(target_batch, "_CELLS_AT_ONCE", 200)
     progress = []
     result = guha.mine(case.frame, **case.task, threads=1 + seed % 2, progress=progress.append)
     found = Counter(as_tuples(result.to_polars(), case.task))
@@ -58,7 +59,7 @@ def test_the_same_rules_and_counts(procedure, seed, monkeypatch):
     assert (np.diff(progress) > -1e-9).all()
 
 
-@pytest.mark.parametrize(("procedure", "seed"), CASES)
+@pytest.mark.parametrize(("procedure", "seed"), [case for case in CASES if case[1] < 24])
 def test_the_size_is_the_number_of_candidates(procedure, seed):
     case, _ = solved(procedure, seed)
     checked = check_task(parse_task(case.task), case.frame, Path())
@@ -66,11 +67,11 @@ def test_the_size_is_the_number_of_candidates(procedure, seed):
     assert sum(checked.procedure.sizes) == sum(1 for _ in candidates), case.task
 
 
-@pytest.mark.parametrize(("procedure", "seed"), [case for case in CASES if case[1] < 8])
+@pytest.mark.parametrize(("procedure", "seed"), [case for case in CASES if case[1] % 24 < 10])
 def test_recounting_the_same_table_gives_the_same_rules(procedure, seed):
     case, expected = solved(procedure, seed)
     fitted, runner = check_task(parse_task(case.task), case.frame, Path()).procedure, Runner(1)
-    recounted = fitted.counted_in(fitted.matrix, fitted.search(runner), runner)
+    recounted = fitted.recount(fitted.matrix, fitted.search(runner), runner.check_time)
     assert Counter(as_tuples(recounted.to_polars(), case.task)) == expected
 
 

@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import fisher_exact, hypergeom
 
 import guha
+from guha.confirm.holdout import Holdout
 from guha.procedures import contrasts
-from guha.procedures.tabulating import TabulatingProcedure
 from guha.procedures.zelen import zelen_log_p
 from tests.procedures.tasks import RECOVERED, TASKS
 
@@ -86,13 +86,13 @@ def test_only_real_differences_of_relations_are_confirmed(survey):
 
 
 def test_the_recount_keeps_to_the_limit_on_time(survey, monkeypatch):
-    search = TabulatingProcedure.search
+    test = Holdout.test
 
-    def search_until_time_is_up(self, runner):
-        rules, runner.seconds = search(self, runner), -1
-        return rules
+    def test_when_time_is_up(self, findings, runner):
+        runner.seconds = -1
+        return test(self, findings, runner)
 
-    monkeypatch.setattr(TabulatingProcedure, "search", search_until_time_is_up)
+    monkeypatch.setattr(Holdout, "test", test_when_time_is_up)
     with pytest.raises(guha.LimitError, match="not finished"):
         guha.mine(survey, **TASKS["cf"], confirm=HOLDOUT)
 

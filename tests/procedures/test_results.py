@@ -79,31 +79,31 @@ def mine_trial(procedure, quantifiers=None, **task):
         (
             "cf",
             {"target": "recovered", "condition": NORTH},
-            "Of the 20 rows where region is north, recovered is yes in 11 (55.0%), "
-            "against 45.0% of all 40 rows.",
+            "Of the 20 cases where region is north, recovered is yes in 11 (55.0%), "
+            "against 45.0% of all 40 cases.",
         ),
         (
             "kl",
             {"rows": "treated", "columns": "recovered"},
-            "Of the 20 rows where treated is yes, recovered is yes in 15 (75.0%), "
+            "Of the 20 cases where treated is yes, recovered is yes in 15 (75.0%), "
             "against 45.0% of all 40 in the table. No other cell stands out more.",
         ),
         (
             "sd4ft",
             {"antecedent": TREATED, "succedent": RECOVERED, **TWO_SETS},
-            "When treated is yes, recovered is yes in 8 (80.0%) of the 10 rows where region is north, "
-            "against 7 (70.0%) of the 10 rows outside that set.",
+            "When treated is yes, recovered is yes in 8 (80.0%) of the 10 cases where region is north, "
+            "against 7 (70.0%) of the 10 cases outside that set.",
         ),
         (
             "sdcf",
             {"target": "recovered", **TWO_SETS},
-            "Of the 20 rows where region is north, recovered is yes in 11 (55.0%), "
+            "Of the 20 cases where region is north, recovered is yes in 11 (55.0%), "
             "against 7 (35.0%) of the 20 outside that set.",
         ),
         (
             "sdkl",
             {"rows": "treated", "columns": "recovered", **TWO_SETS},
-            "When treated is no, recovered is no in 7 of 10 (70.0%) rows where region is north, "
+            "When treated is no, recovered is no in 7 of 10 (70.0%) cases where region is north, "
             "and in 10 of 10 (100%) outside that set. The sets differ most in this cell.",
         ),
         (
@@ -113,9 +113,9 @@ def mine_trial(procedure, quantifiers=None, **task):
                 "antecedent_change": {"literals": {"treated": {"to": "yes"}}},
                 "succedent": RECOVERED,
             },
-            "When region is north, recovered is yes in 3 (30.0%) of the 10 rows where treated is no, "
-            "against 8 (80.0%) of the 10 rows where treated is yes. "
-            "This compares groups of rows; it does not show what a change would do.",
+            "When region is north, recovered is yes in 3 (30.0%) of the 10 cases where treated is no, "
+            "against 8 (80.0%) of the 10 cases where treated is yes. "
+            "This compares groups of cases; it does not show what a change would do.",
         ),
     ],
 )

@@ -28,8 +28,19 @@ class Plain:
         }
         self.implicational = {"base", "support", "founded_implication"} >= {*task["quantifiers"]}
 
-    def _counts(self, rule):
-        return plain_miner.four_fold(plain_miner.tally(self.table.weights, *map(self._truth, rule)))
+    def _counts(self, rule, on_rows_of=None):
+        antecedent, succedent, condition = map(self._truth, rule)
+        counted = map(min, condition, self.table.complete_cases(self.with_gaps(on_rows_of or rule)))
+        return plain_miner.four_fold(plain_miner.tally(self.table.weights, antecedent, succedent, counted))
+
+    def with_gaps(self, rule):
+        """The attributes that keep rows out of the rule's table under `missing: complete`."""
+        names = {one.attribute for cedent in rule for clause in cedent for one in clause}
+        return {
+            name
+            for name in names
+            if self.table.missing == "complete" and None in self.table.attributes[name].categories
+        }
 
     def sign_of(self, rule):
         a, b, c, d = self.counts(rule)
@@ -39,7 +50,7 @@ class Plain:
         """Its categories, with None for the unknown values where they are ordinary ones."""
         attribute = self.table.attributes[literal.attribute]
         every = set(range(len(attribute.labels)))
-        if self.table.ignore_missing and None in attribute.categories:
+        if self.table.missing == "ignore" and None in attribute.categories:
             every.add(None)
         return every - set(literal.categories) if literal.negated else set(literal.categories)
 
@@ -66,7 +77,7 @@ class Plain:
         def lift(a, b, c, d):
             return sign * Fraction(a * (a + b + c + d), (a + b) * (a + c)) if (a + b) * (a + c) else None
 
-        ours, theirs = self.counts(rule), self.counts(rival)
+        ours, theirs = self.counts(rule), self.counts(rival, rule)
         if rival[2] != rule[2] and not self.implicational and None not in (lift(*ours), lift(*theirs)):
             return strength(*theirs) >= strength(*ours) and lift(*theirs) >= lift(*ours)
         return strength(*theirs) >= strength(*ours)
@@ -82,7 +93,9 @@ class Plain:
         narrower = [(other, succedent, condition) for other in with_a_disjunct_fewer(antecedent)]
         narrower += [(antecedent, succedent, other) for other in with_a_disjunct_fewer(condition)]
         supporting = 0 if self.sign_of(rule) > 0 else 1
-        rivals += [one for one in narrower if self.counts(one)[supporting] == self.counts(rule)[supporting]]
+        rivals += [
+            one for one in narrower if self.counts(one, rule)[supporting] == self.counts(rule)[supporting]
+        ]
         return not any(self.matches(rival, rule) for rival in rivals)
 
     def entails(self, strong, weak):
@@ -95,13 +108,18 @@ class Plain:
         )
 
     def prime(self, rules):
+        def rows_of(rule):
+            return rule[0], rule[2], frozenset(self.with_gaps(rule))
+
         succedents = {}
         for antecedent, succedent, condition in rules:
-            succedents.setdefault((antecedent, condition), []).append(succedent)
+            succedents.setdefault(rows_of((antecedent, succedent, condition)), []).append(succedent)
         return [
             rule
             for rule in rules
-            if not any(other != rule[1] and self.entails(other, rule[1]) for other in succedents[rule[::2]])
+            if not any(
+                other != rule[1] and self.entails(other, rule[1]) for other in succedents[rows_of(rule)]
+            )
         ]
 
     def covered(self, rule):

@@ -8,13 +8,14 @@ import polars as pl
 import pytest
 
 import guha
-from guha.engine import listing, search
-from guha.selection import ledger
+from guha.engine import search, targets
+from guha.selection import relatives
 from tests.random_tasks import random_case
 from tests.selection.plain_selection import Plain
 
 SIDES = ["antecedent", "succedent", "condition"]
 CASES = [(seed, None) for seed in range(40) if seed % 8 != 7]
+CASES += [(seed, "complete") for seed in range(32) if seed % 8 != 7]
 CASES += [(seed, missing) for missing in ("secured", "optimistic") for seed in (0, 1, 2, 5)]
 IMPLIED_SEEDS = [
     seed for seed in range(200, 225) if seed not in (209, 217)
@@ -26,17 +27,19 @@ def small_batches(monkeypatch):
     """So that these small tasks, too, come in many batches."""
     made = search.Walker.__init__
 
-    def init(walker, task):
+    def init(walker, task, threshold):
         task.at_once = min(task.at_once, 150)
-        made(walker, task)
+        made(walker, task, threshold)
 
     monkeypatch.setattr(search.Walker, "__init__", init)
 
 
 @cache
-def solved(seed, missing=None, variant=None):
+def solved(seed, missing=None, variant=""):
     rows, task = random_case(seed, missing)
-    if variant == "implicational":
+    if "complete" in variant:
+        task |= {"missing": "complete"}
+    if "implicational" in variant:
         task |= {"quantifiers": {"base": 1, "founded_implication": 0.4}}
     if variant == "symmetric":
         task = {key: value for key, value in task.items() if key != "condition"}
@@ -72,10 +75,10 @@ def test_the_cases_drop_some_rules_and_keep_others():
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2, 4, 9, 10])
-def test_a_crowded_ledger_is_split(seed, monkeypatch):
+def test_a_batch_with_too_many_relatives_is_split(seed, monkeypatch):
     frame, task, _ = solved(seed, None)
     expected = mined(frame, task, drop=["unproductive"])
-    monkeypatch.setattr(ledger, "_MOST_RELATIVES", 60)
+    monkeypatch.setattr(relatives, "_MOST_RELATIVES", 60)
     assert mined(frame, task, drop=["unproductive"]).equals(expected)
 
 
@@ -83,8 +86,8 @@ def test_a_crowded_ledger_is_split(seed, monkeypatch):
 @pytest.mark.parametrize("seed", IMPLIED_SEEDS)
 def test_implied(seed, first, monkeypatch):
     if seed % 2:
-        monkeypatch.setattr(listing, "_TARGETS_AT_ONCE", (7, 7))
-    frame, task, plain = solved(seed, None, "implicational")
+        monkeypatch.setattr(targets, "_TARGETS_IN_A_PASS", (7, 7))
+    frame, task, plain = solved(seed, None, "implicational" + " complete" * (seed % 3 == 0))
     rules = [rule for rule in plain.texts if not first or plain.is_productive(rule)]
     found = mined(frame, task, 2, drop=[*first, "implied"])
     assert sorted(texts(found)) == sorted(plain.texts[rule] for rule in plain.prime(rules)), task

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import guha
-from guha.selection import ledger
+from guha.selection import relatives
 
 
 def table(columns, rows):
@@ -136,7 +136,7 @@ def test_limits_concern_the_rules_that_are_kept(survey):
 
 
 def test_a_rule_with_too_many_shorter_ones_is_refused(monkeypatch):
-    monkeypatch.setattr(ledger, "_MOST_RELATIVES", 1000)
+    monkeypatch.setattr(relatives, "_MOST_RELATIVES", 1000)
     names = [f"x{number}" for number in range(12)]
     frame = pl.DataFrame(1 - np.eye(13, 12, dtype=int), schema=names).with_columns(Y=pl.min_horizontal(names))
     task = {"antecedent": ones(*names, length=[12, 12]), "succedent": ones("Y"), "quantifiers": {"base": 1}}
@@ -171,7 +171,7 @@ OTHER_PROCEDURES = {
 def test_other_procedures_have_top_and_refuse_the_rest(survey, procedure):
     task = {"procedure": procedure, **OTHER_PROCEDURES[procedure]}
     whole, best = guha.mine(survey, **task), guha.mine(survey, **task, select={"top": 4})
-    column, higher = whole.findings.ranking
+    column, higher, _ = whole.findings.ranking
     assert best.to_polars()[column].equals(whole.to_polars()[column].sort(descending=higher).head(4))
     assert best.findings.lead().rules.tolist() == [0, 1, 2, 3]
     for select in ({"drop": "unproductive"}, {"drop": "implied"}, {"top": 3, "diverse": True}):

@@ -18,7 +18,7 @@ def parse(**changes):
 
 def test_defaults():
     task = parse()
-    assert (task.procedure, task.data, task.condition, task.missing) == ("4ft", None, None, "delete")
+    assert (task.procedure, task.data, task.condition, task.missing) == ("4ft", None, None, "complete")
     assert (task.limits.rules, task.limits.seconds) == (20_000_000, None)
 
 

@@ -2,15 +2,18 @@
 
 import mmap
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from guha.data.cells import points_fit_thousands
+from guha.data.coded import Cells
 from guha.data.column import FEW_VALUES
 from guha.data.readers.grid import Grid
-from guha.data.source import Source
+from guha.data.source import Source, nameless
 
 MIN_BYTES = 20_000
 _COUNTED_BYTES = 1 << 18  # small enough to stay in the processor's cache
@@ -46,9 +49,19 @@ def read_bulk(content: Path | bytes, grid: Grid, separator: str) -> Source | Non
         found -= _in_cells(frame, separator) if has_quotes else 0
         if found not in {(frame.width - 1) * rows for rows in (frame.height, frame.height - len(blank))}:
             return None
-    if len(blank):
-        frame = frame.filter(~pl.int_range(pl.len()).is_in(blank.tolist()))
-    return grid.source(frame.get_columns())
+
+    def without_blanks(parsed: pl.DataFrame) -> pl.DataFrame:
+        return parsed.filter(~pl.int_range(pl.len()).is_in(blank.tolist())) if len(blank) else parsed
+
+    def fetch_text(positions: Sequence[int]) -> Sequence[Cells]:
+        if all(types[position] in (pl.String, pl.Int8) for position in positions):
+            return source.fetch(positions)
+        typed = _parse(content, grid, separator, [pl.String] * len(types), positions)
+        assert typed is not None  # it has been parsed before
+        return list(map(nameless, without_blanks(typed)))
+
+    source = grid.source(without_blanks(frame).get_columns())
+    return replace(source, fetch_text=fetch_text)
 
 
 def _guess_type(cells: tuple[str, ...], grid: Grid) -> type[pl.DataType]:
@@ -61,18 +74,29 @@ def _guess_type(cells: tuple[str, ...], grid: Grid) -> type[pl.DataType]:
     if grid.spec.decimal is None and points_fit_thousands(distinct):
         return pl.String
     if all(map(_INTEGER.fullmatch, distinct)):
-        return pl.Int64
+        # Codes have one width, so later ones may begin with a zero.
+        return pl.String if len({len(cell) for cell in distinct if cell}) == 1 else pl.Int64
     return pl.Float64 if all(map(_DECIMAL.fullmatch, distinct)) else pl.String
 
 
 def _parse(
-    content: Path | bytes, grid: Grid, separator: str, types: list[type[pl.DataType]]
+    content: Path | bytes,
+    grid: Grid,
+    separator: str,
+    types: list[type[pl.DataType]],
+    columns: Sequence[int] | None = None,
 ) -> pl.DataFrame | None:
     schema = {f"column_{index + 1}": dtype for index, dtype in enumerate(types)}
     above = grid.sample[0][0] - 1
     try:
         return pl.read_csv(
-            content, has_header=False, separator=separator, schema=schema, skip_lines=above, glob=False
+            content,
+            has_header=False,
+            separator=separator,
+            schema=schema,
+            columns=columns,
+            skip_lines=above,
+            glob=False,
         )
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None

@@ -2,9 +2,12 @@
 
 import os
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 from guha.data.readers.extras import import_extra
 from guha.data.readers.records import text_columns
@@ -23,6 +26,7 @@ _SQLITE_READING = {
     sqlite3.SQLITE_FUNCTION,
     sqlite3.SQLITE_RECURSIVE,
 }
+_ENUM_LABELS = "SELECT enumlabel FROM pg_catalog.pg_enum WHERE enumtypid = %s ORDER BY enumsortorder"
 _ONLY_READING = "A query is one SELECT statement, and may only read."
 
 
@@ -54,7 +58,14 @@ def _read_postgresql(address: str, query: str, decimal: str | None) -> Source:
     try:
         _refuse_strange_host(psycopg.conninfo.conninfo_to_dict(address))
         is_set = "connect_timeout" in address or "PGCONNECT_TIMEOUT" in os.environ
-        connection = psycopg.connect(address, **({} if is_set else {"connect_timeout": CONNECT_SECONDS}))
+        options: dict[str, object] = {} if is_set else {"connect_timeout": CONNECT_SECONDS}
+        # A SQL_ASCII database states no encoding, and would otherwise give its text as bytes.
+        options |= (
+            {}
+            if "client_encoding" in address or "PGCLIENTENCODING" in os.environ
+            else {"client_encoding": "UTF8"}
+        )
+        connection = psycopg.connect(address, **options)
     except psycopg.Error as error:
         raise DataError(
             f"Cannot connect: {_first_line(error)}. Check the address; the password comes from the "
@@ -67,7 +78,12 @@ def _read_postgresql(address: str, query: str, decimal: str | None) -> Source:
         try:
             with connection.cursor("guha") as cursor:
                 cursor.itersize = _FETCHED_ROWS
-                return _collect(cursor.execute(query), decimal)
+                cursor.execute(query)
+                enums = [
+                    connection.execute(_ENUM_LABELS, [each.type_code]).fetchall()
+                    for each in cursor.description or ()
+                ]
+                return _collect(cursor, decimal, [[label for (label,) in labels] for labels in enums])
         except psycopg.Error as error:
             raise _query_error(error) from None
 
@@ -85,11 +101,16 @@ def _refuse_strange_host(settings: dict[str, str]) -> None:
         )
 
 
-def _collect(cursor: Any, decimal: str | None) -> Source:
+def _collect(cursor: Any, decimal: str | None, enums: Sequence[list[str]] = ()) -> Source:
+    """`enums` has the labels of each column's type in their order, or none if it is no enum."""
     if not cursor.description:
         raise DataError(f"The query gives no table. {_ONLY_READING}", at=("data", "query"))
     header = [column[0] for column in cursor.description]
-    return Source.of(header, text_columns(cursor, len(header), decimal))
+    columns = text_columns(cursor, len(header), decimal)
+    for position, labels in enumerate(enums):
+        if labels:
+            columns[position] = columns[position].cast(pl.Enum(labels))
+    return Source.of(header, columns)
 
 
 def _query_error(error: Exception) -> DataError:

@@ -5,12 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from guha.data.cells import Names, quoted, spell
+from guha.data.cells import Names, format_cell, quoted
 from guha.data.readers.extras import import_extra
 from guha.data.readers.grid import Grid
 from guha.data.source import Source
 from guha.errors import DataError, suggest
 from guha.task.data import DataSpec
+
+_EXCEL_DIGITS, _SHOWN_DIGITS = 15, 10  # the significant digits that it keeps, and that a plain cell shows
 
 Place = tuple[int, int]  # a row and a column, from 0
 
@@ -36,12 +38,22 @@ def read_excel(path: Path, spec: DataSpec) -> Source:
     if has_merges:
         _fill_down(cells, sheet.merged_cell_ranges, corner)
     rows = (
-        (number, [spell(cell, spec.decimal) for cell in row])
+        (number, [format_cell(_as_shown(cell), spec.decimal) for cell in row])
         for number, row in enumerate(cells, corner[0] + 1)
         if number > (spec.skip_rows or 0)
     )
     source = Grid.of(path.name, rows, spec).read()
     return replace(source, notices=[*notices, *source.notices])
+
+
+def _as_shown(cell: object) -> object:
+    """A formula leaves noise in the last digits, such as 0.09999999999999964 for 0.1, which Excel hides."""
+    if not isinstance(cell, float) or len(text := repr(cell)) <= _EXCEL_DIGITS or cell.is_integer():
+        return cell
+    shown = float(f"{cell:.{_SHOWN_DIGITS}g}")
+    # A typed number has fewer digits than noise, and one that is round only by chance has few zeros.
+    is_noise = len(text.lstrip("-0.")) > _EXCEL_DIGITS - 2 and shown == float(f"{cell:.{_SHOWN_DIGITS - 3}g}")
+    return shown if is_noise else float(f"{cell:.{_EXCEL_DIGITS}g}")
 
 
 def _fill_down(cells: list[list[object]], merges: list[tuple[Place, Place]], corner: Place) -> None:

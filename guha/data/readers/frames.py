@@ -1,6 +1,7 @@
 """polars, pandas and Arrow tables in memory, and Parquet files."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from guha.data.bits import code_type
 from guha.data.coded import Cells, Coded
 from guha.data.source import Source, is_numeric_type, nameless
 from guha.errors import DataError
-from guha.task.data import DataSpec
+from guha.task.data import DataSpec, Level
 
 
 def read_frame(frame: Any) -> Source:
@@ -23,7 +24,7 @@ def read_frame(frame: Any) -> Source:
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         return _read_pandas(frame)
     if hasattr(frame, "column_names") and hasattr(frame, "__arrow_c_stream__"):
-        return Source.of(frame.column_names, [_from_arrow(column) for column in frame.columns])
+        return _read_arrow(frame)
     if hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "schema"):
         return read_frame(pl.DataFrame(frame))
     raise DataError(f"Expected a path, or a polars, pandas or Arrow table, but got {type(frame).__name__}.")
@@ -52,6 +53,10 @@ def _from_pandas(series: Any) -> Cells:
     if dtype.name == "category":  # a missing cell has the code -1
         codes = array.codes.astype(code_type(len(dtype.categories) + 1)) + 1
         return Coded(codes, [None, *dtype.categories], bool(dtype.ordered))
+    if dtype.name.startswith(("period", "interval")):
+        return _from_pandas(series.astype("category").cat.as_ordered())
+    if dtype.kind == "m":
+        return pl.Series(array.to_numpy("timedelta64[us]"))
     if dtype.kind == "M":
         return pl.Series(array.tz_localize(None).to_numpy("datetime64[us]"))
     if dtype.kind not in "biuf":
@@ -61,12 +66,39 @@ def _from_pandas(series: Any) -> Cells:
     return pl.Series(array.to_numpy(dtype.numpy_dtype, na_value=0)).scatter(array.isna().nonzero()[0], None)
 
 
-def _from_arrow(column: Any) -> pl.Series:
-    series = nameless(pl.Series(column))
-    if getattr(column.type, "ordered", False) and len(column):
+def _read_arrow(table: Any) -> Source:
+    def fetch(positions: Sequence[int]) -> list[Cells]:
+        return [_from_arrow(table.column(position)) for position in positions]
+
+    from pyarrow import types
+
+    numeric = [
+        types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind)
+        for kind in table.schema.types
+    ]
+    index = _pandas_index(table.schema.pandas_metadata or {}, table.column_names)
+    return Source(table.column_names, table.num_rows, fetch, numeric, left_out=index)
+
+
+def _from_arrow(column: Any) -> Cells:
+    # Periods, and the intervals of `pd.cut`, have types that only pandas knows.
+    is_pandas_type = getattr(
+        getattr(column.type, "value_type", column.type), "extension_name", ""
+    ).startswith("pandas.")
+    if hasattr(column.type, "ordered") and (column.type.ordered or is_pandas_type) and len(column):
         whole = column.combine_chunks() if hasattr(column, "combine_chunks") else column
-        return series.cast(pl.String).cast(pl.Enum(pl.Series(whole.dictionary).cast(pl.String)))
-    return series
+        values = whole.dictionary.to_pandas() if is_pandas_type else whole.dictionary.to_pylist()
+        codes = pl.Series(whole.indices).cast(pl.UInt32).fill_null(len(values))
+        return Coded(codes.to_numpy(), [*values, None], column.type.ordered)
+    return _from_pandas(column.to_pandas()) if is_pandas_type else nameless(pl.Series(column))
+
+
+def _pandas_index(metadata: Mapping[str, Any], names: Sequence[str]) -> set[int]:
+    """The positions of the columns in which pandas stored a frame's index."""
+    index = metadata.get("index_columns", ())
+    return {
+        position for position, name in enumerate(names) if name in index or name.startswith("__index_level_")
+    }
 
 
 def read_parquet(path: Path, _spec: DataSpec) -> Source:
@@ -78,21 +110,49 @@ def read_parquet(path: Path, _spec: DataSpec) -> Source:
         except (pl.exceptions.PolarsError, OSError) as error:
             raise DataError(f"{path.name} cannot be read as Parquet: {str(error).splitlines()[0]}") from None
 
-    def fetch(positions: Sequence[int]) -> list[pl.Series]:
-        return list(map(in_order, collect(pl.nth(positions))))
-
-    def in_order(series: pl.Series) -> pl.Series:
-        """Only pyarrow reads the order that pandas and R store with a categorical."""
-        if series.dtype != pl.Categorical or not find_spec("pyarrow"):
-            return nameless(series)
-        from pyarrow.parquet import ParquetFile
-
-        with ParquetFile(path) as file:
-            return _from_arrow(file.read([series.name]).column(series.name))
+    def fetch(positions: Sequence[int]) -> list[Cells]:
+        plain = [position for position in positions if position not in for_pyarrow]
+        read = dict(zip(plain, map(nameless, collect(pl.nth(plain))), strict=True))
+        return [
+            read[position]
+            if position in read
+            else _read_with_pyarrow(path, names[position], dtypes[position])
+            for position in positions
+        ]
 
     scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
     height = collect(pl.len()).item()
-    schema = scan.collect_schema()
-    numeric = [is_numeric_type(dtype) for dtype in schema.dtypes()]
-    pandas_index = {position for position, name in enumerate(schema) if name.startswith("__index_level_")}
-    return Source(schema.names(), height, fetch, numeric, left_out=pandas_index)
+    schema, metadata = scan.collect_schema(), json.loads(pl.read_parquet_metadata(path).get("pandas", "{}"))
+    names, dtypes = schema.names(), schema.dtypes()
+    # Only pyarrow reads the order that pandas and R store with a categorical, and pandas' own types.
+    for_pyarrow = {
+        position
+        for position, dtype in enumerate(dtypes)
+        if (dtype == pl.Categorical and find_spec("pyarrow")) or _is_pandas_type(dtype)
+    }
+    # An ordered categorical of numbers is stored as plain numbers.
+    ordered = {
+        each["field_name"] for each in metadata.get("columns", ()) if (each["metadata"] or {}).get("ordered")
+    }
+    levels: dict[int, Level] = {
+        at: "ordinal" for at, name in enumerate(names) if name in ordered and dtypes[at].is_numeric()
+    }
+    numeric = list(map(is_numeric_type, dtypes))
+    return Source(names, height, fetch, numeric, levels=levels, left_out=_pandas_index(metadata, names))
+
+
+def _read_with_pyarrow(path: Path, name: str, dtype: pl.DataType) -> Cells:
+    if _is_pandas_type(dtype):
+        if not (find_spec("pandas") and find_spec("pyarrow")):
+            raise DataError(f"Column {name!r} has a type of pandas' own. Run: pip install pandas pyarrow")
+        import pandas as pd
+
+        return _from_pandas(pd.read_parquet(path, columns=[name])[name])
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(path) as file:
+        return _from_arrow(file.read([name]).column(name))
+
+
+def _is_pandas_type(dtype: pl.DataType) -> bool:
+    return isinstance(dtype, pl.Extension) and dtype.ext_name().startswith("pandas.")

@@ -1,1 +1,1 @@
-"""How the walk's counts become tables: histograms, cross-tables, and four-fold tables of sets and states."""
+"""What the procedures other than 4ft share: the walk's counts made into tables, alone or in pairs."""

@@ -1,25 +1,34 @@
 """Histograms and cross-tables. The condition is walked, and each cell is a target."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import ClassVar
 
 import numpy as np
 
+from guha.bounds import Bounds
 from guha.data.attribute import Attribute
+from guha.data.catalog import Catalog
+from guha.engine.evaluation import batches
 from guha.engine.layout import Ids, Ints
-from guha.engine.listing import Listed
 from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates
 from guha.engine.threads import Runner
 from guha.errors import LimitError
-from guha.language.cedent import CedentSpace, clash
-from guha.plugins.bounds import Bounds
-from guha.plugins.tables import CrossTable, Floats, Histogram, Tables
-from guha.procedures.roles import Positions, Roles, conjunction, count, each
-from guha.procedures.tabulation.kind import WITHIN, Counted, Subjects, TableKind
+from guha.language.cedent import Cedents, CedentSpace
+from guha.language.clashes import clash
+from guha.language.roles import CONDITION, Role, Use
+from guha.plugins.criterion import Comparison, Criterion
+from guha.procedures.tabulation.axes import resolve_axis
+from guha.procedures.tabulation.kind import Counted, TableGroup, TableKind, Walk
+from guha.rules.counting import cell_rows, size_of, whole_histograms
+from guha.rules.table import CedentsByRole, Positions, take_cedents
+from guha.tables import CrossTable, Floats, Histogram, Tables
+from guha.task.schema import Task
+
+TARGET, ROWS, COLUMNS = (Role(name, Use.AXIS) for name in ("target", "rows", "columns"))
 
 MAX_CELLS = 10_000
 MAX_CELL_BITS = 1 << 32  # a table's cells times the rows: each cell is a bit string
@@ -28,63 +37,85 @@ MAX_CELL_BITS = 1 << 32  # a table's cells times the rows: each cell is a bit st
 class Grids(TableKind):
     """Tables with a cell for each combination of the categories of their axes."""
 
-    walked = "condition"
+    walked = CONDITION
     usual_measure = "n"
-    axes: ClassVar[tuple[str, ...]]
+    needs_c_and_d = False
+    axes: ClassVar[tuple[Role, ...]]
     column: ClassVar[str]
 
-    def __init__(self, spaces: dict[str, CedentSpace], rows: int) -> None:
-        super().__init__(spaces)
-        # For each axis, its literals' ids in groups that make tables of one sort.
-        self._sorts: dict[str, list[Ids]] = {role: self._by_sort(space) for role, space in spaces.items()}
-        self._check_size(min(MAX_CELLS, MAX_CELL_BITS // rows))
+    def __init__(self, task: Task, catalog: Catalog, members: Sequence[Criterion | Comparison]) -> None:
+        """Along the task's axes, once its quantifiers are found to suit them."""
+        ordered_for = next((member.name for member in members if member.ordered), None)
+        super().__init__(
+            {
+                role.name: resolve_axis(getattr(task, role.key), catalog, role, ordered_for)
+                for role in self.axes
+            }
+        )
+        # For each axis, its literals' ids in groups whose tables can stand in one batch.
+        self._sorts = {name: self._by_sort(space) for name, space in self.spaces.items()}
+        self._check_size(min(MAX_CELLS, MAX_CELL_BITS // catalog.table.height))
+        # A quantifier may name a category that a target lacks, which is better said before the search.
+        for sample, member in product(self._samples(), members):
+            (member.verdict if isinstance(member, Criterion) else member.measure)(sample)
 
     @abstractmethod
     def _sort_of(self, attribute: Attribute) -> Hashable: ...
 
     @abstractmethod
-    def _tables(self, matrix: BitMatrix, counts: Floats, slots: Roles, which: Ids) -> Tables:
-        """A batch of the counts, which are those of the slots `which`."""
+    def _samples(self) -> Iterator[Tables]:
+        """One table of each sort that the quantifiers will meet."""
 
-    def subjects(self, matrix: BitMatrix, least_rows: float, runner: Runner) -> list[Subjects]:
-        subjects = []
+    @abstractmethod
+    def _tables(self, matrix: BitMatrix, counts: Floats, cedents: Callable[[], CedentsByRole]) -> Tables:
+        """A batch of the counts. `cedents` gives those of each table."""
+
+    def groups(self, matrix: BitMatrix, least_rows: float, runner: Runner) -> list[TableGroup]:
+        groups = []
         for sorts in product(*self._sorts.values()):
             axes = zip(self.spaces.items(), sorts, strict=True)
-            factors = {role: each(space, ids[:, None]) for (role, space), ids in axes}
+            factors = {name: Cedents.of(space, ids[:, None]) for (name, space), ids in axes}
             cells = prod(self._shape(factors))
-            subjects.append(Subjects(factors, cells, width=cells))
-        return subjects
+            groups.append(TableGroup(factors, cells, width=cells))
+        return groups
 
     def walk_bounds(self, *tables: Bounds) -> Bounds:
         # With no bound on a cell, the engine reports every table whole.
         return Bounds(least_rows=max(1, *(bounds.least_rows for bounds in tables)))
 
-    def strings(self, matrix: BitMatrix, slots: Roles) -> tuple[Ints, None]:
-        words = matrix.strings.shape[1]
-        cells = conjunction(matrix, slots, WITHIN).sure[:, None]
-        for role in self.spaces:
-            categories = matrix.strings[_category_strings(matrix, slots, role)]
-            cells = (cells[:, :, None] & categories[:, None]).reshape(len(cells), -1, words)
-        return cells.reshape(-1, words), None
+    def target_rows(self, matrix: BitMatrix, slots: CedentsByRole) -> tuple[Ints, None]:
+        return cell_rows(matrix, slots).reshape(-1, matrix.words), None
 
-    def read(self, batch: Candidates, slots: Roles, contexts: Listed) -> Counted:
+    def read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted:
         shape = self._shape(slots)
         width, counts = prod(shape), batch.cells[0].reshape(-1, *shape)
-        which = batch.targets[::width] // width
-        return Counted(batch.nodes[::width], which, self._tables(contexts.matrix, counts, slots, which))
+        nodes, which = batch.nodes[::width], batch.targets[::width] // width
+        if not len(nodes):
+            return Counted(nodes, which, self.no_tables())
+        tables = self._tables(
+            walk.contexts.matrix, counts, lambda: take_cedents(slots, which) | walk.cedents(batch, nodes)
+        )
+        return Counted(nodes, which, tables)
 
-    def recount(self, matrix: BitMatrix, rules: Roles) -> Tables:
-        counts = matrix.count(self.strings(matrix, rules)[0]).reshape(-1, *self._shape(rules))
-        return self._tables(matrix, counts.astype(np.float64), rules, np.arange(len(counts), dtype=np.int32))
-
-    def alike(self, rules: Roles) -> list[Positions]:
-        groups = np.zeros(count(rules), np.int64)
-        for role, sorts in self._sorts.items():
-            sort_of = np.zeros(len(self.spaces[role].literals) + 1, np.int64)
+    def batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
+        groups = np.zeros(size_of(cedents), np.int64)
+        for name, sorts in self._sorts.items():
+            sort_of = np.zeros(len(self.spaces[name].literals) + 1, np.int64)
             for number, ids in enumerate(sorts):
                 sort_of[ids] = number
-            groups = groups * len(sorts) + sort_of[rules[role].ids[:, 0]]
-        return [np.flatnonzero(groups == group) for group in np.unique(groups)]
+            groups = groups * len(sorts) + sort_of[cedents[name].ids[:, 0]]
+        parts = []
+        for alike in (np.flatnonzero(groups == group) for group in np.unique(groups)):
+            cells = prod(self._shape(take_cedents(cedents, alike[:1])))
+            parts += [alike[some] for some in batches(matrix, len(alike), cells)]
+        return parts
+
+    def recount(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tables:
+        counts = matrix.count(cell_rows(matrix, cedents)).reshape(-1, *self._shape(cedents))
+        return self._tables(matrix, counts.astype(np.float64), lambda: cedents)
+
+    def no_tables(self) -> Tables:
+        return next(self._samples()).take(slice(0))
 
     def counts(self, tables: Tables) -> dict[str, Floats]:
         assert isinstance(tables, Histogram | CrossTable)
@@ -93,8 +124,8 @@ class Grids(TableKind):
     def totals(self, tables: Tables) -> dict[str, Floats]:
         return {"n": tables.n}
 
-    def _shape(self, slots: Roles) -> tuple[int, ...]:
-        return tuple(len(slots[role].attribute(0).labels) for role in self.spaces)
+    def _shape(self, cedents: CedentsByRole) -> tuple[int, ...]:
+        return tuple(len(cedents[name].attribute(0).labels) for name in self.spaces)
 
     def _by_sort(self, space: CedentSpace) -> list[Ids]:
         ids: dict[Hashable, list[int]] = {}
@@ -121,41 +152,36 @@ class Grids(TableKind):
 
 class Histograms(Grids):
     table = Histogram
-    axes = ("target",)
+    axes = (TARGET,)
     column = "histogram"
 
-    def samples(self) -> Iterator[Tables]:
-        for ids in self._sorts["target"]:
-            labels = self.spaces["target"].literals[ids[0] - 1].attribute.labels
-            yield Histogram(np.ones(len(labels)), np.ones(len(labels)), labels)
-
     def _sort_of(self, attribute: Attribute) -> Hashable:
-        return attribute.labels
+        return attribute.labels, str(attribute.numbers)  # as text, in which NaN equals NaN
 
-    def _tables(self, matrix: BitMatrix, counts: Floats, slots: Roles, which: Ids) -> Tables:
-        wholes = matrix.margins[_category_strings(matrix, slots, "target")]
-        whole = wholes[0] if (wholes == wholes[0]).all() else wholes[which]
-        return Histogram(counts, whole, slots["target"].attribute(0).labels)
+    def _samples(self) -> Iterator[Tables]:
+        for ids in self._sorts[TARGET.name]:
+            target = self.spaces[TARGET.name].literals[ids[0] - 1].attribute
+            ones = np.ones(len(target.labels))
+            yield Histogram(ones, ones, target.labels, target.numbers)
+
+    def _tables(self, matrix: BitMatrix, counts: Floats, cedents: Callable[[], CedentsByRole]) -> Tables:
+        own = cedents()
+        wholes = whole_histograms(matrix, own)
+        whole = wholes[0] if (wholes == wholes[0]).all() else wholes
+        target = own[TARGET.name].attribute(0)
+        return Histogram(counts, whole, target.labels, target.numbers)
 
 
 class CrossTables(Grids):
     table = CrossTable
-    axes = ("rows", "columns")
+    axes = ROWS, COLUMNS
     column = "table"
-
-    def samples(self) -> Iterator[Tables]:
-        yield CrossTable(np.ones([len(space.attributes[0].labels) for space in self.spaces.values()]))
 
     def _sort_of(self, attribute: Attribute) -> Hashable:
         return len(attribute.labels)
 
-    def _tables(self, matrix: BitMatrix, counts: Floats, slots: Roles, which: Ids) -> Tables:
+    def _samples(self) -> Iterator[Tables]:
+        yield CrossTable(np.ones([len(space.attributes[0].labels) for space in self.spaces.values()]))
+
+    def _tables(self, matrix: BitMatrix, counts: Floats, cedents: Callable[[], CedentsByRole]) -> Tables:
         return CrossTable(counts)
-
-
-def _category_strings(matrix: BitMatrix, slots: Roles, role: str) -> Ints:
-    """[slot, category]: where the pool has the categories of each slot's axis."""
-    axis = slots[role]
-    literals, terms, _ = matrix.grammar(axis.space)
-    firsts: Ints = terms["string"][literals["first_term"][axis.ids]]
-    return firsts + np.arange(len(axis.attribute(0).labels))

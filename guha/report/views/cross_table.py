@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from guha.plugins.tables import Floats
-from guha.report.text import counted, ratio, share
+from guha.report.text import counted, number, ratio, share
 from guha.report.views import wording
-from guha.report.views.view import Grid, Reading, Shown, View
+from guha.report.views.view import Cells, CountTable, Reading, Shown, View
 from guha.rules.table import Column
+from guha.tables import Floats
 
 Counts = Sequence[Sequence[int]]
 
@@ -21,7 +21,7 @@ class CrossTableView(View):
     def columns(self) -> Sequence[Shown]:
         largest = pl.col("table").list.eval(pl.element().list.max()).list.max() / pl.col("n")
         return [
-            Shown("rows", pl.col("n"), "count", "The rows in the table."),
+            Shown(f"{self.unit}s", pl.col("n"), "count", f"The {self.unit}s in the table."),
             Shown("largest cell", largest, "share", "The share of those rows in the fullest cell."),
         ]
 
@@ -31,25 +31,24 @@ class CrossTableView(View):
     def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
         return _clauses(rule)
 
-    def sentence(self, rule: Reading) -> str:
-        table = np.array(rule.cells["table"])
-        row, column = _largest(_excess(table))
+    def says(self, rule: Reading, cells: Cells) -> str:
+        table, (row, column) = np.array(cells["table"]), _largest(_excess(np.array(rule.cells["table"])))
         in_all = share(ratio(table[:, column].sum(), table.sum()))
         return wording.among(
             rule,
-            f"of the {counted(table[row].sum(), 'row')} where {wording.category(rule, 'rows', row)}, "
+            self.unit,
+            f"of the {counted(table[row].sum(), self.unit)} where {wording.category(rule, 'rows', row)}, "
             f"{wording.category(rule, 'columns', column)} in {table[row, column]:,} "
-            f"({_row_share(table, row, column)}), against {in_all} of all {table.sum():,} in the table. "
-            "No other cell stands out more.",
+            f"({_row_share(table, row, column)}), against {in_all} of all {table.sum():,} in the table."
+            + " No other cell stands out more." * (cells is rule.cells)
+            + _trend(rule, cells.get("kendall")),
         )
 
-    def grids(self, rule: Reading) -> Sequence[Grid]:
-        return [_heat_map(rule, ending, table) for ending, [table] in wording.samples(rule, "table")]
+    def grids(self, rule: Reading) -> Sequence[CountTable]:
+        return [_heat_map(rule, ending, cells["table"]) for ending, cells in wording.samples(rule, self.unit)]
 
 
 class TwoCrossTablesView(View):
-    can_be_confirmed = False
-
     def question(self) -> str:
         return f"{_relation(self)}, and which groups differ in that?"
 
@@ -62,23 +61,28 @@ class TwoCrossTablesView(View):
     def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
         return _clauses(rule) | wording.set_clauses(rule)
 
-    def sentence(self, rule: Reading) -> str:
-        first, second = np.array(rule.cells["table1"]), np.array(rule.cells["table2"])
-        row, column = _largest(_contrast(first, second))
+    def says(self, rule: Reading, cells: Cells) -> str:
+        row, column = _largest(_contrast(np.array(rule.cells["table1"]), np.array(rule.cells["table2"])))
+        first, second = np.array(cells["table1"]), np.array(cells["table2"])
+        trends = (_trend(rule, cells.get(f"kendall{n}"), title) for n, title in wording.SETS.items())
         one, other = (
             f"{table[row, column]:,} of {table[row].sum():,} ({_row_share(table, row, column)})"
             for table in (first, second)
         )
         return wording.among(
             rule,
+            self.unit,
             f"when {wording.category(rule, 'rows', row)}, {wording.category(rule, 'columns', column)} in "
-            f"{one} rows{wording.where(rule, 'first_set')}, and in {other}"
-            f"{wording.where(rule, 'second_set') or ' in all'}. The sets differ most in this cell.",
+            f"{one} {self.unit}s{wording.where(rule, 'first_set')}, and in {other}"
+            f"{wording.where(rule, 'second_set') or ' in all'}."
+            + " The sets differ most in this cell." * (cells is rule.cells)
+            + "".join(trends),
         )
 
-    def grids(self, rule: Reading) -> Sequence[Grid]:
+    def grids(self, rule: Reading) -> Sequence[CountTable]:
         return [
-            _heat_map(rule, f", {title.lower()}", rule.cells[f"table{n}"])
+            _heat_map(rule, f", {title.lower()}{ending}", cells[f"table{n}"])
+            for ending, cells in wording.samples(rule, self.unit)
             for n, title in wording.SETS.items()
         ]
 
@@ -91,6 +95,16 @@ def _relation(view: View) -> str:
 
 def _axes(rule: Reading) -> str:
     return f"{rule.cells['rows']} ≈ {rule.cells['columns']}"
+
+
+def _trend(rule: Reading, tau: float | None, within: str = "") -> str:
+    """A sentence on the direction of a rank correlation, if the task measured one."""
+    if not tau:
+        return ""
+    opening = f"In the {within.lower()}, higher" if within else "Higher"
+    direction = "higher" if tau > 0 else "lower"
+    rows, columns = rule.cells["rows"], rule.cells["columns"]
+    return f" {opening} {rows} goes with {direction} {columns} (Kendall's tau {number(tau)})."
 
 
 def _clauses(rule: Reading) -> dict[str, str | list[str]]:
@@ -121,6 +135,8 @@ def _row_share(table: Column, row: int, column: int) -> str:
     return share(ratio(table[row, column], table[row].sum()))
 
 
-def _heat_map(rule: Reading, ending: str, counts: Counts) -> Grid:
+def _heat_map(rule: Reading, ending: str, counts: Counts) -> CountTable:
     title = f"{rule.cells['rows']} (down) by {rule.cells['columns']} (across){ending}"
-    return Grid(title, wording.labels(rule, "rows"), wording.labels(rule, "columns"), counts, shaded=True)
+    return CountTable(
+        title, wording.labels(rule, "rows"), wording.labels(rule, "columns"), counts, shaded=True
+    )

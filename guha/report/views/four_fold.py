@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from guha.report.text import counted, ratio, share
-from guha.report.views.view import Bars, Grid, Reading, Shown, View
-from guha.report.views.wording import outcome_bars
+from guha.report.text import counted, listed, number, ratio, share
+from guha.report.views.view import Bars, Cells, CountTable, Reading, Shown, View
+from guha.report.views.wording import among, matching_and_other, outcome_bars, samples, where
 
 _A, _B, _C, _D = map(pl.col, "abcd")
 
@@ -18,15 +18,23 @@ class FourFoldView(View):
         return f"What goes with {self.subject('succedent')}?"
 
     def columns(self) -> Sequence[Shown]:
-        base_rate = (_A + _C) / (_A + _B + _C + _D)
+        base_rate, unit = (_A + _C) / (_A + _B + _C + _D), self.unit
+        effect = Shown(
+            "lift", pl.col("lift"), "number", "Confidence over base rate: 2 is twice as often as usual."
+        )
+        if self._confounders:
+            meaning = f"Among {unit}s with the same {self._confounders}: 1 is no association."
+            effect = Shown("adjusted odds ratio", pl.col("adjusted_odds_ratio"), "number", meaning)
         return [
-            Shown("rows", _A + _B, "count", "The rows that match the rule's “when”."),
-            Shown("confidence", pl.col("confidence"), "share", "The share of those rows with the outcome."),
+            Shown(f"{unit}s", _A + _B, "count", f"The {unit}s that match the rule's “when”."),
+            Shown("confidence", pl.col("confidence"), "share", "The share of those with the outcome."),
             Shown("base rate", base_rate, "share", "The share with the outcome, matching or not."),
-            Shown(
-                "lift", pl.col("lift"), "number", "Confidence over base rate: 2 is twice as often as usual."
-            ),
+            effect,
         ]
+
+    @property
+    def _confounders(self) -> str:
+        return listed(self.findings.confirm.adjust_for)
 
     def formula(self, rule: Reading) -> str:
         antecedent, succedent, condition = (
@@ -43,44 +51,66 @@ class FourFoldView(View):
             link: rule.conjuncts("succedent"),
         }
 
-    def sentence(self, rule: Reading) -> str:
-        (a, b, c, d), *held_out = _tables(rule).values()
-        antecedent, condition = rule.words("antecedent"), rule.words("condition")
-        text = f"Among rows where {condition}: of the " if condition else "Of the "
-        text += counted(a + b, "row") + (f" where {antecedent}" if antecedent else "")
-        text += f", {rule.words('succedent')} in {a:,} ({share(ratio(a, a + b))})"
-        if c + d:
-            rows = a + b + c + d
-            everyone = f"all {rows:,} {'such rows' if condition else 'rows'}"
-            if not condition and rows < self.findings.rows:
-                everyone = f"the {rows:,} rows where both sides are known"
-            text += f", against {share(ratio(a + c, rows))} of {everyone}"
-        return " ".join([f"{text}.", *(_on_held_out_rows(*table) for table in held_out)])
+    def says(self, rule: Reading, cells: Cells) -> str:
+        (a, b, c, d), unit = _table(cells), self.unit
+        text = f"of the {counted(a + b, unit)}{where(rule, 'antecedent')}, {rule.words('succedent')} in {a:,}"
+        text += f" ({share(ratio(a, a + b))})"
+        everyone = f"{a + b + c + d:,} {'such ' * bool(rule.words('condition'))}{unit}s"
+        if gapped := self.with_gaps(rule):
+            everyone = f"the {everyone} with a value for {gapped}"
+        elif self.findings.missing in ("complete", "ignore") or not self._has_fewer_rows(rule):
+            everyone = f"all {everyone}"
+        else:
+            everyone = f"the {everyone} where both sides are known"
+        against = f", against {share(ratio(a + c, a + b + c + d))} of {everyone}" if c + d or gapped else ""
+        return among(rule, unit, f"{text}{against}.")
 
-    def grids(self, rule: Reading) -> Sequence[Grid]:
+    def sentence(self, rule: Reading) -> str:
+        held_out, unit = rule.held_out, self.unit
+        if not held_out:
+            text = self.says(rule, rule.cells)
+        elif not held_out["a"] + held_out["b"]:
+            text = f"no held-out {unit} matches. In the search {unit}s, {self.says(rule, rule.cells)}"
+        else:
+            a, b, c, d = _table(rule.cells)
+            text = (
+                f"in the held-out {unit}s, {self.says(rule, held_out)}{self._adjusted(held_out)} The search "
+                f"{unit}s gave {a:,} of {a + b:,} ({share(ratio(a, a + b))}), against "
+                f"{share(ratio(a + c, a + b + c + d))}."
+            )
+        return text[0].upper() + text[1:]
+
+    def _has_fewer_rows(self, rule: Reading) -> bool:
+        return not rule.words("condition") and sum(_table(rule.cells)) < self.findings.rows
+
+    def _adjusted(self, held_out: Cells) -> str:
+        if not self._confounders:
+            return ""
+        estimate, low, high = (held_out[f"adjusted_odds_ratio{end}"] for end in ("", "_low", "_high"))
+        among_alike = f" Among {self.unit}s with the same {self._confounders}"
+        if estimate is None:
+            return f"{among_alike}, there are none to compare them with."
+        level = 1 - self.findings.confirm.alpha
+        interval = "" if low is None else f" ({100 * level:g}% interval {number(low)} to {number(high)})"
+        return f"{among_alike}, the odds ratio is {number(estimate)}{interval}."
+
+    def grids(self, rule: Reading) -> Sequence[CountTable]:
         outcomes = [rule.words("succedent"), "otherwise"]
         return [
-            Grid(title, ["Matching rows", "Other rows"], outcomes, [[a, b], [c, d]])
-            for title, (a, b, c, d) in _tables(rule).items()
+            CountTable(f"Four-fold table{ending}", matching_and_other(self.unit), outcomes, _as_rows(cells))
+            for ending, cells in samples(rule, self.unit)
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
-        tables, heading = _tables(rule), f"How often {rule.words('succedent')}"
         return [
-            outcome_bars(f"{heading} ({title.lower()})" if len(tables) > 1 else heading, *table)
-            for title, table in tables.items()
+            outcome_bars(f"How often {rule.words('succedent')}{ending}", self.unit, *_table(cells))
+            for ending, cells in samples(rule, self.unit)
         ]
 
 
-def _tables(rule: Reading) -> dict[str, list[int]]:
-    searched = [rule.cells[cell] for cell in "abcd"]
-    if "holdout_a" not in rule.cells:
-        return {"Four-fold table": searched}
-    return {"Search rows": searched, "Held-out rows": [rule.cells[f"holdout_{cell}"] for cell in "abcd"]}
+def _table(cells: Cells) -> list[int]:
+    return [cells[cell] for cell in "abcd"]
 
 
-def _on_held_out_rows(a: int, b: int, c: int, d: int) -> str:
-    if not a + b:
-        return "No held-out row matches."
-    usual = share(ratio(a + c, a + b + c + d))
-    return f"In the held-out rows: {a:,} of {a + b:,} ({share(a / (a + b))}), against {usual}."
+def _as_rows(cells: Cells) -> list[list[int]]:
+    return [_table(cells)[:2], _table(cells)[2:]]

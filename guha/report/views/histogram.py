@@ -7,9 +7,7 @@ import polars as pl
 
 from guha.report.text import counted, ratio, share
 from guha.report.views import wording
-from guha.report.views.view import Bars, Grid, Reading, Shown, View
-
-_WHOLE = "All rows"
+from guha.report.views.view import Bars, Cells, CountTable, Reading, Shown, View
 
 
 class HistogramView(View):
@@ -19,7 +17,7 @@ class HistogramView(View):
     def columns(self) -> Sequence[Shown]:
         largest = pl.col("histogram").list.max() / pl.col("n")
         return [
-            Shown("rows", pl.col("n"), "count", "The rows that match the rule's “among”."),
+            Shown(f"{self.unit}s", pl.col("n"), "count", f"The {self.unit}s that match the rule's “among”."),
             Shown("largest share", largest, "share", "The share of those rows in the most common category."),
         ]
 
@@ -29,39 +27,45 @@ class HistogramView(View):
     def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
         return {"among": rule.conjuncts("condition") or "all rows", "spread of": rule.cells["target"]}
 
-    def sentence(self, rule: Reading) -> str:
-        bars, whole = rule.cells["histogram"], self._whole(rule)
-        opening = f"Of the {counted(sum(bars), 'row')}{wording.where(rule, 'condition')}"
-        gaps = np.subtract(_shares(bars), _shares(whole))
-        most, least = int(np.argmax(gaps if gaps.any() else bars)), int(np.argmin(gaps))
-        found = f"{opening}, {_finding(rule, bars, most)}"
+    def says(self, rule: Reading, cells: Cells) -> str:
+        gaps = np.subtract(_shares(rule.cells["histogram"]), _shares(self._whole(rule.cells)))
+        most, least = int(np.argmax(gaps if gaps.any() else rule.cells["histogram"])), int(np.argmin(gaps))
+        bars, whole = cells["histogram"], self._whole(cells)
+        found = f"of the {counted(sum(bars), self.unit)}{wording.where(rule, 'condition')}"
+        found += f", {_finding(rule, bars, most)}"
         if bars == whole:
             return f"{found}."
-        known = " where it is known" if sum(whole) < self.findings.rows else ""
-        found += f", against {share(_shares(whole)[most])} of all {sum(whole):,} rows{known}"
+        is_partial = self.findings.missing != "complete" and sum(self._whole(rule.cells)) < self.findings.rows
+        found += f", against {share(_shares(whole)[most])} of all {sum(whole):,} {self.unit}s"
+        found += " where it is known" * is_partial
         if len(bars) > 2 and gaps.any():
             found += f"; {_finding(rule, bars, least)}, against {share(_shares(whole)[least])}"
         return f"{found}."
 
-    def grids(self, rule: Reading) -> Sequence[Grid]:
+    def grids(self, rule: Reading) -> Sequence[CountTable]:
+        names = wording.matching_and_other(self.unit)
         return [
-            _grid(rule, ending, {"Matching rows": bars, "Other rows": np.subtract(whole, bars).tolist()})
+            _grid(rule, ending, dict(zip(names, (bars, np.subtract(whole, bars).tolist()), strict=True)))
             for ending, bars, whole in self._samples(rule)
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
+        matching, everyone = f"Matching {self.unit}s", f"All {self.unit}s"
         return [
-            _bars(rule, ending, {"Matching rows": bars, _WHOLE: whole}, reference=_WHOLE)
+            _bars(rule, ending, {matching: bars, everyone: whole}, reference=everyone)
             for ending, bars, whole in self._samples(rule)
         ]
 
-    def _whole(self, rule: Reading) -> list[int]:
-        return list(self.findings.details["whole"][rule.cells["target"]])
+    def _whole(self, cells: Cells) -> list[int]:
+        """A rule keeps its own `rest` only where that does not follow from the whole table's histogram."""
+        if "rest" in cells:
+            return [bar + rest for bar, rest in zip(cells["histogram"], cells["rest"], strict=True)]
+        return list(self.findings.details["whole"][cells["target"]])
 
     def _samples(self, rule: Reading) -> list[tuple[str, list[int], list[int]]]:
-        (ending, [bars]), *others = wording.samples(rule, "histogram")
-        return [(ending, bars, self._whole(rule))] + [
-            (ending, bars, np.add(bars, rule.cells["holdout_rest"]).tolist()) for ending, [bars] in others
+        return [
+            (ending, cells["histogram"], self._whole(cells))
+            for ending, cells in wording.samples(rule, self.unit)
         ]
 
 
@@ -82,17 +86,20 @@ class TwoHistogramsView(View):
             **wording.set_clauses(rule),
         }
 
-    def sentence(self, rule: Reading) -> str:
-        first, second = rule.cells["histogram1"], rule.cells["histogram2"]
-        most = int(np.argmax(np.subtract(_shares(first), _shares(second))))
+    def says(self, rule: Reading, cells: Cells) -> str:
+        most = int(
+            np.argmax(np.subtract(_shares(rule.cells["histogram1"]), _shares(rule.cells["histogram2"])))
+        )
+        first, second = cells["histogram1"], cells["histogram2"]
         return wording.among(
             rule,
-            f"of the {counted(sum(first), 'row')}{wording.where(rule, 'first_set')}, "
+            self.unit,
+            f"of the {counted(sum(first), self.unit)}{wording.where(rule, 'first_set')}, "
             f"{_finding(rule, first, most)}, against {second[most]:,} ({share(_shares(second)[most])}) "
             f"of the {sum(second):,}{wording.where(rule, 'second_set') or ' in all'}.",
         )
 
-    def grids(self, rule: Reading) -> Sequence[Grid]:
+    def grids(self, rule: Reading) -> Sequence[CountTable]:
         return [_grid(rule, ending, series) for ending, series in self._samples(rule)]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
@@ -100,8 +107,8 @@ class TwoHistogramsView(View):
 
     def _samples(self, rule: Reading) -> list[tuple[str, dict[str, list[int]]]]:
         return [
-            (ending, dict(zip(wording.SETS.values(), both, strict=True)))
-            for ending, both in wording.samples(rule, "histogram1", "histogram2")
+            (ending, {title: cells[f"histogram{number}"] for number, title in wording.SETS.items()})
+            for ending, cells in wording.samples(rule, self.unit)
         ]
 
 
@@ -115,9 +122,9 @@ def _finding(rule: Reading, bars: Sequence[int], position: int) -> str:
     return f"{category} in {bars[position]:,} ({share(_shares(bars)[position])})"
 
 
-def _grid(rule: Reading, ending: str, series: Mapping[str, Sequence[int]]) -> Grid:
+def _grid(rule: Reading, ending: str, series: Mapping[str, Sequence[int]]) -> CountTable:
     counts = list(zip(*series.values(), strict=True))
-    return Grid(
+    return CountTable(
         f"Counts of {rule.cells['target']}{ending}", wording.labels(rule, "target"), list(series), counts
     )
 

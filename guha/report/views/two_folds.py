@@ -8,7 +8,7 @@ import polars as pl
 
 from guha.report.text import counted, ratio, share
 from guha.report.views import wording
-from guha.report.views.view import Bars, Grid, Reading, Shown, View
+from guha.report.views.view import Bars, Cells, CountTable, Reading, Shown, View
 
 _CELLS = [f"{cell}{number}" for number in "12" for cell in "abcd"]
 _STATES = ("before", "after")
@@ -32,22 +32,29 @@ class _TwoFoldsView(View):
             )
             for number, title in enumerate(self.titles, start=1)
         ]
-        return [wording.fewer_rows(*rows), *confidences]
+        return [wording.fewer_rows(self.unit, *rows), *confidences]
 
-    def grids(self, rule: Reading) -> Sequence[Grid]:
+    def grids(self, rule: Reading) -> Sequence[CountTable]:
         return [
-            Grid(title, ["Matching rows", "Other rows"], [outcome, "otherwise"], [table[:2], table[2:]])
+            CountTable(
+                title, wording.matching_and_other(self.unit), [outcome, "otherwise"], [table[:2], table[2:]]
+            )
             for title, outcome, table in self._tables(rule)
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
         return [
-            wording.outcome_bars(f"{title}: how often {outcome}", *table)
+            wording.outcome_bars(f"{title}: how often {outcome}", self.unit, *table)
             for title, outcome, table in self._tables(rule)
         ]
 
+    def _share(self, cells: Cells, number: int) -> str:
+        a, b = cells[f"a{number}"], cells[f"b{number}"]
+        return f"{a:,} ({share(ratio(a, a + b))}) of the {counted(a + b, self.unit)}"
+
     def _tables(self, rule: Reading) -> Iterator[tuple[str, str, list[int]]]:
-        for ending, cells in wording.samples(rule, *_CELLS):
+        for ending, sample in wording.samples(rule, self.unit):
+            cells = [sample[cell] for cell in _CELLS]
             titles = (title + ending for title in self.titles)
             yield from zip(titles, self._outcomes(rule), (cells[:4], cells[4:]), strict=True)
 
@@ -71,12 +78,13 @@ class TwoFourFoldsView(_TwoFoldsView):
             **wording.set_clauses(rule),
         }
 
-    def sentence(self, rule: Reading) -> str:
+    def says(self, rule: Reading, cells: Cells) -> str:
         when = f"when {antecedent}" if (antecedent := rule.words("antecedent")) else "overall"
         return wording.among(
             rule,
-            f"{when}, {rule.words('succedent')} in {_share_of_rows(rule, 1)}"
-            f"{wording.where(rule, 'first_set')}, against {_share_of_rows(rule, 2)}"
+            self.unit,
+            f"{when}, {rule.words('succedent')} in {self._share(cells, 1)}"
+            f"{wording.where(rule, 'first_set')}, against {self._share(cells, 2)}"
             f"{wording.where(rule, 'second_set') or ' in all'}.",
         )
 
@@ -108,15 +116,16 @@ class ActionView(_TwoFoldsView):
             "how often": after if before == after else f"{before} before, and {after} after",
         }
 
-    def sentence(self, rule: Reading) -> str:
+    def says(self, rule: Reading, cells: Cells) -> str:
         before, after = self._outcomes(rule)
         stable = f"when {antecedent}, " if (antecedent := rule.words("antecedent")) else "overall, "
         return wording.among(
             rule,
-            f"{stable}{before} in {_share_of_rows(rule, 1)} where {rule.words('antecedent_before')}, "
-            f"{'against' if before == after else f'while {after} in'} {_share_of_rows(rule, 2)} where "
+            self.unit,
+            f"{stable}{before} in {self._share(cells, 1)} where {rule.words('antecedent_before')}, "
+            f"{'against' if before == after else f'while {after} in'} {self._share(cells, 2)} where "
             f"{rule.words('antecedent_after')}. "
-            "This compares groups of rows; it does not show what a change would do.",
+            f"This compares groups of {self.unit}s; it does not show what a change would do.",
         )
 
     def _outcomes(self, rule: Reading) -> Sequence[str]:
@@ -124,11 +133,6 @@ class ActionView(_TwoFoldsView):
             return [rule.words("succedent")] * 2
         stable = _bracketed(rule.words("succedent"), ", or ")
         return [" and ".join(filter(None, (stable, rule.words(f"succedent_{state}")))) for state in _STATES]
-
-
-def _share_of_rows(rule: Reading, number: int) -> str:
-    a, b = rule.cells[f"a{number}"], rule.cells[f"b{number}"]
-    return f"{a:,} ({share(ratio(a, a + b))}) of the {counted(a + b, 'row')}"
 
 
 def _bracketed(cedent: str, disjunction: str = " | ") -> str:

@@ -2,21 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from guha.language.spelling import describe
-from guha.report.text import Style
+from guha.language.formatting import describe
+from guha.report.text import Style, listed
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
+
+Cells = Mapping[str, Any]
+HELD_OUT = "holdout_"  # begins the names of the columns that concern the held-out cases
 
 
 class Reading(NamedTuple):
     """One rule, as a view reads it."""
 
-    cells: Mapping[str, Any]  # its row of `Rules.to_polars`
+    cells: Cells  # its row of `Rules.to_polars`
     rules: Rules
     position: int
 
@@ -24,6 +27,16 @@ class Reading(NamedTuple):
     def each(cls, rules: Rules) -> Iterator["Reading"]:
         rows = rules.to_polars().iter_rows(named=True)
         return (cls(cells, rules, position) for position, cells in enumerate(rows))
+
+    @property
+    def held_out(self) -> Cells | None:
+        """The cells with the held-out figures in place of those of the search, if there are any."""
+        tested = {
+            name.removeprefix(HELD_OUT): cell
+            for name, cell in self.cells.items()
+            if name.startswith(HELD_OUT)
+        }
+        return {**self.cells, **tested} if tested else None
 
     def ids(self, role: str) -> list[int]:
         """The literal ids of one cedent, in declared order."""
@@ -63,7 +76,7 @@ class Shown(NamedTuple):
     meaning: str = ""  # for a reader who is new to GUHA
 
 
-class Grid(NamedTuple):
+class CountTable(NamedTuple):
     """A table of counts. The page adds the totals."""
 
     title: str
@@ -83,10 +96,8 @@ class Bars(NamedTuple):
 
 
 class View(ABC):
-    can_be_confirmed: ClassVar[bool] = True  # whether the procedure has a standard test
-
     def __init__(self, findings: Findings) -> None:
-        self.findings = findings
+        self.findings, self.unit = findings, findings.unit
 
     @abstractmethod
     def question(self) -> str:
@@ -112,11 +123,33 @@ class View(ABC):
         """
 
     @abstractmethod
+    def says(self, rule: Reading, cells: Cells) -> str:
+        """What some counts of the rule say, as association and never as cause. It begins in lower case.
+
+        The rule's own cells choose what to speak of, and `cells` give the figures.
+        """
+
     def sentence(self, rule: Reading) -> str:
-        """What the rule's counts say, as association and never as cause."""
+        """Held-out figures go first, since those of the search are optimistic."""
+        if not (held_out := rule.held_out):
+            text = self.says(rule, rule.cells)
+        elif all(held_out.get(size, 1) for size in ("n", "n1", "n2")):
+            text = f"in the held-out {self.unit}s, {self.says(rule, held_out)}"
+        else:
+            text = (
+                f"no held-out {self.unit} matches. In the search {self.unit}s, {self.says(rule, rule.cells)}"
+            )
+        if gapped := self.with_gaps(rule):
+            text += f" Only {self.unit}s with a value for {gapped} are counted."
+        return text[0].upper() + text[1:]
+
+    def with_gaps(self, rule: Reading) -> str:
+        """The rule's attributes whose gaps keep rows out of its table under `missing: complete`."""
+        gaps = self.findings.details.get("gaps", ())
+        return listed([name for name in rule.attributes if name in gaps])
 
     @abstractmethod
-    def grids(self, rule: Reading) -> Sequence[Grid]: ...
+    def grids(self, rule: Reading) -> Sequence[CountTable]: ...
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
         return ()

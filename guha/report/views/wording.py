@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import polars as pl
 
-from guha.language.spelling import describe
+from guha.language.formatting import describe
 from guha.report.text import ratio
-from guha.report.views.view import Bars, Reading, Shown
+from guha.report.views.view import Bars, Cells, Reading, Shown
 from guha.rules.findings import Findings
 
 SETS = {"1": "First set", "2": "Second set"}
@@ -32,11 +31,11 @@ def where(rule: Reading, role: str) -> str:
     return f" where {words}" if (words := rule.words(role)) else ""
 
 
-def among(rule: Reading, sentence: str) -> str:
+def among(rule: Reading, unit: str, sentence: str) -> str:
     """A sentence, begun with the rule's condition if it has one."""
-    if condition := rule.words("condition"):
-        return f"Among rows where {condition}: {sentence}"
-    return sentence[0].upper() + sentence[1:]
+    return (
+        f"among {unit}s where {condition}: {sentence}" if (condition := rule.words("condition")) else sentence
+    )
 
 
 def under(rule: Reading, formula: str) -> str:
@@ -56,24 +55,29 @@ def set_clauses(rule: Reading) -> dict[str, str | list[str]]:
     }
 
 
-def samples(rule: Reading, *columns: str) -> Iterator[tuple[str, list[Any]]]:
-    """Some count columns on the search rows and, under a holdout, on the others, with an end for a title."""
-    if f"holdout_{columns[0]}" not in rule.cells:
-        yield "", [rule.cells[column] for column in columns]
-    else:
-        yield " (search rows)", [rule.cells[column] for column in columns]
-        yield " (held-out rows)", [rule.cells[f"holdout_{column}"] for column in columns]
+def samples(rule: Reading, unit: str) -> Iterator[tuple[str, Cells]]:
+    """The rule's cells, or under a holdout those of both parts, each with an ending for a title."""
+    if held_out := rule.held_out:
+        yield f" (held-out {unit}s)", held_out
+    yield f" (search {unit}s)" if held_out else "", rule.cells
 
 
-def outcome_bars(title: str, a: int, b: int, c: int, d: int) -> Bars:
+def matching_and_other(unit: str) -> list[str]:
+    return [f"Matching {unit}s", f"Other {unit}s"]
+
+
+def outcome_bars(title: str, unit: str, a: int, b: int, c: int, d: int) -> Bars:
     """A four-fold table's picture."""
     shares = [ratio(a, a + b), ratio(c, c + d), ratio(a + c, a + b + c + d)]
-    return Bars(title, ["Matching rows", "Other rows", "Base rate"], {"share": shares}, reference="Base rate")
+    return Bars(title, [*matching_and_other(unit), "Base rate"], {"share": shares}, reference="Base rate")
 
 
-def fewer_rows(first: pl.Expr, second: pl.Expr) -> Shown:
+def fewer_rows(unit: str, first: pl.Expr, second: pl.Expr) -> Shown:
     return Shown(
-        "rows", pl.min_horizontal(first, second), "count", "The rows of the smaller of the two groups."
+        f"{unit}s",
+        pl.min_horizontal(first, second),
+        "count",
+        f"The {unit}s of the smaller of the two groups.",
     )
 
 
@@ -92,8 +96,13 @@ def _compared_measures(findings: Findings) -> list[Shown]:
 def set_columns(findings: Findings) -> list[Shown]:
     """For two histograms or two cross-tables: their sizes, and the measure that is compared."""
     if measures := _compared_measures(findings):
-        return [fewer_rows(pl.col("n1"), pl.col("n2")), *measures]
+        return [fewer_rows(findings.unit, pl.col("n1"), pl.col("n2")), *measures]
     return [
-        Shown(f"rows {number}", pl.col(f"n{number}"), "count", f"The rows of the {title.lower()}.")
+        Shown(
+            f"{findings.unit}s {number}",
+            pl.col(f"n{number}"),
+            "count",
+            f"The {findings.unit}s of the {title.lower()}.",
+        )
         for number, title in SETS.items()
     ]

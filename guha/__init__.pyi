@@ -1,0 +1,28 @@
+from . import tails as tails
+from .api import mine as mine, run as run
+from .bounds import Bounds as Bounds
+from .completions import classes as classes
+from .errors import (
+    ClusterError as ClusterError,
+    DataError as DataError,
+    GuhaError as GuhaError,
+    LimitError as LimitError,
+    OutputError as OutputError,
+    PluginError as PluginError,
+    TaskError as TaskError,
+)
+from .plugins.parameters import Count as Count, Range as Range
+from .plugins.quantifier import (
+    Direction as Direction,
+    Measure as Measure,
+    Quantifier as Quantifier,
+    quantifier as quantifier,
+)
+from .result import Result as Result, Rule as Rule, load as load
+from .tables import (
+    CrossTable as CrossTable,
+    Flags as Flags,
+    Floats as Floats,
+    FourFold as FourFold,
+    Histogram as Histogram,
+)

@@ -1,0 +1,79 @@
+"""The margins of a table under `missing: complete`.
+
+Such a table keeps to the rows that have a value for each attribute of its rule. The walk gives a and b, since
+it never enters a row in which a literal is unknown. The cells c and d follow from the target's margins among
+the complete cases. Those depend only on the cedent's *gap set*: its attributes that have gaps. There are far
+fewer such sets than cedents, so each margin is counted once, when a candidate first needs it.
+"""
+
+from math import comb
+
+import numpy as np
+
+from guha.engine.bit_strings import assign, count_both, subtract
+from guha.engine.compiling import kernel
+from guha.engine.layout import ALL, NOTHING, Contexts, Cursor, GapSets, Grammar, Ints, Pool, Stack, Targets
+from guha.engine.numbering import hash_of, number_of
+
+_MOST_MARGINS, _MOST_SETS = 1 << 21, 1 << 18
+
+
+def new_gap_sets(attributes: int, length: int, targets: Targets, pool: Ints) -> GapSets:
+    """Room for the sets of up to `length` of so many attributes with gaps, as far as memory allows."""
+    strings = np.unique(np.r_[ALL, targets.true, targets.unknown].clip(ALL) if attributes else [ALL])
+    columns = np.zeros(len(pool), np.int64)
+    columns[strings] = range(len(strings))
+    sets = sum(comb(attributes, size) for size in range(1, length + 1))
+    room = min(sets, _MOST_SETS, _MOST_MARGINS // max(len(strings), 1) + 1)
+    return GapSets(
+        keys=np.empty((room + 1, 1 + length), np.int32),  # the last row is scratch space
+        slots=np.full(2 << room.bit_length() if room else 0, NOTHING, np.int32),
+        columns=columns,
+        margins=np.empty((room, len(strings)), np.int64),
+        mask=np.empty(pool.shape[1], np.int64),
+    )
+
+
+@kernel
+def gap_set_of(grammar: Grammar, stack: Stack, cursor: Cursor, sets: GapSets, level: int) -> int:
+    """The number of the gap set of the cedent being visited, or NOTHING if no attribute of it has gaps."""
+    key = sets.keys[len(sets.keys) - 1]
+    key[0] = cursor.context
+    for step in range(1, len(key)):
+        key[step] = max(grammar.literals[stack.frames[step].literal].unknown, 0) if step <= level else 0
+        for place in range(step, 1, -1):
+            key[place - 1], key[place] = max(key[place - 1], key[place]), min(key[place - 1], key[place])
+    if key[1] == 0:
+        return NOTHING
+    first_slot = hash_of(key) & (len(sets.slots) - 1)
+    number = number_of(key, first_slot, sets.keys, cursor.gap_sets, sets.slots)
+    if number == len(sets.margins):  # there is no room for it, so all the earlier sets are forgotten
+        for slot in range(len(sets.slots)):
+            sets.slots[slot] = NOTHING
+        cursor.gap_sets, cursor.masked_set = 0, NOTHING
+        number = number_of(key, first_slot, sets.keys, cursor.gap_sets, sets.slots)
+    if number == cursor.gap_sets:
+        cursor.gap_sets += 1
+        for column in range(sets.margins.shape[1]):
+            sets.margins[number, column] = NOTHING
+    return number
+
+
+@kernel
+def count_margin(
+    pool: Pool, contexts: Contexts, stack: Stack, cursor: Cursor, sets: GapSets, number: int, string: int
+) -> None:
+    """Count the cases of a string that lie in the context and are complete for a gap set."""
+    words = len(sets.mask)
+    if cursor.masked_set != number:
+        cursor.masked_set = number
+        assign(sets.mask, contexts.masks[cursor.context - cursor.start_context])
+        for place in range(1, sets.keys.shape[1]):
+            start = sets.keys[number, place] * words
+            if start != 0:
+                subtract(sets.mask, pool.bits[start : start + words])
+    rows, shifts = (
+        pool.bits[string * words : (string + 1) * words],
+        stack.shifts[0, : words * cursor.weighted],
+    )
+    sets.margins[number, sets.columns[string]] = count_both(sets.mask, rows, shifts)

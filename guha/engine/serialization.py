@@ -1,0 +1,125 @@
+"""How a search travels to a Dask worker, is done there, and how its rules come back."""
+
+import io
+import pickle
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from typing import Any, NamedTuple
+
+import cloudpickle
+import distributed
+import numpy as np
+
+from guha.bounds import Bounds
+from guha.data.catalog import Catalog
+from guha.engine.compiling import fingerprint
+from guha.engine.search import Candidates, Search, Threshold
+from guha.engine.units import Unit
+from guha.engine.workers import LocalWorker
+from guha.errors import ClusterError
+from guha.language.cedent import CedentSpace
+
+# A unit that yields more is done by the client, where the limit on rules sees each batch as it comes.
+MOST_REPLY_BYTES = 128 << 20
+
+
+class Broadcast(distributed.WorkerPlugin):  # type: ignore[misc]
+    """Data for every worker. As a plugin it reaches each once, also one that joins or restarts later."""
+
+    def __init__(self, name: str, content: Any) -> None:
+        self.name, self.content, self.engine = name, content, fingerprint()
+
+    def setup(self, worker: distributed.Worker) -> None:
+        if self.engine != fingerprint():
+            raise ClusterError(f"The worker {worker.address} has another version of guha. Install this one.")
+        self.threads, self.withdrawn = threading.local(), False
+
+    def teardown(self, worker: distributed.Worker) -> None:
+        self.withdrawn = True
+
+    def checkpoint(self) -> None:
+        if self.withdrawn:
+            raise CancelledError
+
+
+class Reply(NamedTuple):
+    batches: list[bytes]
+    verified: int
+
+
+class SerializedSearch:
+    """A search and its judge, without the table, and without the bit strings that were broadcast before.
+
+    Rules refer to arrays and spaces of cedents that both ends have. Replies name those by their place in
+    `_common`, so that they do not travel back, and are the client's own objects again.
+    """
+
+    def __init__(self, search: Search, judge: Callable[[Candidates], Any], strings: str) -> None:
+        common: dict[int, object] = {}
+        sent = search.matrix.bit_strings
+
+        def stand_in(thing: object) -> object:
+            if thing is sent or thing is search.pool:
+                return strings, np.array(thing[len(sent) :])
+            if isinstance(thing, np.ndarray | CedentSpace):
+                common[id(thing)] = thing
+            return () if isinstance(thing, Catalog) else None
+
+        file = io.BytesIO()
+        pickler = _pickler(file, stand_in)
+        pickler.dump((search, judge))
+        self._common = list(common.values())
+        pickler.dump(self._common)
+        self.content = file.getvalue()
+
+    def open_reply(self, batch: bytes) -> Any:
+        return _unpickler(batch, self._common.__getitem__).load()
+
+
+def do_unit(serialized: str, unit: Unit, threshold: Bounds) -> Reply | None:
+    """Runs on a worker. Gives None where the reply would be too large."""
+    broadcast = distributed.get_worker().plugins[serialized]
+    # A unit that stops midway leaves its worker unfit for the next.
+    worker, places = broadcast.threads.__dict__.pop("ready", None) or _unpack(broadcast.content)
+    worker.threshold.rise_to(threshold)
+    batches, size, before = [], 0, worker.verified
+    for judged in worker.do(unit, broadcast.checkpoint):
+        file = io.BytesIO()
+        _pickler(file, lambda thing: places.get(id(thing), (None,))[0]).dump(judged)
+        batches.append(file.getvalue())
+        if (size := size + len(batches[-1])) > MOST_REPLY_BYTES:
+            return None
+    broadcast.threads.ready = worker, places
+    return Reply(batches, worker.verified - before)
+
+
+def _unpack(content: bytes) -> tuple[LocalWorker[Any], dict[int, tuple[int, object]]]:
+    def fetch(stand_in: tuple[Any, ...]) -> object:
+        if not stand_in:
+            return None
+        name, more = stand_in
+        strings = distributed.get_worker().plugins[name].content
+        return np.concatenate([strings, more]) if len(more) else strings
+
+    unpickler = _unpickler(content, fetch)
+    (search, judge), common = unpickler.load(), unpickler.load()
+    return (
+        LocalWorker(search, judge, Threshold()),
+        {id(thing): (place, thing) for place, thing in enumerate(common)},
+    )
+
+
+def _pickler(file: io.BytesIO, stand_in: Callable[[object], object]) -> pickle.Pickler:
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        persistent_id = staticmethod(stand_in)
+
+    return Pickler(file)
+
+
+def _unpickler(content: bytes, fetch: Callable[[Any], object]) -> pickle.Unpickler:
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, stand_in: Any) -> object:
+            return fetch(stand_in)
+
+    return Unpickler(io.BytesIO(content))

@@ -1,0 +1,132 @@
+"""Cedents in GUHA's notation and in plain English."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from guha.data.attribute import Attribute
+from guha.language.cedent import CedentSpace, Literal, in_declared_order
+
+# Indexed by whether a literal opens a bracket, plus 2 if it follows "and" or 4 if it follows "or".
+_BEFORE = ["", "(", " & ", " & (", " | "]
+_AFTER = ["", ")"]
+
+# Intervals as bins spell them, and in words.
+_NUMBER = r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)"
+_INTERVALS = {
+    "<N": "below {}",
+    "<=N": "at most {}",
+    ">N": "above {}",
+    ">=N": "at least {}",
+    "N..N": "{} to {}",
+    "N..<N": "{} to under {}",
+    "N<..N": "above {} up to {}",
+    "N<..<N": "above {} and under {}",
+}
+
+
+def format_cedents(space: CedentSpace, ids: NDArray[np.int32]) -> pl.Series:
+    """The text of each row of literal ids, such as `age(30..45) & ¬sex(F) & (a(1) | b(2))`."""
+    if ids.size == 0:
+        return pl.repeat("", len(ids), dtype=pl.String, eager=True).rename("")
+    columns = np.ascontiguousarray(in_declared_order(ids).T).view(np.uint32)
+    texts = _texts(space, columns)
+    if any(part.disjunctive and part.most > 1 for part in space.parts):
+        pieces, separator = _punctuated(space, columns, texts), ""
+    else:
+        pieces, separator = [texts.gather(column) for column in columns], " & "
+    frame = pl.DataFrame({str(position): piece for position, piece in enumerate(pieces)})
+    return (
+        frame.select(pl.concat_str(pl.all(), separator=separator, ignore_nulls=True)).to_series().rename("")
+    )
+
+
+def format_literal(literal: Literal) -> str:
+    attribute = literal.attribute
+    items = [attribute.span(first, last) for first, last in _runs(literal)]
+    return f"{'¬' if literal.negated else ''}{attribute.name}({', '.join(items)})"
+
+
+def _runs(literal: Literal) -> list[tuple[int, int]]:
+    """A coefficient as runs of neighbouring categories. Only ordered categories have neighbours."""
+    runs: list[tuple[int, int]] = []
+    for category in literal.categories:
+        if runs and literal.attribute.ordered and runs[-1][1] + 1 == category < literal.attribute.scale_size:
+            runs[-1] = (runs[-1][0], category)
+        else:
+            runs.append((category, category))
+    return runs
+
+
+def _texts(space: CedentSpace, columns: NDArray[np.uint32]) -> pl.Series:
+    """The text of each id that occurs; null for the rest and for padding."""
+    used = np.zeros(len(space.literals) + 1, dtype=bool)
+    used[columns] = True
+    texts: list[str | None] = [None] * len(used)
+    for index in np.flatnonzero(used[1:]).tolist():
+        texts[index + 1] = format_literal(space.literals[index])
+    return pl.Series(texts, dtype=pl.String)
+
+
+def _punctuated(space: CedentSpace, columns: NDArray[np.uint32], texts: pl.Series) -> list[pl.Series]:
+    """The literals of each column, between their connectives and brackets."""
+    numbers = [literal.part if space.parts[literal.part].disjunctive else -1 for literal in space.literals]
+    disjunction = np.array([-1, *numbers], dtype=np.int32)[columns]
+    after_or = np.zeros((len(columns) + 1, columns.shape[1]), dtype=bool)
+    after_or[1:-1] = (disjunction[1:] == disjunction[:-1]) & (disjunction[1:] >= 0)
+    before_or, after_or = after_or[1:], after_or[:-1]
+    after_and = (columns > 0) & ~after_or
+    after_and[0] = False
+    # A disjunction that is the whole cedent needs no brackets.
+    bracketed = after_and.any(axis=0)
+    before = (before_or & ~after_or & bracketed) + np.uint32(2) * after_and + np.uint32(4) * after_or
+    after = (after_or & ~before_or & bracketed).astype(np.uint32)
+    return [
+        piece
+        for column, opening, closing in zip(columns, before, after, strict=True)
+        for piece in (
+            pl.Series(_BEFORE).gather(opening),
+            texts.gather(column),
+            pl.Series(_AFTER).gather(closing),
+        )
+    ]
+
+
+def describe(space: CedentSpace, ids_row: Iterable[int]) -> str:
+    """One cedent in words, such as "age is 30 to 45 and job is clerk or teacher". The empty one is ""."""
+    literals = [space.literals[number - 1] for number in sorted(ids_row) if number]
+    clauses = []
+    for part, members in groupby(literals, key=lambda literal: literal.part):
+        phrases = [_describe_literal(literal) for literal in members]
+        if not space.parts[part].disjunctive or len(phrases) == 1:
+            clauses += phrases
+        elif len(phrases) == len(literals):
+            clauses.append(", or ".join(phrases))
+        else:
+            clauses.append(f"({', or '.join(phrases)})")
+    return " and ".join(clauses)
+
+
+def _describe_literal(literal: Literal) -> str:
+    attribute = literal.attribute
+    *items, last = (item for run in _runs(literal) for item in _describe_run(attribute, *run))
+    if not items:
+        return f"{attribute.name} is {'not ' if literal.negated else ''}{last}"
+    if literal.negated:
+        return f"{attribute.name} is neither {', '.join(items)} nor {last}"
+    return f"{attribute.name} is {', '.join(items)} or {last}"
+
+
+def _describe_run(attribute: Attribute, first: int, last: int) -> list[str]:
+    """Neighbouring categories as one alternative, or as two."""
+    span, ends = attribute.span(first, last), [attribute.labels[first], attribute.labels[last]]
+    if first < last and span == "..".join(ends):
+        return ends if last == first + 1 else [" to ".join(ends)]
+    for form, words in _INTERVALS.items():
+        if interval := re.fullmatch(re.escape(form).replace("N", _NUMBER), span):
+            return [words.format(*interval.groups())]
+    return [span]

@@ -1,0 +1,146 @@
+"""A task's settings as a call of the package `discriminant`, whose errors get their place in the task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+import polars as pl
+
+import discriminant
+from guha.errors import DataError, KeyPath, LimitError, TaskError, suggest
+from guha.models.variables import Variable, Variables
+from guha.tables import Counts
+from guha.task.statistics import DiscriminantSettings, RegressionSettings
+
+_FAULTS_OF_THE_DATA = (None, "group", "predictors")
+
+
+class Model(ABC):
+    """Making one checks its names and reads its columns."""
+
+    outcomes: Collection[str]  # the columns of what it predicts
+    columns: dict[str, pl.Series]
+
+    def __init__(self, at: KeyPath) -> None:
+        self._at = at
+
+    def fit(self, frequencies: Counts | None, rules: Sequence[pl.Series] = ()) -> discriminant.Fit:
+        """Fit on so many cases of each row, with the indicators of some rules as further predictors."""
+        columns = dict(self.columns)
+
+        def add(series: pl.Series) -> str:
+            name = series.name
+            while name in columns:
+                name += "_"
+            columns[name] = series
+            return name
+
+        names = list(map(add, rules))
+        weight = None if frequencies is None else add(pl.Series("weight", frequencies))
+        with self._placing_errors():
+            return self._fit(pl.DataFrame(columns), names, weight)
+
+    @abstractmethod
+    def _fit(self, frame: pl.DataFrame, rules: list[str], weight: str | None) -> discriminant.Fit: ...
+
+    def _refuse_outcome_among(self, predictors: Sequence[Variable], key: str) -> None:
+        for name, column in predictors:
+            if column in self.outcomes:
+                raise TaskError(
+                    f"{name!r} comes from the column {column!r}, which is the one to predict. Leave it out.",
+                    at=(*self._at, key),
+                )
+
+    @contextmanager
+    def _placing_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except discriminant.DiscriminantError as error:
+            if error.argument == "weight":
+                raise LimitError(str(error), at=("data", "weight")) from None
+            kind = DataError if error.argument in _FAULTS_OF_THE_DATA else TaskError
+            at = (*self._at, error.argument) if error.argument else self._at or ("procedure",)
+            raise kind(str(error), at=at) from None
+
+
+class Discriminant(Model):
+    def __init__(self, settings: DiscriminantSettings, variables: Variables, at: KeyPath) -> None:
+        super().__init__(at)
+        self._settings, self._variables = settings, variables
+        self._group = group = variables.attribute(settings.group, (*at, "group"))
+        self.outcomes = {group.column}
+        # With no predictors named, a task takes every numeric column, and a follow-up its rules alone.
+        self._takes_numbers = settings.predictors is None and not at
+        predictors = (
+            variables.all_but(group.column)
+            if self._takes_numbers
+            else variables.match(settings.predictors or (), (*at, "predictors"), group.column)
+        )
+        unwanted = variables.match(settings.without, (*at, "except"))
+        predictors = [variable for variable in predictors if variable not in unwanted]
+        self._refuse_outcome_among(predictors, "predictors")
+        self._predictors = [variable.name for variable in predictors]
+        self._compared = dict(map(self._category, settings.groups or ()))
+        groups = variables.categories(group)
+        self.columns = {group.name: groups.to_physical() if self._compared else groups}
+        self.columns |= variables.values(predictors)
+
+    def _category(self, label: str, key: str = "groups") -> tuple[str, int]:
+        labels = self._group.labels
+        if (code := self._group.category(label)) is None:
+            cause = f"{self._group.name!r} has no category {label!r}."
+            raise TaskError(f"{cause} {suggest(label, labels)}", at=(*self._at, key))
+        return labels[code], code
+
+    def _fit(self, frame: pl.DataFrame, rules: list[str], weight: str | None) -> discriminant.Fit:
+        settings, options = self._settings, self._settings.given("priors", "folds", "seed")
+        if isinstance(settings.priors, dict):
+            priors = settings.priors.items()
+            options["priors"] = {self._category(label, "priors")[0]: prior for label, prior in priors}
+        if settings.force:
+            options["force"] = [
+                each.name for each in self._variables.match(settings.force, (*self._at, "force"))
+            ]
+        return discriminant.lda(
+            frame,
+            self._group.name,
+            None if self._takes_numbers else self._predictors + rules,
+            stepwise=settings.stepwise,
+            intervals={label: (code, code) for label, code in self._compared.items()} or None,
+            weight=weight,
+            **options,
+        )
+
+
+class Regression(Model):
+    def __init__(self, settings: RegressionSettings, variables: Variables, at: KeyPath) -> None:
+        super().__init__(at)
+        self._settings = settings
+        formula, place = settings.formula, (*at, "formula")
+        with self._placing_errors():
+            named = {name: variables.find(name, place) for name in discriminant.formula_columns(formula)}
+            # The dot stands for the columns that the formula does not name in another way.
+            taken = {variable.column for variable in named.values()}
+            available = [name for name in variables.columns if name in named or name not in taken]
+            available += [name for name in named if name not in available]
+            used = {
+                name: variables.find(name, place) for name in discriminant.formula_columns(formula, available)
+            }
+            responses = discriminant.response_columns(formula)
+        self.outcomes = {used[name].column for name in responses}
+        self._refuse_outcome_among([each for name, each in used.items() if name not in responses], "formula")
+        values = variables.values(used.values())
+        unused = pl.Series([None]).new_from_index(0, len(next(iter(values.values()))))
+        self.columns = {name: values[used[name].name] if name in used else unused for name in available}
+
+    def _fit(self, frame: pl.DataFrame, rules: list[str], weight: str | None) -> discriminant.Fit:
+        formula = " + ".join([self._settings.formula, *map(discriminant.quote, rules)])
+        return discriminant.regress(
+            frame, formula, weight=weight, **self._settings.given("method", "exclude")
+        )
+
+
+def model_of(settings: DiscriminantSettings | RegressionSettings, variables: Variables, at: KeyPath) -> Model:
+    if isinstance(settings, DiscriminantSettings):
+        return Discriminant(settings, variables, at)
+    return Regression(settings, variables, at)

@@ -1,0 +1,19 @@
+"""The procedure KL: a cross-table of two attributes under each condition."""
+
+from guha.language.roles import CONDITION
+from guha.procedures import contrasts
+from guha.procedures.tabulation.grids import COLUMNS, ROWS, CrossTables
+from guha.procedures.tabulation.one_table import OneTableProcedure
+from guha.rules.table import Rules
+from guha.tables import Floats
+
+
+class CrossTableProcedure(OneTableProcedure):
+    roles = ROWS, COLUMNS, CONDITION
+    mirrored = ROWS, COLUMNS
+    grids = CrossTables
+    null = "the rows and columns of its table that went together most clearly do not go together"
+
+    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
+        tables = found.counts["table"], held_out.counts["table"]
+        return contrasts.cross_tables(*tables, ordered=bool(self.criteria.ordered))

@@ -1,0 +1,31 @@
+"""The procedure SDCF: a target's histograms in two sets of rows."""
+
+from guha.language.roles import CONDITION
+from guha.procedures import contrasts
+from guha.procedures.tabulation.grids import TARGET, Histograms
+from guha.procedures.tabulation.kind import TableKind
+from guha.procedures.tabulation.pairing import Pairing
+from guha.procedures.tabulation.sets import FIRST_SET, SECOND_SET, Sets
+from guha.procedures.tabulation.two_tables import TwoTablesProcedure
+from guha.rules.table import Rules
+from guha.tables import Floats, Histogram
+from guha.task.schema import TwoSetsTask
+
+
+class TwoHistogramsProcedure(TwoTablesProcedure):
+    roles = TARGET, FIRST_SET, SECOND_SET, CONDITION
+    table = Histogram
+    null = (
+        "the categories that stood out in its first set are together no more common there than in the second"
+    )
+
+    task: TwoSetsTask
+
+    def _tables_and_pairs(self) -> tuple[TableKind, Pairing]:
+        return Histograms(self.task, self.catalog, self.criteria.members), Sets(self.task, self.catalog)
+
+    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
+        searched, tested = (
+            (rules.counts["histogram1"], rules.counts["histogram2"]) for rules in (found, held_out)
+        )
+        return contrasts.two_histograms(searched, tested)

@@ -1,0 +1,49 @@
+"""Effect sizes of four-fold tables, with their intervals."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from guha.tables import Floats, FourFold
+
+
+def effects(tables: FourFold, alpha: float) -> dict[str, Floats]:
+    """Wilson's interval for the confidence, and the odds ratio with Woolf's. Each covers 1 − alpha."""
+    z = _two_sided(alpha)
+    a, b, c, d, r = tables.a, tables.b, tables.c, tables.d, tables.r
+    with np.errstate(divide="ignore", invalid="ignore"):
+        centre, margin = (a + z * z / 2) / (r + z * z), z * np.sqrt(a * b / r + z * z / 4) / (r + z * z)
+        ratio = a * d / (b * c)
+        # Half a case in each cell gives a table with an empty cell one finite limit.
+        cells = np.array([a, b, c, d]) + 0.5 * (a * b * c * d == 0)
+        low, high = _log_normal(cells[0] * cells[3] / (cells[1] * cells[2]), (1 / cells).sum(axis=0), z)
+    return {
+        "confidence_low": np.clip(centre - margin, 0, 1),
+        "confidence_high": np.clip(centre + margin, 0, 1),
+        "odds_ratio": ratio,
+        "odds_ratio_low": np.minimum(low, ratio),
+        "odds_ratio_high": np.maximum(high, ratio),
+    }
+
+
+def adjusted_effects(strata: FourFold, alpha: float) -> dict[str, Floats]:
+    """Mantel and Haenszel's odds ratio over tables [stratum, rule], with Robins' interval."""
+    n = np.maximum(strata.n, 1)
+    agreeing, disagreeing = strata.a * strata.d / n, strata.b * strata.c / n
+    on_diagonal = (strata.a + strata.d) / n
+    above, below = agreeing.sum(axis=0), disagreeing.sum(axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shares = on_diagonal / above + (1 - on_diagonal) / below
+        variance = (shares * (agreeing / above + disagreeing / below)).sum(axis=0) / 2
+        ratio = above / below
+        low, high = _log_normal(ratio, variance, _two_sided(alpha))
+    return {"adjusted_odds_ratio": ratio, "adjusted_odds_ratio_low": low, "adjusted_odds_ratio_high": high}
+
+
+def _two_sided(alpha: float) -> float:
+    return -NormalDist().inv_cdf(alpha / 2)
+
+
+def _log_normal(ratio: Floats, log_variance: Floats, z: float) -> tuple[Floats, Floats]:
+    factor = np.exp(z * np.sqrt(log_variance))
+    return ratio / factor, ratio * factor
