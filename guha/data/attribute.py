@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import asdict, dataclass, fields
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from guha.data.kinds import (
     require_numbers,
     strays,
 )
+from guha.data.rows import Rows
 from guha.data.table import Table
 from guha.data.values import TRUTH_SYNONYMS, Values
 
@@ -30,7 +30,7 @@ Categories = Values | Bins | DateParts
 _KINDS: dict[str, type[Categories]] = {"values": Values, "bins": Bins, "date_parts": DateParts}
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Attribute:
     name: str
     column: str
@@ -43,7 +43,7 @@ class Attribute:
     def __repr__(self) -> str:
         return f"Attribute({self.name!r}, {len(self.labels)} categories)"
 
-    @cached_property
+    @property
     def labels(self) -> tuple[str, ...]:
         labels = self.categories.labels
         return (
@@ -65,7 +65,7 @@ class Attribute:
     def numbers(self) -> tuple[float, ...] | None:
         """The number that each category stands for, or NaN; None if they are words."""
         numbers = self.categories.numbers
-        return numbers and (*numbers, *[math.nan] * (len(self.labels) - self.scale_size))
+        return (*numbers, math.nan) if numbers and len(self.labels) > len(numbers) else numbers
 
     @property
     def date_part(self) -> str | None:
@@ -97,16 +97,16 @@ class Attribute:
         column = column.hide_declared(self.missing_values, table.notation, merge_case)
         column = filled(column, None if self.labels_gaps else self.missing_as, table.notation)
         self._refuse_misreading(column, table)
-        return self.bit_strings_of(column, self.categories.assign(column))
+        return self.bit_strings_of(column.rows, self.categories.assign(column))
 
-    def bit_strings_of(self, column: Column, assigned: Codes) -> Words:
+    def bit_strings_of(self, rows: Rows, assigned: Codes) -> Words:
         """The bit strings of a column whose values `categories.assign` has placed."""
         if self.labels_gaps:
             outside = np.where(
                 assigned > self.scale_size, len(self.labels) + 1, self.labels.index(self.missing_as)
             )
             assigned = np.where(assigned < self.scale_size, assigned, outside)
-        return column.rows.bit_strings(assigned, len(self.labels) + 1)
+        return rows.bit_strings(assigned, len(self.labels) + 1)
 
     def _refuse_misreading(self, column: Column, table: Table) -> None:
         """A known value that another table merely spells differently must not pass for a new one."""

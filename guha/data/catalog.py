@@ -42,7 +42,9 @@ class Catalog:
         self.names = list(self._column_of)
         self._attributes: dict[str, Attribute] = {}
         self._strings: dict[Attribute, Words] = {}
-        self._flags: dict[Attribute, tuple[Column, Codes]] = {}  # a third the size of their strings
+        # Flags are kept as one string each, and the categories of their two values, until they are needed.
+        self._flags: dict[Attribute, FlagRows] = {}
+        self._flag_categories: dict[Attribute, Codes] = {}
         self._encoded: dict[str, Column] = {}  # text columns that were looked at, until they are used
         self._is_identifier: dict[str, bool] = {}
         self._scales: dict[Hashable, tuple[Categories, Codes, list[str]]] = {}
@@ -71,11 +73,11 @@ class Catalog:
 
     def attributes(self, names: Iterable[str]) -> list[Attribute]:
         names = list(names)
-        wanted: dict[str, list[str]] = {}
+        wanted: dict[str, tuple[str, ...]] = {}
         for name in dict.fromkeys(names):
             if name not in self._attributes:
-                wanted.setdefault(self._column_of[name], []).append(name)
-        notices: dict[str, list[str]] = {}
+                wanted[self._column_of[name]] = (*wanted.get(self._column_of[name], ()), name)
+        notices: dict[str, tuple[str, ...]] = {}
         for column, own in wanted.items():
             if encoded := self._as_typed(column, own) or self._encoded.pop(column, None):
                 notices[column] = self._make_all(encoded, own)
@@ -90,7 +92,7 @@ class Catalog:
     def bit_strings(self, attribute: Attribute) -> Words:
         """The attribute's bit strings on this table, as `Attribute.bit_strings` describes them."""
         if attribute in self._flags:
-            return attribute.bit_strings_of(*self._flags[attribute])
+            return attribute.bit_strings_of(self._flags[attribute], self._flag_categories[attribute])
         if attribute not in self._strings:
             self._reserve(attribute)
             self._strings[attribute] = attribute.bit_strings(self.table)
@@ -156,7 +158,7 @@ class Catalog:
         self._is_identifier[name] = is_identifier(column, table.frequencies)
         self._encoded[name] = column
 
-    def _make_all(self, column: Column, names: list[str]) -> list[str]:
+    def _make_all(self, column: Column, names: Sequence[str]) -> tuple[str, ...]:
         """Make the attributes of one column, and return their notices."""
         frequencies = self.table.frequencies
         if frequencies is not None and not frequencies.all():  # a value that no case has makes no category
@@ -168,7 +170,7 @@ class Catalog:
             except GuhaError as error:
                 error.at = ("attributes", name) if name in self._specs else ()
                 raise
-        return notices
+        return tuple(notices)
 
     def _make(self, name: str, column: Column) -> list[str]:
         spec = self._specs.get(name, self._automatic)
@@ -178,9 +180,9 @@ class Catalog:
         attribute = Attribute(name, column.name, categories, missing_values, spec.missing_as, has_gap_label)
         self._reserve(attribute)
         if isinstance(column.rows, FlagRows):
-            self._flags[attribute] = column, assigned
+            self._flags[attribute], self._flag_categories[attribute] = column.rows, assigned
         else:
-            self._strings[attribute] = attribute.bit_strings_of(column, assigned)
+            self._strings[attribute] = attribute.bit_strings_of(column.rows, assigned)
         self._attributes[name] = attribute
         return notices
 

@@ -170,15 +170,15 @@ class Names:
         self._exact = dict.fromkeys(names)
 
     @cached_property
-    def _by_folded(self) -> dict[str, list[str]]:
-        by_folded: dict[str, list[str]] = {}
+    def _by_folded(self) -> dict[str, str | None]:
+        by_folded: dict[str, str | None] = {}
         for name in self._exact:
-            by_folded.setdefault(clean(name).casefold(), []).append(name)
+            folded = clean(name).casefold()
+            by_folded[folded] = None if folded in by_folded else name
         return by_folded
 
     def find(self, name: str) -> str | None:
         """The name meant, or None if none or several fit."""
         if name in self._exact or (name := clean(name)) in self._exact:
             return name
-        fitting = self._by_folded.get(name.casefold(), [])
-        return fitting[0] if len(fitting) == 1 else None
+        return self._by_folded.get(name.casefold())

@@ -20,7 +20,7 @@ from guha.data.cells import (
     format_cell,
     points_fit_thousands,
 )
-from guha.data.coded import Cells, Coded, compact
+from guha.data.coded import Cells, Coded, code_text, compact, with_missing
 from guha.data.column import Column
 from guha.data.rows import FlagRows, NumberRows, occurring_rows
 
@@ -40,7 +40,7 @@ def encode(name: str, cells: Cells, notation: Notation, *, as_typed: bool = Fals
         return _from_array(name, cells)
     if cells.dtype == pl.String:
         numbers = None if as_typed else _from_written_numbers(name, cells, notation)
-        return numbers or _from_codes(name, _code_text(cells), notation)
+        return numbers or _from_codes(name, code_text(cells), notation)
     if cells.dtype.is_numeric():
         return _from_polars_numbers(name, cells)
     return _from_codes(name, _code_typed(cells), notation)
@@ -56,21 +56,14 @@ def sample_if_unique(cells: Cells, share: float) -> pl.Series | None:
     return known.gather_every(len(known) // _SAMPLED_ROWS + 1)
 
 
-def _code_text(series: pl.Series) -> Coded:
-    # Categories of its own give the column dense codes, in one pass.
-    categories = pl.Categories.random()
-    coded = series.cast(pl.Categorical(categories))
-    return _with_missing(coded.to_physical(), categories.to_series().to_list())
-
-
 def _code_typed(series: pl.Series) -> Coded:
     if series.dtype == pl.Boolean:
-        return _with_missing(series.cast(pl.UInt8), list(BOOLEANS))
+        return with_missing(series.cast(pl.UInt8), list(BOOLEANS))
     if isinstance(series.dtype, pl.Enum):
-        return replace(_with_missing(series.to_physical(), series.dtype.categories.to_list()), ranked=True)
+        return replace(with_missing(series.to_physical(), series.dtype.categories.to_list()), ranked=True)
     distinct = series.drop_nulls().unique()
     codes = series.to_physical().replace_strict(distinct.to_physical(), range(len(distinct)), default=None)
-    return _with_missing(codes, _python_values(distinct))
+    return with_missing(codes, _python_values(distinct))
 
 
 def _python_values(series: pl.Series) -> list[object]:
@@ -82,12 +75,6 @@ def _python_values(series: pl.Series) -> list[object]:
         return series.to_list()
     values = zip(series.clone().scatter((~fits).arg_true(), None), series.cast(pl.String), strict=True)
     return [value or text for value, text in values]
-
-
-def _with_missing(codes: pl.Series, values: list[object]) -> Coded:
-    if not codes.has_nulls():
-        return Coded(codes.to_numpy(), values)
-    return Coded(codes.cast(pl.UInt32).fill_null(len(values)).to_numpy(), [*values, None])
 
 
 def _from_written_numbers(name: str, series: pl.Series, notation: Notation) -> Column | None:

@@ -1,9 +1,8 @@
 """Filling the last frame's counts from its source, which beats projecting it when it has few targets."""
 
 from guha.engine.compiling import kernel
-from guha.engine.counting import count_masked
-from guha.engine.lanes import peek, poke
-from guha.engine.layout import ALL, SPARE, SURE, Cursor, Projection, Stack
+from guha.engine.lanes import LANES, load, peek, poke, popcounts, repeat, store
+from guha.engine.layout import ALL, SPARE, SURE, Cursor, Frame, Ints, Projection, Stack
 from guha.engine.liveness import count_of
 
 _FEW_LANES = 4
@@ -14,7 +13,23 @@ def pays_to_count_ahead(stack: Stack, cursor: Cursor, level: int) -> bool:
     """Only a cache with a slot for every lane will do, since nothing can be counted again."""
     frame = stack.frames[level]
     is_narrow = frame.unknowns_end - cursor.first_lane <= _FEW_LANES
-    return bool(level == cursor.most_length and is_narrow and frame.lanes <= frame.cache_mask + 1)
+    # On complete cases the frame leaves out its source's doubtful rows, which the counts so far include.
+    is_known = not (cursor.complete and stack.frames[frame.origin].doubtful)
+    return bool(
+        level == cursor.most_length and is_narrow and is_known and frame.lanes <= frame.cache_mask + 1
+    )
+
+
+@kernel
+def _count_masked(arena: Ints, source: Frame, shifts: Ints, masks: Ints, weighted: int, out: int) -> None:
+    at, stride, words = source.at, source.stride, source.words
+    for first in range(0, stride, LANES):
+        total, row = repeat(0), at + first
+        for word in range(words):
+            counts = popcounts(load(arena, row) & peek(masks, word))
+            total = total + (counts << peek(shifts, word) if weighted else counts)
+            row += stride
+        store(arena, out + first, total)
 
 
 @kernel
@@ -36,7 +51,7 @@ def count_ahead(stack: Stack, cursor: Cursor, plan: Projection, level: int, coun
                 row = word * source.stride
                 mask = peek(arena, source.at + row + SPARE) if gate == SURE else peek(plan.masks, word)
                 poke(plan.spare, word, mask & peek(arena, peek(plan.offsets, target) + row))
-            count_masked(arena, source, source.stride, shifts, plan.spare, cursor.weighted, scratch)
+            _count_masked(arena, source, shifts, plan.spare, cursor.weighted, scratch)
             for lane in range(cursor.first_lane, lanes):
                 total = peek(arena, scratch + peek(plan.offsets, lane) - source.at)
                 poke(arena, cache + lane * slot_words + target, total)

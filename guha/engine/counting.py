@@ -16,10 +16,8 @@ from guha.engine.layout import (
     Ints,
     LiteralRecord,
     Pool,
-    Projection,
     Stack,
 )
-from guha.engine.masking import mask_part
 from guha.engine.sparse import count_by_lists
 
 # A frame of more words than this is read once from start to end, not once for each eight lanes.
@@ -52,21 +50,6 @@ def _count_by_words(arena: Ints, frame: Frame, shifts: Ints, lane: int, gate: in
             for first in range(0, width, LANES):
                 counts = popcounts(load(arena, row + first) & mask) << shift
                 store(arena, out + first, load(arena, out + first) + counts)
-
-
-@kernel
-def count_masked(
-    arena: Ints, frame: Frame, width: int, shifts: Ints, masks: Ints, weighted: int, out: int
-) -> None:
-    """Count the first lanes of a frame among the rows of a mask that is none of its lanes."""
-    at, stride, words = frame.at, frame.stride, frame.words
-    for first in range(0, width, LANES):
-        total, row = repeat(0), at + first
-        for word in range(words):
-            counts = popcounts(load(arena, row) & peek(masks, word))
-            total = total + (counts << peek(shifts, word) if weighted else counts)
-            row += stride
-        store(arena, out + first, total)
 
 
 @kernel
@@ -139,7 +122,8 @@ def disjunct_counts(
 ) -> tuple[int, int]:
     """The counts of `D or L`, where D is the disjunction so far and L the literal at `position`.
 
-    They are those of D, less those of `D and L`, plus those of L in the frame where D began.
+    They are those of D, less those of `D and L`, plus those of L in the frame where D began. On complete
+    cases, L surely adds only the rows in which D is false, and takes away those in which L is unknown.
     """
     frame = stack.frames[level]
     kleene = cursor.first_lane > SURE
@@ -153,30 +137,12 @@ def disjunct_counts(
             if step == 2:
                 _add_from_origin(stack, level, out + side * frame.width, counts[side])
             else:
-                _add(stack.arena, out + side * frame.width, counts[side], 1 - 2 * step, frame.width)
+                overlap = counts[side | (cursor.complete & step)]
+                _add(stack.arena, out + side * frame.width, overlap, 1 - 2 * step, frame.width)
+    unknown = grammar.literals[position].unknown
+    if cursor.complete and unknown != NOTHING and stack.lane_of[level, unknown] != NOTHING:
+        # The possible counts of `D and L`, which stood for the overlap, held L's unknown rows too.
+        sure, possible = _lane_counts(pool, stack, cursor, level, stack.lane_of[level, unknown])
+        _add(stack.arena, out, possible, 1, frame.width)
+        _add(stack.arena, out, sure, -1, frame.width)
     return out, out + frame.width * kleene
-
-
-@kernel
-def disjunction_has_gaps(grammar: Grammar, stack: Stack, level: int) -> bool:
-    """Whether a literal of the disjunction that is being visited can be unknown."""
-    has_gaps = False
-    for step in range(stack.frames[level].origin, level + 1):
-        has_gaps |= grammar.literals[stack.frames[step].literal].unknown != NOTHING
-    return has_gaps
-
-
-@kernel
-def complete_disjunct_counts(
-    grammar: Grammar, stack: Stack, plan: Projection, cursor: Cursor, level: int
-) -> tuple[int, int]:
-    """As `disjunct_counts`, on complete cases. There L also takes rows from D, so all are counted anew."""
-    frame, out = stack.frames[level], 2 * stack.string_of.shape[1]
-    source = stack.frames[frame.origin]
-    mask_part(grammar, stack, cursor, plan, frame.origin, level)
-    width = source.unknowns_end if level == cursor.most_length else source.lanes
-    count_masked(stack.arena, source, width, stack.shifts[frame.origin], plan.masks, cursor.weighted, 0)
-    for first in range(0, frame.width, LANES):
-        store(stack.arena, out + first, repeat(0))
-    _add_from_origin(stack, level, out, 0)
-    return out, out

@@ -1,7 +1,7 @@
 """Making the next frame: from the pool for a context, and from a frame for each literal."""
 
 from guha.engine.compiling import kernel
-from guha.engine.lanes import LANES, peek, poke, popcount
+from guha.engine.lanes import padded, peek, poke, popcount
 from guha.engine.layout import (
     ALL,
     NOTHING,
@@ -21,9 +21,7 @@ from guha.engine.liveness import clash, target_clashes
 CACHE_WORDS = 1 << 18
 
 
-@kernel
-def _padded(lanes: int) -> int:
-    return (lanes + LANES - 1) & -LANES
+_padded = kernel(padded)
 
 
 @kernel

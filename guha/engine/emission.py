@@ -1,7 +1,7 @@
 """From a cedent's counts to candidates: its four-fold tables that are within the bounds."""
 
 from guha.engine.compiling import kernel
-from guha.engine.gap_sets import count_margin, gap_set_of
+from guha.engine.gap_sets import count_margins, gap_set_of
 from guha.engine.lanes import lowest_bit, peek
 from guha.engine.layout import (
     ALL,
@@ -23,21 +23,6 @@ from guha.engine.liveness import count_of, least_a, reaching, target_clashes
 
 Table = tuple[float, float, float, float]
 Unknowns = tuple[float, float, float, float, float]
-
-
-@kernel
-def _margin(
-    pool: Pool, contexts: Contexts, stack: Stack, cursor: Cursor, sets: GapSets, gap_set: int, string: int
-) -> int:
-    """The cases of a string among those that the cedent's tables count."""
-    if string == NOTHING:
-        return 0
-    if gap_set == NOTHING:
-        return int(peek(stack.margins, string))
-    margins, column = sets.margins[gap_set], peek(sets.columns, string)
-    if peek(margins, column) == NOTHING:
-        count_margin(pool, contexts, stack, cursor, sets, gap_set, string)
-    return int(peek(margins, column))
 
 
 @kernel
@@ -104,6 +89,48 @@ def _first_sieve(stack: Stack, cursor: Cursor, level: int, counts: tuple[int, in
 
 
 @kernel
+def _count_margins(
+    grammar: Grammar,
+    targets: Targets,
+    pool: Pool,
+    contexts: Contexts,
+    stack: Stack,
+    cursor: Cursor,
+    sets: GapSets,
+    level: int,
+    counts: int,
+    floor: int,
+) -> int:
+    """Count the complete cases' margins that the cedent's candidates lack. Gives its gap set, or NOTHING.
+
+    A table that fails the bound on confidence gets none, since it fails whatever its c and d are.
+    """
+    first, count, gap_set = counts + cursor.first_lane, stack.frames[level].targets, NOTHING
+    for chunk in range(0, count, 64):
+        passed = reaching(stack.arena, first + chunk, count - chunk, floor)
+        if passed and gap_set == NOTHING:
+            gap_set = gap_set_of(grammar, stack, cursor, sets, level)
+            if gap_set == NOTHING or sets.visits_left[gap_set] == 0:
+                break
+        while passed:
+            index = chunk + lowest_bit(passed)
+            passed &= passed - 1
+            target = peek(stack.live_targets[level], index)
+            true, unknown = peek(targets.true, target), peek(targets.unknown, target)
+            margins, columns = sets.margins[gap_set], sets.columns
+            if (
+                min(peek(margins, peek(columns, true)), peek(margins, peek(columns, max(unknown, ALL))))
+                == NOTHING
+            ):
+                rows = peek(stack.arena, counts + ALL) - count_of(stack, level, counts, unknown)
+                if peek(stack.arena, first + index) >= cursor.least_confidence * rows:
+                    count_margins(
+                        pool, contexts, stack, cursor, sets, gap_set, (true, max(unknown, ALL), ALL)
+                    )
+    return gap_set
+
+
+@kernel
 def _record_node(grammar: Grammar, stack: Stack, cursor: Cursor, level: int, found: Found) -> None:
     found.paths[cursor.nodes, 0] = cursor.context
     for step in range(1, found.paths.shape[1]):
@@ -131,21 +158,22 @@ def emit(
     vector, floor = _first_sieve(stack, cursor, level, counts)
     first, count, size = cursor.first_lane, stack.frames[level].targets, cursor.found
     attribute_key = grammar.literals[stack.frames[level].literal].attribute_key
-    gap_set, rows, seeks_gap_set = NOTHING, peek(stack.margins, ALL), len(sets.slots) > 0
+    gap_set = NOTHING
+    if len(sets.slots):
+        gap_set = _count_margins(grammar, targets, pool, contexts, stack, cursor, sets, level, vector, floor)
+    margins, places = (
+        (stack.margins, stack.lane_of[0]) if gap_set == NOTHING else (sets.margins[gap_set], sets.columns)
+    )
     for chunk in range(0, count, 64):
         passed = reaching(stack.arena, vector + first + chunk, count - chunk, floor)
-        if passed and seeks_gap_set:
-            gap_set, seeks_gap_set = gap_set_of(grammar, stack, cursor, sets, level), False
-            rows = _margin(pool, contexts, stack, cursor, sets, gap_set, ALL)
         while passed:
             index = chunk + lowest_bit(passed)
             passed &= passed - 1
             target = stack.live_targets[level, index]
             true, unknown = peek(targets.true, target), peek(targets.unknown, target)
-            all_true = _margin(pool, contexts, stack, cursor, sets, gap_set, true)
-            all_unknown = _margin(pool, contexts, stack, cursor, sets, gap_set, unknown)
-            margins = rows, all_true, all_unknown
-            table, unknowns = _nine_fold(stack, level, counts, first + index, unknown, margins)
+            all_unknown = peek(margins, peek(places, unknown)) if unknown != NOTHING else 0
+            totals = peek(margins, ALL), peek(margins, peek(places, true)), all_unknown
+            table, unknowns = _nine_fold(stack, level, counts, first + index, unknown, totals)
             found.nodes[size], found.targets[size] = cursor.nodes, target
             for cell in range(len(table)):
                 found.cells[cell, size] = table[cell]

@@ -1,9 +1,8 @@
 """The margins of a table under `missing: complete`.
 
-Such a table keeps to the rows that have a value for each attribute of its rule. The walk gives a and b, since
-it never enters a row in which a literal is unknown. The cells c and d follow from the target's margins among
-the complete cases. Those depend only on the cedent's *gap set*: its attributes that have gaps. There are far
-fewer such sets than cedents, so each margin is counted once, when a candidate first needs it.
+Such a table keeps to the rows that have a value for each attribute of its rule. The walk gives a and b, and
+c and d follow from the target's margins among those rows. The margins depend only on the cedent's *gap set*:
+its attributes that have gaps. There are far fewer such sets than cedents, so each margin is counted once.
 """
 
 from math import comb
@@ -12,10 +11,12 @@ import numpy as np
 
 from guha.engine.bit_strings import assign, count_both, subtract
 from guha.engine.compiling import kernel
+from guha.engine.lanes import aligned_words, padded
 from guha.engine.layout import ALL, NOTHING, Contexts, Cursor, GapSets, Grammar, Ints, Pool, Stack, Targets
 from guha.engine.numbering import hash_of, number_of
 
 _MOST_MARGINS, _MOST_SETS = 1 << 21, 1 << 18
+_MARGINS_FOR_A_VISIT = 48
 
 
 def new_gap_sets(attributes: int, length: int, targets: Targets, pool: Ints) -> GapSets:
@@ -25,12 +26,18 @@ def new_gap_sets(attributes: int, length: int, targets: Targets, pool: Ints) -> 
     columns[strings] = range(len(strings))
     sets = sum(comb(attributes, size) for size in range(1, length + 1))
     room = min(sets, _MOST_SETS, _MOST_MARGINS // max(len(strings), 1) + 1)
+    # The mask and a copy of each string, which take half the time to count when they begin on a cache line.
+    words = padded(pool.shape[1]) * bool(room)
+    rows = aligned_words((1 + len(strings)) * words).reshape(1 + len(strings), words)
+    rows[:, pool.shape[1] :], rows[1:, : pool.shape[1]] = 0, pool[strings, :words]
     return GapSets(
         keys=np.empty((room + 1, 1 + length), np.int32),  # the last row is scratch space
         slots=np.full(2 << room.bit_length() if room else 0, NOTHING, np.int32),
+        strings=rows[1:],
         columns=columns,
+        visits_left=np.empty(room, np.int64),
         margins=np.empty((room, len(strings)), np.int64),
-        mask=np.empty(pool.shape[1], np.int64),
+        mask=rows[0],
     )
 
 
@@ -54,26 +61,38 @@ def gap_set_of(grammar: Grammar, stack: Stack, cursor: Cursor, sets: GapSets, le
         number = number_of(key, first_slot, sets.keys, cursor.gap_sets, sets.slots)
     if number == cursor.gap_sets:
         cursor.gap_sets += 1
+        sets.visits_left[number] = 1 + len(sets.strings) // _MARGINS_FOR_A_VISIT
         for column in range(sets.margins.shape[1]):
             sets.margins[number, column] = NOTHING
     return number
 
 
 @kernel
-def count_margin(
-    pool: Pool, contexts: Contexts, stack: Stack, cursor: Cursor, sets: GapSets, number: int, string: int
+def count_margins(
+    pool: Pool,
+    contexts: Contexts,
+    stack: Stack,
+    cursor: Cursor,
+    sets: GapSets,
+    number: int,
+    wanted: tuple[int, int, int],
 ) -> None:
-    """Count the cases of a string that lie in the context and are complete for a gap set."""
-    words = len(sets.mask)
+    """Count the cases of some strings that lie in the context and are complete for a gap set.
+
+    A set that keeps coming back for more gets all its margins at once, which spares making its mask again.
+    """
+    words, margins = stack.frames[0].words, sets.margins[number]
+    mask, shifts = sets.mask[:words], stack.shifts[0, : words * cursor.weighted]
     if cursor.masked_set != number:
         cursor.masked_set = number
-        assign(sets.mask, contexts.masks[cursor.context - cursor.start_context])
+        sets.visits_left[number] -= 1
+        assign(mask, contexts.masks[cursor.context - cursor.start_context])
         for place in range(1, sets.keys.shape[1]):
             start = sets.keys[number, place] * words
             if start != 0:
-                subtract(sets.mask, pool.bits[start : start + words])
-    rows, shifts = (
-        pool.bits[string * words : (string + 1) * words],
-        stack.shifts[0, : words * cursor.weighted],
-    )
-    sets.margins[number, sets.columns[string]] = count_both(sets.mask, rows, shifts)
+                subtract(mask, pool.bits[start : start + words])
+    counts_all = sets.visits_left[number] == 0
+    for index in range(len(margins) if counts_all else len(wanted)):
+        column = index if counts_all else sets.columns[wanted[index]]
+        if margins[column] == NOTHING:
+            margins[column] = count_both(mask if cursor.weighted else sets.mask, sets.strings[column], shifts)

@@ -9,10 +9,12 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
 from guha.engine.processor import has_pext
 
@@ -75,6 +77,16 @@ def _instruction(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]]
 
 
 _Words = types.int64[::1]
+
+
+def padded(size: int) -> int:
+    return (size + LANES - 1) & -LANES
+
+
+def aligned_words(size: int) -> NDArray[np.int64]:
+    """Uninitialised words that begin on a cache line, so that no vector straddles two."""
+    spacious = np.empty(size + LANES, np.int64)
+    return spacious[-spacious.ctypes.data // 8 % LANES :][:size]
 
 
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:

@@ -206,7 +206,9 @@ class GapSets(NamedTuple):
 
     keys: Ids  # [set, 1 + length]: a context, then the set's unknown strings, descending and padded with 0
     slots: Ids  # a hash table of the sets; empty if no margin has to be counted
-    columns: Ints  # [string]: where `margins` has that of a target's string
+    strings: Ints  # [column, word]: those that the targets use, of which ALL is the first
+    columns: Ints  # [string]: the column of a string of the pool
+    visits_left: Ints  # [set]: how often its mask may yet be made before all its margins are counted
     margins: Ints  # [set, column]: counts among the set's complete cases, or NOTHING until one is needed
     mask: Ints  # [word]: the complete cases of one set
 

@@ -52,16 +52,16 @@ def mask_part(
             )
             for word in range(source.words * (step > origin)):
                 poke(out, word, peek(out, word) | peek(plan.spare, word))
-    for step in range(origin, level + 1 if cursor.complete and level > origin else 0):
+    for step in range(origin, level + 1 if kleene and cursor.complete else 0):
         # A disjunction that is true by one literal may still lack the value of another.
         unknown = grammar.literals[stack.frames[step].literal].unknown
-        lane = stack.lane_of[origin, unknown] if unknown != NOTHING else NOTHING
+        lane = stack.lane_of[origin, unknown] if unknown != NOTHING and level > origin else NOTHING
         for word in range(source.words * (lane != NOTHING)):
             poke(
-                plan.masks,
-                word,
-                peek(plan.masks, word) & ~peek(arena, source.at + word * source.stride + lane),
+                plan.sure, word, peek(plan.sure, word) & ~peek(arena, source.at + word * source.stride + lane)
             )
     for word in range(source.words * kleene):
         row = source.at + word * source.stride
         poke(arena, row + SPARE, peek(plan.sure, word) & peek(arena, row + SURE))
+        if cursor.complete:  # an earlier part's doubtful rows can never count again
+            poke(plan.masks, word, peek(plan.masks, word) & peek(arena, row + SURE))

@@ -116,12 +116,16 @@ class BitMatrix:
 
 
 def without_unknown_rows(grammar: Grammar) -> Grammar:
-    """The grammar in which a literal is possibly true only where it surely is."""
+    """The grammar for complete cases, in which a conjunct is possibly true only where it surely is.
+
+    A disjunct keeps its unknown rows, so that the walk can tell which rows the next one may not add.
+    """
     literals, terms = np.array(grammar.literals), np.array(grammar.terms)
     owners = np.repeat(np.arange(len(literals)), literals["end_term"] - literals["first_term"])
-    # A disjunct keeps its unknown string, without a sign, since the whole disjunction must avoid those rows.
-    kept = (terms["surely"] != 0) | (grammar.parts["disjunctive"][literals["part"][owners]] != 0)
-    terms["possibly"], ends = terms["surely"], np.append(0, kept.cumsum())
+    is_disjunct = grammar.parts["disjunctive"][literals["part"][owners]] != 0
+    terms["possibly"] = np.where(is_disjunct, terms["possibly"], terms["surely"])
+    kept = (terms["surely"] != 0) | is_disjunct
+    ends = np.append(0, kept.cumsum())
     literals["first_term"], literals["end_term"] = ends[literals["first_term"]], ends[literals["end_term"]]
     return Grammar(LiteralRecord.array(literals), Term.array(terms[kept]), grammar.parts)
 

@@ -10,7 +10,7 @@ from guha.bounds import Bounds
 from guha.engine import layout, walk
 from guha.engine.descent import CACHE_WORDS
 from guha.engine.gap_sets import new_gap_sets
-from guha.engine.lanes import LANES
+from guha.engine.lanes import LANES, aligned_words, padded
 from guha.engine.layout import ALL, NOTHING, Contexts, Floats, Found, Grammar, Ids, Ints, Targets
 from guha.engine.matrix import BitMatrix, without_unknown_rows
 from guha.engine.processor import use_pext
@@ -117,7 +117,8 @@ class Walker:
         self._search, self._threshold = search, threshold
         self._cursors = layout.Cursor.zeros(1)
         self._cursor = cursor = np.asarray(self._cursors)[0]  # in Python, its fields are items
-        cursor["first_lane"] = layout.SPARE + 1 if search.gapped and not search.is_complete else ALL + 1
+        can_be_unknown = (search.grammar.terms["surely"] != search.grammar.terms["possibly"]).any()
+        cursor["first_lane"] = layout.SPARE + 1 if can_be_unknown else ALL + 1
         cursor["least_length"], cursor["most_length"] = search.space.least, search.length
         cursor["missing"], cursor["complete"] = search.missing, search.is_complete
         cursor["entered"] = cursor["masked_set"] = NOTHING
@@ -126,9 +127,9 @@ class Walker:
         self._gap_sets = new_gap_sets(gapped, search.length, search.targets, search.pool)
         self._pool = layout.Pool(search.pool.reshape(-1), *search.by_row)
         cursor["sparse"] = len(self._pool.starts) > 0
-        lanes = _padded(int(cursor["first_lane"]) + len(search.targets.true) + len(search.pool))
+        lanes = padded(int(cursor["first_lane"]) + len(search.targets.true) + len(search.pool))
         self._stack = _new_stack(search, lanes)
-        words = _padded(search.pool.shape[1])
+        words = padded(search.pool.shape[1])
         self._plan = layout.Projection(
             *(np.zeros(size, np.int64) for size in (lanes, *[words] * 3, STEPS * LANES))
         )
@@ -193,7 +194,7 @@ class Walker:
         self._linear[:, 4] -= _ROUNDING * rows * np.abs(self._linear[:, :4]).sum(axis=1)
 
     def _grow_arena(self) -> None:
-        used, arena = self._stack.frames["end"].max(), _aligned(2 * len(self._stack.arena))
+        used, arena = self._stack.frames["end"].max(), aligned_words(2 * len(self._stack.arena))
         arena[:used] = self._stack.arena[:used]
         self._stack = self._stack._replace(arena=arena)
 
@@ -213,7 +214,7 @@ def _new_stack(search: Search, lanes: int) -> layout.Stack:
 
     stack = layout.Stack(
         frames=layout.Frame.zeros(levels),
-        arena=_aligned(_first_arena(words, lanes)),
+        arena=aligned_words(_first_arena(words, lanes)),
         shifts=by_level(words + 1),
         lane_of=by_level(strings),
         string_of=by_level(lanes),
@@ -223,7 +224,7 @@ def _new_stack(search: Search, lanes: int) -> layout.Stack:
         seen=np.zeros(strings, np.int64),
         margins=np.zeros(strings, np.int64),
         rows=np.empty(len(search.by_row[0]), np.int64),
-        tally=np.zeros(_padded(strings), np.int64),
+        tally=np.zeros(padded(strings), np.int64),
         lone_lanes=by_level(len(search.grammar.literals)),
     )
     stack.frames["words"][0], stack.frames["stride"][0], stack.frames["end"][0] = words, lanes, 4 * lanes
@@ -234,13 +235,3 @@ def _new_stack(search: Search, lanes: int) -> layout.Stack:
 def _first_arena(words: int, lanes: int) -> int:
     """Room for two whole frames and a few caches. The walk asks for more when it needs it."""
     return 2 * (words + 8) * lanes + 4 * CACHE_WORDS
-
-
-def _padded(size: int) -> int:
-    return -(-size // LANES) * LANES
-
-
-def _aligned(words: int) -> Ints:
-    """Uninitialised words that begin on a cache line, so that no vector straddles two."""
-    spacious = np.empty(words + LANES, np.int64)
-    return spacious[-spacious.ctypes.data // 8 % LANES :][:words]

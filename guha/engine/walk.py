@@ -3,10 +3,8 @@
 from guha.engine.ahead import count_ahead, pays_to_count_ahead
 from guha.engine.compiling import entry, kernel
 from guha.engine.counting import (
-    complete_disjunct_counts,
     conjunct_counts,
     disjunct_counts,
-    disjunction_has_gaps,
 )
 from guha.engine.descent import (
     CACHE_WORDS,
@@ -208,8 +206,6 @@ def walk(
             _extend_cedent(grammar, frame, child, literal, level)
             if child.origin == level:
                 counts = conjunct_counts(grammar, pool, stack, cursor, level, literal)
-            elif cursor.complete and disjunction_has_gaps(grammar, stack, level):
-                counts = complete_disjunct_counts(grammar, stack, plan, cursor, level)
             else:
                 counts = disjunct_counts(grammar, pool, stack, cursor, level, frame.literal)
             is_whole = level >= cursor.least_length and child.in_part >= part.least and part.owed == 0
@@ -220,7 +216,8 @@ def walk(
                 and is_ours
                 and peek(stack.arena, counts[0] + ALL) >= cursor.least_rows
             ):
-                emit(grammar, targets, pool, contexts, linear, stack, gap_sets, cursor, level, counts, found)
+                counted = (counts[0], counts[0]) if cursor.complete else counts
+                emit(grammar, targets, pool, contexts, linear, stack, gap_sets, cursor, level, counted, found)
             owed = max(part.least - child.in_part, 0) + part.owed
             descends = literal.id != TRUE and level + max(owed, 1) <= cursor.most_length
 

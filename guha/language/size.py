@@ -6,7 +6,7 @@ is used". What no later attribute depends on is forgotten, so that states merge.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from itertools import product
 from math import comb
 from operator import attrgetter
@@ -67,7 +67,8 @@ def count_rules(spaces: Sequence[CedentSpace]) -> list[int]:
     Entry n counts those whose first cedent has n literals, for n from 0 to `spaces[0].most`.
     """
     tallies, offers = _offers(spaces)
-    return _count(tallies, [[offer.choice for offer in offered] for offered in offers.values()])
+    choices = {offered: tuple(offer.choice for offer in offered) for offered in set(offers.values())}
+    return _count(tallies, [choices[offered] for offered in offers.values()])
 
 
 def count_rules_with_sets(
@@ -124,7 +125,7 @@ def _joined_alike(own: Joining, joinings: set[Joining]) -> _Choice:
     return _Choice(1, (), frozenset([("joining", own)] if unlike else []), unlike)
 
 
-def _count(tallies: list[_Length], offered: list[list[_Choice]]) -> list[int]:
+def _count(tallies: list[_Length], offered: Iterable[Sequence[_Choice]]) -> list[int]:
     alike = Counter(map(tuple, filter(None, offered)))
     steps = [_Step(choices, alike[choices]) for choices in _linked_together(list(alike))]
     last_step: dict[Hashable, int] = {}
@@ -153,14 +154,15 @@ def _count(tallies: list[_Length], offered: list[list[_Choice]]) -> list[int]:
 
 def _offers(
     spaces: Sequence[CedentSpace], sharing: Sequence[int] = ()
-) -> tuple[list[_Length], dict[Attribute, list[_Offer]]]:
+) -> tuple[list[_Length], dict[Attribute, tuple[_Offer, ...]]]:
     """The lengths to watch, the first cedent's first, and the choices that each attribute offers.
 
     The cedents in `sharing` do not bar each other from a column.
     """
     rivals = _rivals({attribute: None for space in spaces for attribute in space.attributes})
     tallies = [_Length(space.least, space.most) for space in spaces]
-    offers: dict[Attribute, list[_Offer]] = defaultdict(list)
+    # A wide table has thousands of attributes that offer the same, and they share one tuple.
+    offers: dict[Attribute, tuple[_Offer, ...]] = {}
     for side, space in enumerate(spaces):
         user, others = (side, (None, side)) if side in sharing else (None, (None, *sharing))
         settings = Counter(map(attrgetter("attribute", "part", "basic", "exclusive"), space.literals))
@@ -173,11 +175,12 @@ def _offers(
                 tallies.append(
                     _Length(least, most, ("basic", side, part) if part in with_remaining else None)
                 )
-        made: dict[Hashable, _Offer] = {}  # a wide table has thousands of attributes that offer the same
+        made: dict[Hashable, tuple[_Offer, ...]] = {}
         for (attribute, part, basic, exclusive), literals in settings.items():
-            kind = part, basic, exclusive, literals, attribute in rivals and _origin(attribute)
+            earlier = offers.get(attribute, ())
+            kind = earlier, part, basic, exclusive, literals, attribute in rivals and _origin(attribute)
             if kind in made:
-                offers[attribute].append(made[kind])
+                offers[attribute] = made[kind]
                 continue
             marks = barred_by = frozenset([("class", side, exclusive)]) if exclusive >= 0 else _NO_MARKS
             if basic and part in with_remaining:
@@ -187,8 +190,8 @@ def _offers(
                 barred_by |= set(product(rivals[attribute], others))
             counted = (side, watched[part]) if part in watched else (side,)
             disjunction = part if space.parts[part].disjunctive else None
-            made[kind] = _Offer(_Choice(literals, counted, marks, barred_by), side, disjunction)
-            offers[attribute].append(made[kind])
+            offer = _Offer(_Choice(literals, counted, marks, barred_by), side, disjunction)
+            offers[attribute] = made[kind] = (*earlier, offer)
     return tallies, offers
 
 
@@ -196,19 +199,17 @@ def _origin(attribute: Attribute) -> Hashable:
     return attribute.column, attribute.date_part
 
 
-def _rivals(attributes: Iterable[Attribute]) -> dict[Attribute, Marks]:
+def _rivals(attributes: Collection[Attribute]) -> dict[Attribute, Marks]:
     """For each attribute that shares its column, the origins that it clashes with, its own included."""
-    by_column = defaultdict(list)
+    by_column, uses = defaultdict(list), Counter(attribute.column for attribute in attributes)
     for attribute in attributes:
-        by_column[attribute.column].append(attribute)
+        if uses[attribute.column] > 1:
+            by_column[attribute.column].append(attribute)
     rivals = {}
     for sharing in by_column.values():
-        if len(sharing) > 1:
-            by_origin = {_origin(attribute): attribute for attribute in sharing}
-            for attribute in sharing:
-                rivals[attribute] = frozenset(
-                    key for key, other in by_origin.items() if clash(attribute, other)
-                )
+        by_origin = {_origin(attribute): attribute for attribute in sharing}
+        for attribute in sharing:
+            rivals[attribute] = frozenset(key for key, other in by_origin.items() if clash(attribute, other))
     return rivals
 
 

@@ -2,18 +2,22 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from guha.data.bits import code_type
-from guha.data.coded import Cells, Coded
+from guha.data.coded import Cells, Coded, with_missing
 from guha.data.source import Source, is_numeric_type, nameless
 from guha.errors import DataError
 from guha.task.data import DataSpec, Level
+
+_MOST_SHARED_OBJECTS = 512
 
 
 def read_frame(frame: Any) -> Source:
@@ -45,7 +49,7 @@ def _read_pandas(frame: Any) -> Source:
 
 def _from_pandas(series: Any) -> Cells:
     dtype = series.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind in "biufO":
+    if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
         return np.asarray(series.values)
     array = series.array
     if getattr(dtype, "storage", None) == "pyarrow":
@@ -60,10 +64,20 @@ def _from_pandas(series: Any) -> Cells:
     if dtype.kind == "M":
         return pl.Series(array.tz_localize(None).to_numpy("datetime64[us]"))
     if dtype.kind not in "biuf":
-        return np.asarray(array, object)
+        return _from_objects(series, np.asarray(array, object))
     if hasattr(array, "sp_values"):
         return np.asarray(array)
     return pl.Series(array.to_numpy(dtype.numpy_dtype, na_value=0)).scatter(array.isna().nonzero()[0], None)
+
+
+def _from_objects(series: Any, objects: NDArray[Any]) -> Cells:
+    """The cells of a label are mostly one object, and addresses are far quicker to compare than text."""
+    codes, distinct = type(series)(np.frombuffer(objects.tobytes(), np.intp)).factorize()
+    if len(distinct) > _MOST_SHARED_OBJECTS:
+        return objects
+    holders = np.empty(len(distinct), np.intp)
+    holders[codes] = np.arange(len(codes))
+    return Coded(codes, objects[holders].tolist())
 
 
 def _read_arrow(table: Any) -> Source:
@@ -88,8 +102,7 @@ def _from_arrow(column: Any) -> Cells:
     if hasattr(column.type, "ordered") and (column.type.ordered or is_pandas_type) and len(column):
         whole = column.combine_chunks() if hasattr(column, "combine_chunks") else column
         values = whole.dictionary.to_pandas() if is_pandas_type else whole.dictionary.to_pylist()
-        codes = pl.Series(whole.indices).cast(pl.UInt32).fill_null(len(values))
-        return Coded(codes.to_numpy(), [*values, None], column.type.ordered)
+        return replace(with_missing(pl.Series(whole.indices), list(values)), ranked=column.type.ordered)
     return _from_pandas(column.to_pandas()) if is_pandas_type else nameless(pl.Series(column))
 
 
