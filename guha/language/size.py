@@ -6,7 +6,7 @@ is used". What no later attribute depends on is forgotten, so that states merge.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import product
 from math import comb
 from operator import attrgetter
