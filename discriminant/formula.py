@@ -57,19 +57,27 @@ def formula_columns(formula: str, available: Iterable[str] | None = None) -> lis
     With the table's column names as `available`, an unknown column is an error and `.` is expanded;
     without them `.` adds nothing to the list. Raises `FormulaError`.
 
-    >>> formula_columns("log(pay) ~ age * `job title`")
-    ['pay', 'age', 'job title']
+    >>> formula_columns("y ~ log(a) + b:c")
+    ['y', 'a', 'b', 'c']
     """
     return parse(formula, None if available is None else list(available)).columns
 
 
 def response_columns(formula: str) -> list[str]:
-    """The columns on the left of a formula."""
+    """The columns on the left of a formula.
+
+    >>> response_columns("log(income) ~ age")
+    ['income']
+    """
     return list(dict.fromkeys(parse(formula, None).response.columns))
 
 
 def quote(column: str) -> str:
-    """Any column's name as a formula must spell it."""
+    """Any column's name as a formula must spell it.
+
+    >>> quote("age"), quote("body mass")
+    ('age', '`body mass`')
+    """
     return column if re.fullmatch(_NAME, column) else "`" + column.replace("`", "``") + "`"
 
 

@@ -38,6 +38,12 @@ def mine(
     The keywords are the keys of a task file. `plugins` adds quantifiers, as decorated functions or paths
     of Python files. `threads` defaults to all cores. `progress` is told the share of the search done.
     `scheduler`, a Dask client or a scheduler's address, has its workers do the search.
+
+    >>> table = pl.DataFrame({"smokes": ["yes"] * 4 + ["no"] * 4, "coughs": ["yes"] * 3 + ["no"] * 5})
+    >>> strong = {"base": 3, "above_average": 0.8}
+    >>> [rule] = guha.mine(table, antecedent="smokes", succedent="coughs", quantifiers=strong)
+    >>> print(rule, rule.confidence, rule.lift)
+    smokes(yes) → coughs(yes) 0.75 2.0
     """
     return _carry_out(parse_task(task), table, Path(), plugins, threads, progress, scheduler)
 
@@ -50,7 +56,11 @@ def run(
     progress: Progress | None = None,
     scheduler: object = None,
 ) -> Result:
-    """Run a task file. The options are those of `mine`."""
+    """Run a task file. The options are those of `mine`.
+
+    >>> guha.run("configs/vote.yaml")
+    <Result: 71 rules on 944 rows of election.csv>
+    """
     with task_at(path) as (task, folder):
         return _carry_out(task, None, folder, plugins, threads, progress, scheduler, file=path)
 

@@ -45,6 +45,12 @@ class Rule:
         return self._reading.attributes
 
     def to_dict(self) -> dict[str, Any]:
+        """The rule's columns by name.
+
+        >>> rule = guha.run("configs/vote.yaml").best()[0]
+        >>> rule.to_dict()["succedent"]
+        'vote(Dole)'
+        """
         return dict(self._reading.cells)
 
     def rows(self, table: Any, *roles: str) -> NDArray[np.bool_]:
@@ -52,9 +58,10 @@ class Rule:
 
         Name roles to ask about those cedents instead. Values are put into the categories that were mined.
 
-        >>> rule = result[0]
-        >>> print(rule.rows(voters).sum(), (rule.rows(voters) & rule.rows(voters, "succedent")).sum())
-        218 183
+        >>> rule = guha.run("configs/vote.yaml").best()[0]
+        >>> voters = pl.read_csv("configs/election.csv")
+        >>> voters.filter(rule.rows(voters))["own_views"].unique().to_list()
+        ['conservative']
         """
         findings = self._findings
         rule = self._reading.rules.take(np.array([self._reading.position]))
@@ -68,8 +75,9 @@ class Rule:
     def bits(self, table: Any, *roles: str) -> "bitarray":
         """The same as `rows`, with a bit for each row.
 
-        >>> result[0].bits(voters).count()
-        218
+        >>> rule = guha.run("configs/vote.yaml").best()[0]
+        >>> rule.bits("configs/election.csv").count() == rule.a + rule.b
+        True
         """
         from bitarray import bitarray
 
@@ -130,7 +138,11 @@ class Result:
         return self.findings.analyses
 
     def best(self, count: int = LEAD_SIZE) -> "Result":
-        """The short list that reports lead with, best first."""
+        """The short list that reports lead with, best first.
+
+        >>> print(guha.run("configs/vote.yaml").best(3)[0])
+        own_views(conservative) → vote(Dole)
+        """
         if operator.index(count) < 1:
             raise TaskError(f"`best` takes a number of rules, 1 or more, not {count}.")
         lead = self.findings.lead(count)
@@ -138,13 +150,23 @@ class Result:
         return self._part(lead.rules, partial(stored_lead, in_order))
 
     def to_polars(self) -> pl.DataFrame:
-        """A row for each rule or, after a statistical task, for each cell of its tables."""
+        """A row for each rule or, after a statistical task, for each cell of its tables.
+
+        >>> guha.run("configs/vote.yaml").to_polars().columns
+        ['antecedent', 'succedent', 'condition', 'a', 'b', 'c', 'd', 'confidence', 'lift']
+        """
         from guha.export.flat import analysis_cells
 
         findings = self.findings
         return analysis_cells(findings) if findings.is_statistical else findings.rules.to_polars()
 
     def to_pandas(self) -> "pd.DataFrame":
+        """As `to_polars`, with each rule's position as the index.
+
+        >>> result = guha.run("configs/vote.yaml")
+        >>> all(rule.lift > 2 for rule in result[result.to_pandas()["lift"] > 2])
+        True
+        """
         if not (find_spec("pandas") and find_spec("pyarrow")):
             raise OutputError("`to_pandas` needs pandas and pyarrow. Run: pip install pandas pyarrow")
         return self.to_polars().to_pandas()
@@ -154,6 +176,9 @@ class Result:
 
         A cell is null where missing values leave that open. Rules that apply to the same rows by their
         antecedent and condition share a column.
+
+        >>> guha.run("configs/vote.yaml").best(2).features("configs/election.csv").columns
+        ['own_views(conservative)', 'own_views(slightly liberal)']
         """
         findings = self.findings
         if findings.is_statistical:
@@ -161,7 +186,12 @@ class Result:
         return indicators(findings.rules, table_like(findings, table), findings.missing)
 
     def write(self, path: FilePath) -> None:
-        """Write .csv, .json, .parquet, .xlsx or the .html report, by the path's extension."""
+        """Write .csv, .json, .parquet, .xlsx or the .html report, by the path's extension.
+
+        >>> guha.run("configs/vote.yaml").write("rules.csv")
+        >>> pl.read_csv("rules.csv").height
+        71
+        """
         write(self.findings, path, self._inputs)
 
     def __len__(self) -> int:
@@ -248,7 +278,13 @@ class Result:
 
 
 def load(path: FilePath) -> Result:
-    """Read back a result that was written as JSON. It needs neither the table nor the task's plugins."""
+    """Read back a result that was written as JSON. It needs neither the table nor the task's plugins.
+
+    >>> result = guha.run("configs/vote.yaml")
+    >>> result.write("result.json")
+    >>> guha.load("result.json") == result
+    True
+    """
     from guha.export.loading import read_findings
 
     return Result(read_findings(Path(path).expanduser()), inputs=None)

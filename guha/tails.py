@@ -22,7 +22,11 @@ _TERMS_AT_ONCE = 2**17  # with fewer, threads mostly wait for each other between
 
 @np.errstate(all="ignore")
 def binomial_log_tail(x: Floats, m: Floats, p: float) -> Floats:
-    """ln P(X ≥ x) for m trials with chance p."""
+    """ln P(X ≥ x) for m trials with chance p.
+
+    >>> np.exp(binomial_log_tail(np.array([3.0]), np.array([3.0]), 0.5)).round(9).tolist()
+    [0.125]
+    """
     beyond_mean = x > m * p
     # Sum the side whose terms shrink. For the lower one, count failures.
     start = np.where(beyond_mean, x, np.minimum(m - x + 1, m))
@@ -40,6 +44,9 @@ def binomial_tail_within(x: Floats, m: Floats, p: float, alpha: float) -> Flags:
 
     By the inequality of Zubkov and Serov, the tail lies between the normal tails of the signed root
     deviances at x and at x − 1. So only tables within one count of the critical value need it summed.
+
+    >>> binomial_tail_within(np.array([4.0, 5.0]), np.array([4.0, 5.0]), 0.5, alpha=0.05).tolist()
+    [False, True]
     """
     z = -NormalDist().inv_cdf(alpha)
     slack = 1e-6
@@ -52,7 +59,11 @@ def binomial_tail_within(x: Floats, m: Floats, p: float, alpha: float) -> Flags:
 
 @np.errstate(all="ignore")
 def fisher_log_tail(t: FourFold) -> Floats:
-    """ln of the chance of at least a rows in the first cell, given the margins."""
+    """ln of the chance of at least a rows in the first cell, given the margins.
+
+    >>> np.exp(fisher_log_tail(FourFold(3, 0, 0, 3))).round(9).tolist()
+    [0.05]
+    """
     beyond_mean = t.determinant > 0
     if beyond_mean.all():
         return _shrinking_fisher_tail(t)
@@ -70,6 +81,9 @@ def fisher_tail_within(t: FourFold, alpha: float) -> Flags:
     """Whether ad > bc and Fisher's tail is at most alpha.
 
     The tail's terms shrink ever faster, so it lies between the first and a geometric series from there.
+
+    >>> fisher_tail_within(FourFold(a=[3, 2], b=[0, 1], c=[0, 1], d=[3, 2]), alpha=0.05).tolist()
+    [True, False]
     """
     limit = math.log(alpha) + TIE
     is_positive = t.determinant > 0
@@ -88,7 +102,11 @@ def fisher_tail_within(t: FourFold, alpha: float) -> Flags:
 
 @np.errstate(all="ignore")
 def chi_square_log_tail(statistic: Floats, freedom: Floats) -> Floats:
-    """ln P(X ≥ statistic) for a chi-square distribution. Only this one imports SciPy."""
+    """ln P(X ≥ statistic) for a chi-square distribution. Only this one imports SciPy.
+
+    >>> chi_square_log_tail(np.array([6.0]), np.array([2.0])).round(9).tolist()
+    [-3.0]
+    """
     from scipy.special import gammaincc, gammaln
 
     shape, x = freedom / 2, statistic / 2

@@ -26,6 +26,13 @@ def check_quantifier(
     Give the quantifier's parameters as a task does: `check_quantifier(jaccard, p=0.4)`. This checks its
     bounds, its classes, that its measures can be computed, and that its verdict on a table does not depend
     on the rest of the batch. `labels` are the categories of the histograms that it is tried on.
+
+    >>> @guha.quantifier(bounds=guha.Bounds(least_a=10))
+    ... def at_least_five(t):
+    ...     return t.a >= 5
+    >>> check_quantifier(at_least_five)
+    Traceback (most recent call last):
+    guha.errors.PluginError: ...least_a...
     """
     if not isinstance(quantifier, Quantifier):
         raise PluginError(f"{quantifier!r} is not a quantifier; decorate it with @guha.quantifier.")

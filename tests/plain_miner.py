@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 # Kleene's truth values. "And" is the minimum, "or" the maximum, and "not" the mirror image.
 FALSE, UNKNOWN, TRUE = 0, 1, 2
+NO_CATEGORY = -1
 
 DEFAULT_LENGTHS = {"antecedent": [1, 3], "succedent": [1, 1], "condition": [0, 1]}
 CYCLES = {
@@ -46,7 +47,8 @@ def make_attribute(name, spec, rows):
     known = [cell for cell in cells if cell is not None]
     labels, category_of = categorise(spec, known)
     ordered = "order" in spec or "groups" in spec or not any(isinstance(cell, str) for cell in known)
-    categories = [None if cell is None else category_of(cell) for cell in cells]
+    gap = NO_CATEGORY if not spec and set(known) == {1} else None  # an unticked box is known to be false
+    categories = [gap if cell is None else category_of(cell) for cell in cells]
     return Attribute(
         name, column, spec.get("date_part"), [str(label) for label in labels], ordered, categories
     )

@@ -104,7 +104,12 @@ class DiscriminantFit(Fit):
         return max(group.n for group in self._model.groups) / self.n
 
     def predict(self, frame: Any) -> pl.Series:
-        """The likeliest group of each row, or null where a predictor is missing."""
+        """The likeliest group of each row, or null where a predictor is missing.
+
+        >>> table = pl.DataFrame({"size": [1, 2, 3, 7, 8, 9], "kind": list("aaabbb")})
+        >>> discriminant.lda(table, "kind").predict(pl.DataFrame({"size": [4, 6]})).to_list()
+        ['a', 'b']
+        """
         new = Table(frame)
         design = self._sample.design.on(new, self._rule.columns)
         codes = np.full(new.height, -1)
@@ -113,7 +118,12 @@ class DiscriminantFit(Fit):
         return self._levels.gather(pl.Series(codes).replace(-1, None))
 
     def posteriors(self, frame: Any) -> pl.DataFrame:
-        """Each row's probability of each group."""
+        """Each row's probability of each group.
+
+        >>> table = pl.DataFrame({"size": [1, 2, 3, 7, 8, 9], "kind": list("aaabbb")})
+        >>> discriminant.lda(table, "kind").posteriors(pl.DataFrame({"size": [5]}))["a"].round(6).item()
+        0.5
+        """
         new = Table(frame)
         design = self._sample.design.on(new, self._rule.columns)
         evidence = np.empty((len(design.rows), len(self.groups)))
@@ -123,7 +133,13 @@ class DiscriminantFit(Fit):
         return table(**dict(zip(self.groups, posteriors.T, strict=True)))
 
     def scores(self, frame: Any) -> pl.DataFrame:
-        """Each row's value of each canonical function."""
+        """Each row's value of each canonical function.
+
+        >>> table = pl.DataFrame({"size": [1, 2, 3, 7, 8, 9], "kind": list("aaabbb")})
+        >>> scores = discriminant.lda(table, "kind").scores(pl.DataFrame({"size": [8]}))
+        >>> scores.to_series().abs().round(6).item()
+        3.0
+        """
         new = Table(frame)
         design = self._sample.design.on(new, self._rule.columns)
         scores = spread(self._scores(design), design.rows, new.height)

@@ -55,6 +55,10 @@ def lda(
         folds, seed: Of the cross-validation that repeats the selection.
         alpha: The level at which the notes call a test significant.
         weight: A column of whole numbers: how many cases each row stands for.
+
+    >>> table = pl.DataFrame({"size": [1, 2, 3, 7, 8, 9], "kind": list("aaabbb")})
+    >>> discriminant.lda(table, group="kind").accuracy
+    1.0
     """
     check_tolerance(tolerance)
     check_alpha(alpha)

@@ -92,7 +92,12 @@ class RegressionFit(Fit):
         return self._diagnostics.casewise()
 
     def partial_f(self, dropped: str | Sequence[str]) -> Significance:
-        """The test that the model without these terms suffices, on the same rows."""
+        """The test that the model without these terms suffices, on the same rows.
+
+        >>> fit = discriminant.regress(pl.DataFrame({"x": [0, 1, 2, 3], "y": [1, 2, 6, 7]}), "y ~ x")
+        >>> round(fit.partial_f("x").statistic, 2)
+        26.89
+        """
         columns = [
             column for place in find_terms(dropped, self._terms) for column in self._terms[place].columns
         ]
@@ -101,14 +106,24 @@ class RegressionFit(Fit):
         return f_test(*self._model.block_test(columns))
 
     def predict(self, frame: Any) -> pl.Series:
-        """The predicted response of each row, or null where a predictor is missing."""
+        """The predicted response of each row, or null where a predictor is missing.
+
+        >>> fit = discriminant.regress(pl.DataFrame({"x": [0, 1, 2, 3], "y": [1, 2, 6, 7]}), "y ~ x")
+        >>> fit.predict(pl.DataFrame({"x": [10, None]})).round(6).to_list()
+        [22.7, None]
+        """
         new = Table(frame)
         design = self._design.on(new, self._equation.columns)
         predicted = spread(self._equation.fitted(design), design.rows, new.height)
         return pl.Series(self.response, predicted, nan_to_null=True)
 
     def intervals(self, frame: Any, alpha: float | None = None) -> pl.DataFrame:
-        """Each row's prediction, with intervals for its mean (`mean_lower`, `mean_upper`) and for a case."""
+        """Each row's prediction, with intervals for its mean (`mean_lower`, `mean_upper`) and for a case.
+
+        >>> fit = discriminant.regress(pl.DataFrame({"x": [0, 1, 2, 3], "y": [1, 2, 6, 7]}), "y ~ x")
+        >>> fit.intervals(pl.DataFrame({"x": [1.5]}))["mean_upper"].round(2).item()
+        6.04
+        """
         alpha = self._alpha if alpha is None else alpha
         check_alpha(alpha)
         new = Table(frame)
@@ -194,7 +209,11 @@ class RegressionFit(Fit):
         return figures
 
     def residual_plot(self, predictor: str) -> "Figure":
-        """The residuals against any one column of the formula, whether selected or not."""
+        """The residuals against any one column of the formula, whether selected or not.
+
+        >>> fit = discriminant.regress(pl.DataFrame({"x": [0, 1, 2, 3], "y": [1, 2, 6, 7]}), "y ~ x")
+        >>> fit.residual_plot("x").savefig("residuals.png")
+        """
         from discriminant.regression import plots
 
         names = self._design.names()[:-1]

@@ -50,6 +50,10 @@ def regress(
         max_steps: A limit on the steps of selection; by default four for each term.
         alpha: Intervals cover 1 − alpha, and the notes call a test significant at this level.
         weight: A column of whole numbers: how many cases each row stands for.
+
+    >>> table = pl.DataFrame({"x": [0, 1, 2, 3], "y": [1, 2, 6, 7]})
+    >>> discriminant.regress(table, "y ~ x").coefficients["estimate"].round(6).to_list()
+    [0.7, 2.2]
     """
     check_tolerance(tolerance)
     check_alpha(alpha)

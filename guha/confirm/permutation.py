@@ -210,7 +210,7 @@ def _refuse_shared_columns(procedure: Procedure) -> None:
             )
             raise TaskError(
                 f"the {first} and the {second} share {quoted(shared)}, and {reason}. "
-                "Cases them with `except`, or use `holdout` or `layered`.",
+                "Part them with `except`, or use `holdout` or `layered`.",
                 at=METHOD,
             )
 

@@ -15,7 +15,7 @@ from guha.data.making import AUTOMATIC_BINS
 from guha.data.table import Table
 from guha.errors import DataError
 from guha.tables import Counts
-from guha.task.data import AttributeSpec
+from guha.task.attributes import AttributeSpec
 
 # NumPy draws without replacement from fewer cases than this.
 _MOST_DRAWN_EXACTLY = 10**9

@@ -23,7 +23,7 @@ from guha.data.table import Table
 from guha.data.typed import typed_series
 from guha.errors import GuhaError, LimitError
 from guha.tables import Counts
-from guha.task.data import AttributeSpec
+from guha.task.attributes import AttributeSpec
 
 MAX_STRING_BYTES = 2 << 30
 # Shorter columns spend their time in Python, where threads only wait for each other.
@@ -119,7 +119,9 @@ class Catalog:
             column = self._as_typed(column.name, wanted[column.name]) or column
             for name in wanted[column.name]:
                 spec = self._specs.get(name, self._automatic)
-                declared, _ = self._as_declared(column, spec, missing.get(column.name, ()))
+                declared, has_gap_label = self._as_declared(column, spec, missing.get(column.name, ()))
+                if has_gap_label and declared.ranked:  # to a model this is one more category
+                    declared = filled(declared, spec.missing_as, table.notation)
                 if spec.order and declared.labelled and not spec.level:
                     declared = replace(declared, level="nominal")
                 if not spec.model_fields_set and tick_of(declared, table.frequencies):

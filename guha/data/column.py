@@ -22,7 +22,7 @@ from guha.data.cells import (
 )
 from guha.data.rows import Rows
 from guha.tables import Counts
-from guha.task.data import Level
+from guha.task.attributes import Level
 
 Numbers = NDArray[np.float64]
 Mask = NDArray[np.bool_]

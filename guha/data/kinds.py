@@ -33,6 +33,7 @@ _OTHER_NOTATIONS = (
     Notation(",", " "),
     Notation(".", "'"),
 )
+_PROGRAM_MARKERS = frozenset({"NA", "<NA>", "NaN", "#N/A"})
 _TICKS = ("1", "true", "yes", "x", "✓", "✔", "checked", "selected")
 _AMOUNT = re.compile(r"[-+(]?[$€£¥] ?-?[\d.,' ]+\)?|[-+]?[\d.,' ]+ ?[%$€£¥]")
 _LEDGER_NEGATIVE = re.compile(r"\([\d.,' ]+\)|[\d.,' ]+-")
@@ -95,6 +96,16 @@ def holds_padded_codes(column: Column) -> bool:
         and any(map(is_code, digits))
         and all(text.lstrip("-").isdecimal() for text in digits)
     )
+
+
+def program_markers(column: Column) -> list[str]:
+    """Words such as R's NA among text, where they must be how a program wrote its missing cells."""
+    if column.labelled or column.ranked or column.level or _PROGRAM_MARKERS.isdisjoint(column.texts()):
+        return []
+    others = [text for text in column.texts() if text.lower() not in MISSING_MARKERS]
+    # Beside empty cells, or among codes such as EU and APAC, NA means something of its own.
+    is_label = not all(others) or len(others) < 2 or all(len(text) > 1 and text.isupper() for text in others)
+    return [] if is_label else [text for text in column.texts() if text.lower() in MISSING_MARKERS]
 
 
 def tick_of(column: Column, frequencies: Counts | None) -> str | None:

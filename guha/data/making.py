@@ -26,6 +26,7 @@ from guha.data.kinds import (
     is_boolean,
     is_numeric,
     no_answers,
+    program_markers,
     refuse_mixed_case,
     refuse_special_codes,
     require_numbers,
@@ -37,7 +38,7 @@ from guha.data.table import Table
 from guha.data.values import Values
 from guha.errors import DataError, LimitError, TaskError
 from guha.tables import Counts
-from guha.task.data import AttributeSpec
+from guha.task.attributes import AttributeSpec
 
 AUTOMATIC_BINS = 5
 TICKED_BOXES = (
@@ -126,11 +127,14 @@ class Maker:
 
     def _each_text(self, *, ordered: bool) -> Values:
         column, merge_case = self.column, self.table.merge_case
-        if are_codes := not (column.labelled or column.ranked or strays(column)) and bool(
+        if hides_markers := not (column.labelled or column.ranked or strays(column)) and bool(
             np.isfinite(column.numbers).any()
         ):
             self._note_markers()
             column = column.without_markers()
+        elif not self.spec.each_value and (markers := program_markers(column)):
+            self._note_markers(markers)
+            column, hides_markers = column.without_markers(), True
         self._check_size(len(column.numbers) - int(column.missing().sum()))
         if self.table.spec.letter_case is None:
             refuse_mixed_case(column)
@@ -143,7 +147,7 @@ class Maker:
             members,
             ordered,
             merge_case=merge_case,
-            markers_are_missing=are_codes,
+            markers_are_missing=hides_markers,
             codes=self._codes(labels),
         )
 
@@ -249,7 +253,11 @@ def labels_gaps(column: Column, spec: AttributeSpec) -> bool:
     """Whether `missing_as` is a word that the column could not hold, so that it has to name a category."""
     if spec.missing_as is None or _NUMBER_OR_DATE.fullmatch(spec.missing_as):
         return False
-    if spec.way or column.level in ("nominal", "ordinal") or column.ranked or column.is_label_set():
-        return bool(spec.bins or spec.date_part)
+    if spec.bins or spec.date_part:
+        return True
+    if not (spec.order or spec.groups) and (column.ranked or column.is_label_set()):
+        return column.level != "nominal"  # a value in the cells would cost the scale its order
+    if spec.way or column.level in ("nominal", "ordinal"):
+        return False
     is_measurement = is_numeric(column) and np.count_nonzero(~np.isnan(column.numbers)) >= FEW_VALUES
     return column.level == "numeric" or bool(is_measurement and not holds_padded_codes(column))

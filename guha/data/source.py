@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from guha.data.coded import Cells
-from guha.task.data import Level
+from guha.task.attributes import Level
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from guha.data.kinds import (
     is_boolean,
     is_numeric,
     no_answers,
+    program_markers,
     refuse_mixed_case,
     require_numbers,
     require_plain_text,
@@ -32,7 +33,7 @@ def typed_series(column: Column, notation: Notation, letter_case: str | None) ->
     is_categorical |= column.labelled
     if not is_categorical:
         require_plain_text(column, notation)
-    if not (strays(column) or column.labelled or column.ranked):
+    if program_markers(column) or not (strays(column) or column.labelled or column.ranked):
         column = column.without_markers()
     if letter_case is None:
         refuse_mixed_case(column)

@@ -15,13 +15,13 @@ from guha.data.cells import MISSING_MARKERS, format_number, is_no_answer, quoted
 from guha.data.column import FEW_VALUES, Column, Numbers
 from guha.data.dates import ISO_DATE
 from guha.data.filling import filled
-from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, no_answers, strays
+from guha.data.kinds import IDENTIFIER_SHARE, holds_padded_codes, is_identifier, no_answers, strays
 from guha.data.making import AUTOMATIC_BINS, Maker
 from guha.data.table import Table
 from guha.errors import DataError, LimitError
 from guha.guidance.scales import find_scale
 from guha.tables import Counts
-from guha.task.data import AttributeSpec
+from guha.task.attributes import AttributeSpec
 
 _MOST_CATEGORIES = 200
 _TARGET_BINS = 3
@@ -147,6 +147,8 @@ class _Adviser:
 
     def _in_order(self, offer: ProposedAttribute) -> ProposedAttribute:
         labels = offer.categories.labels
+        if holds_padded_codes(self._column) or self._column.level == "nominal":
+            return offer
         if not 3 <= len(labels) <= _MOST_CATEGORIES or not (scale := find_scale(labels)):
             return offer
         return self._offer({"order": scale.order})._replace(cyclic=scale.cyclic)

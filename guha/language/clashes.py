@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
-from guha.task.data import DatePart
+from guha.task.attributes import DatePart
 
 Key = TypeVar("Key", int, NDArray[np.int64])
 

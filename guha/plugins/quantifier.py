@@ -195,6 +195,12 @@ def quantifier(
 
     Its other parameters are set by the task, and checked against their annotations. See `Declarations`
     for the keywords, all optional.
+
+    >>> @guha.quantifier
+    ... def jaccard(t, least: float):
+    ...     return t.a >= least * (t.a + t.b + t.c)
+    >>> jaccard(guha.FourFold(a=[6, 2], b=[1, 4], c=[1, 4], d=[2, 0]), least=0.5).tolist()
+    [True, False]
     """
     if function is None:
         return lambda function: Quantifier(function, **declared)

@@ -6,8 +6,7 @@ from typing import Any
 from pydantic import Field, model_validator
 
 from guha.task.cedents import CedentSpec
-from guha.task.data import Labels
-from guha.task.fields import KeyFault, Section
+from guha.task.fields import KeyFault, Labels, Section
 
 
 class AxisSpec(Section):

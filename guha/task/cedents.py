@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
-from guha.task.data import AttributeSpec, Labels
-from guha.task.fields import SCALAR, KeyFault, Label, Section, in_fixed_order
+from guha.task.attributes import AttributeSpec
+from guha.task.fields import SCALAR, KeyFault, Label, Labels, Section, in_fixed_order
 
 GENERATORS = ("subset", "sequence", "cyclic", "left_cut", "right_cut", "cuts")
 COEFFICIENTS = (*GENERATORS, "category")

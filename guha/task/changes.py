@@ -5,8 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from guha.task.cedents import GENERATORS, CedentSpec, LiteralSpec, PartSpec, as_settings
-from guha.task.data import Labels
-from guha.task.fields import KeyFault, Label
+from guha.task.fields import KeyFault, Label, Labels
 
 State = Literal["before", "after"]
 

@@ -4,8 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from guha.task.data import Labels
-from guha.task.fields import Count, KeyFault, Section
+from guha.task.fields import Count, KeyFault, Labels, Section
 
 SHARE = 0.5
 FAVOUR = 10

@@ -79,3 +79,10 @@ Label = Annotated[str, BeforeValidator(_as_label), WithJsonSchema(SCALAR)]
 
 # A whole number, which may be written like 2e7.
 Count = Annotated[int, BeforeValidator(_as_count)]
+
+
+def as_list(value: object) -> object:
+    return [value] if isinstance(value, str | int | float) else in_fixed_order(value)
+
+
+Labels = Annotated[tuple[Label, ...], BeforeValidator(as_list)]

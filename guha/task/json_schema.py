@@ -14,11 +14,12 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_jso
 from pydantic_core import core_schema
 
 from guha.plugins.registry import Registry
+from guha.task.attributes import AttributeSpec
 from guha.task.axes import AxisSpec
 from guha.task.cedents import CedentSpec, LiteralSpec, PartSpec
 from guha.task.changes import ChangeLiteralSpec, ChangeSpec
 from guha.task.confirm import Confirm
-from guha.task.data import AttributeSpec, DataSpec
+from guha.task.data import DataSpec
 from guha.task.fields import SCALAR
 from guha.task.schema import DEFAULT_PROCEDURE, TASKS, Limits
 

@@ -6,11 +6,12 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from guha.errors import TaskError, suggest
+from guha.task.attributes import AttributeSpec
 from guha.task.axes import AxisSpec
 from guha.task.cedents import CedentSpec
 from guha.task.changes import ChangeSpec
 from guha.task.confirm import Confirm
-from guha.task.data import AttributeSpec, DataSpec
+from guha.task.data import DataSpec
 from guha.task.faults import as_task_error
 from guha.task.fields import Count, KeyFault, Label, Section
 from guha.task.quantifiers import HistogramPairQuantifiers, PairQuantifiers, Quantifiers

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, FiniteFloat, WithJsonSchema, model_validator
 
-from guha.task.data import Labels
-from guha.task.fields import Count, KeyFault, Label, Section
+from guha.task.fields import Count, KeyFault, Label, Labels, Section
 
 MAX_RULES = 100
 _PRIORS = ("proportional", "equal")

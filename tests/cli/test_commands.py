@@ -43,7 +43,10 @@ def test_results_and_notices_go_to_different_streams(guha, task):
     assert "smokes(1) → coughs(1)" in out
     assert "'NA' is read as missing" in err
     assert "missing" not in out
-    assert "Wrote a.csv.\nWrote b.json.\n" in err
+    assert [line for line in err.splitlines() if line.startswith("Wrote")] == [
+        "Wrote a.csv.",
+        "Wrote b.json.",
+    ]
     assert json.loads(Path("b.json").read_text(encoding="utf-8"))
 
 

@@ -2,7 +2,8 @@
 
 from guha.data.catalog import Catalog
 from guha.data.table import load_table
-from guha.task.data import AttributeSpec, DataSpec
+from guha.task.attributes import AttributeSpec
+from guha.task.data import DataSpec
 
 NO_CATEGORY = "(in no category)"
 

@@ -11,7 +11,7 @@ import pytest
 from pydantic import ValidationError
 
 from guha.errors import DataError, LimitError, TaskError
-from guha.task.data import AttributeSpec
+from guha.task.attributes import AttributeSpec
 from tests.data.helpers import categories, read
 
 SEEDS = range(25)

@@ -307,3 +307,25 @@ def test_a_gap_beside_ticks_means_no(tick):
     assert [(rule.a, rule.b, rule.c, rule.d) for rule in result] == [(1, 2, 1, 1)]
     assert result.features(frame).to_series().to_list() == [1, 1, 1, 0, 0]
     assert "box to tick" in result.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["no", "yes", "NA"], ["no", "yes"]),
+        (["EU", "APAC", "NA"], ["APAC", "EU", "NA"]),
+        (["a", "b", "", "NA"], ["a", "b", "NA"]),
+    ],
+)
+def test_the_na_of_r_is_missing_unless_it_may_be_a_label(tmp_path, cells, labels):
+    assert list(counted(csv(tmp_path, cells))[0]) == labels
+    assert "NA" in counted(csv(tmp_path, cells), each_value=True)[0]
+
+
+@pytest.mark.parametrize(
+    ("label", "counts"), [("unasked", {"low": 1, "high": 1, "unasked": 1}), ("low", {"low": 2, "high": 1})]
+)
+def test_a_scale_keeps_its_order_when_its_gaps_get_a_label(label, counts):
+    frame = pl.DataFrame({"x": pl.Series(["high", None, "low"], dtype=pl.Enum(["low", "high"]))})
+    found, is_ordered = counted(frame, missing_as=label)
+    assert (list(found.items()), is_ordered) == (list(counts.items()), True)

@@ -252,3 +252,11 @@ def test_a_box_to_tick_is_an_attribute_also_in_stored_rules(propose, survey, tmp
     sides = sides if target == "passed" else dict(zip(sides, reversed(sides.values()), strict=True))
     rule = guha.load(tmp_path / "rules.json")[rules.filter(**sides)["index"].item()]
     assert rule.rows(pl.DataFrame(table), "antecedent", "succedent").sum() == (survey["passed"] == "no").sum()
+
+
+def test_codes_with_leading_zeros_get_no_order(tmp_path):
+    rows = [f"{code:04},{'yes' if code == 700 else 'no'}" for code in range(100, 1700, 100)] * 5
+    (tmp_path / "codes.csv").write_text("\n".join(["diagnosis,ill", *rows]))
+    text, _ = propose_task(DataSpec(path=str(tmp_path / "codes.csv")), "ill")
+    assert "order" not in text
+    assert "sequence" not in text

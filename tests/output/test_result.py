@@ -150,5 +150,5 @@ def test_the_manuals_example_runs(monkeypatch):
     exec(
         re.findall(r"```python\n(.*?)```", (root / "docs/results.md").read_text("utf-8"), re.DOTALL)[0], names
     )
-    assert names["hits"].count() == names["rule"].a + names["rule"].to_dict().get("holdout_a", 0)
+    assert names["hits"].sum() == names["rule"].a + names["rule"].to_dict().get("holdout_a", 0)
     assert names["features"].height == 944

@@ -15,7 +15,8 @@ from guha.data.bits import code_type
 from guha.data.coded import Cells, Coded, with_missing
 from guha.data.source import Source, is_numeric_type, nameless
 from guha.errors import DataError
-from guha.task.data import DataSpec, Level
+from guha.task.attributes import Level
+from guha.task.data import DataSpec
 
 _MOST_SHARED_OBJECTS = 512
 
@@ -77,7 +78,13 @@ def _from_objects(series: Any, objects: NDArray[Any]) -> Cells:
         return objects
     holders = np.empty(len(distinct), np.intp)
     holders[codes] = np.arange(len(codes))
-    return Coded(codes, objects[holders].tolist())
+    cells = objects[holders].tolist()
+    # Copies of one text become one value. Other objects stay apart, since 1, 1.0 and True are equal.
+    firsts: dict[object, int] = {}
+    places = [
+        firsts.setdefault(cell if type(cell) is str else place, place) for place, cell in enumerate(cells)
+    ]
+    return Coded(codes if len(firsts) == len(cells) else np.array(places).take(codes), cells)
 
 
 def _read_arrow(table: Any) -> Source:

@@ -13,7 +13,8 @@ import polars as pl
 from guha.data.readers.extras import import_extra
 from guha.data.source import Source
 from guha.errors import DataError
-from guha.task.data import DataSpec, Level
+from guha.task.attributes import Level
+from guha.task.data import DataSpec
 
 _SPSS_EPOCH, _STATA_EPOCH = datetime(1582, 10, 14), datetime(1960, 1, 1)
 _SPSS_MOMENT = re.compile(r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[\d.]*")
