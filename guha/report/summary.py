@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from guha.report.text import counted
+from guha.report.text import counted, listed
 from guha.report.views.view import HELD_OUT, Shown, View
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
@@ -43,10 +43,23 @@ def lead_title(findings: Findings) -> str:
     return held if shown == total else f"{held} Shown: the {counted(shown, 'rule')} {lead.chosen}."
 
 
+def twin_lines(findings: Findings) -> list[str]:
+    return [
+        f"Rule {place} has nearly the same {findings.unit}s as {listed(twins)}."
+        for place, twins in enumerate(findings.lead().twins, start=1)
+        if twins
+    ]
+
+
 def held_as(findings: Findings) -> str:
     """A selection may leave out true rules, so their number is not that of all that were found."""
     select = getattr(findings.task, "select", None)
-    return "kept" if select and (select.top or (select.drop and not select.explain)) else "found"
+    return (
+        "kept"
+        if select
+        and (select.top or getattr(select, "findings", None) or (select.drop and not select.explain))
+        else "found"
+    )
 
 
 def confirmed_count(findings: Findings) -> int | None:
@@ -68,6 +81,9 @@ def standing(findings: Findings) -> str:
         return "Every rule is confirmed."
     if not confirmed:
         return "No rule is confirmed: all remain exploratory."
+    if len(shown := findings.lead().rules) < total:  # a count of variants would pass for one of findings
+        leading = int(findings.rules.values["confirmed"][shown].sum())
+        return f"Confirmed: {leading} of the {counted(len(shown), 'rule')} shown. The files give every rule's verdict."
     verb = "is" if confirmed == 1 else "are"
     return f"{confirmed:,} of {counted(total, 'rule')} {verb} confirmed; the rest remain exploratory."
 

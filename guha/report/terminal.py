@@ -43,7 +43,10 @@ def _show_rules(findings: Findings, console: Console) -> None:
     if len(lead.rules):
         view, rules = view_of(findings), findings.rules.take(lead.rules)
         console.print("", _rule_table(view, rules, console.width), "", sep="\n")
-        _say(console, [f"Rule 1 in words: {view.sentence(next(Reading.each(rules)))}"])
+        _say(
+            console,
+            [f"Rule 1 in words: {view.sentence(next(Reading.each(rules)))}", *summary.twin_lines(findings)],
+        )
     if standing := summary.standing(findings):
         _say(console, [standing])
 

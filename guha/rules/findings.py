@@ -69,6 +69,7 @@ class Lead(NamedTuple):
 
     rules: NDArray[np.intp]
     chosen: str  # how, in words that follow "the 10 rules"
+    twins: tuple[tuple[str, ...], ...] = ()  # for each of the first rules, others that cover nearly its rows
 
     def followed_by_best(self, ranking: Ranking, rules: Rules, count: int) -> NDArray[np.intp]:
         """These rules, then the best of the confirmed ones, then the best of all: `count` at most."""
