@@ -102,7 +102,7 @@ class Table:
             join = max if connective == "or" else min
             part = map(join, zip(*map(self.literal_truth, literals), strict=True))
             values = list(map(min, values, part))
-        is_known = self.complete_cases(names_in(cedent))
+        is_known = self.complete_cases(needing_values(cedent))
         return [value if known == TRUE else UNKNOWN for value, known in zip(values, is_known, strict=True)]
 
     def complete_cases(self, names):
@@ -111,7 +111,7 @@ class Table:
         return [FALSE if None in row else TRUE for row in zip(self.weights, *columns, strict=True)]
 
     def literal_truth(self, literal):
-        unknown = FALSE if self.missing == "ignore" else UNKNOWN
+        unknown = TRUE if literal.categories == (None,) else FALSE if self.missing == "ignore" else UNKNOWN
         values = [
             unknown if category is None else TRUE if category in literal.categories else FALSE
             for category in self.attributes[literal.attribute].categories
@@ -134,9 +134,12 @@ class Literal(NamedTuple):
     attribute: str
     categories: tuple[int, ...]
     negated: bool
+    size: int = 1
 
 
 def as_range(length):
+    if length == "all":
+        return range(1, 20)
     least, most = length if isinstance(length, list) else (1, length)
     return range(least, most + 1)
 
@@ -155,9 +158,9 @@ def coefficients(attribute, setting):
             if label in wanted or (numbered and str(category + 1) in wanted)
         )
         return [found] if len(found) == len(wanted) else []
-    [(kind, lengths)] = [item for item in setting.items() if item[0] not in ("sign", "basic")] or [
-        ("subset", 1)
-    ]
+    [(kind, lengths)] = [
+        item for item in setting.items() if item[0] not in ("sign", "basic", "bands", "unknown")
+    ] or [("subset", 1)]
     every = tuple(range(len(attribute.labels)))
     made = []
     for length in as_range(lengths):
@@ -177,11 +180,17 @@ def coefficients(attribute, setting):
     return list(dict.fromkeys(made))
 
 
-def literals_of(attribute, setting):
+def literals_of(attribute, setting, band_size):
     signs = {"positive": [False], "negative": [True], "both": [False, True]}[setting.get("sign", "positive")]
-    return [
-        Literal(attribute.name, chosen, sign) for chosen in coefficients(attribute, setting) for sign in signs
-    ]
+    plain = coefficients(attribute, setting)
+    made = [Literal(attribute.name, chosen, sign) for chosen in plain for sign in signs]
+    if setting.get("bands"):
+        ends = {end for cut in plain for end in (cut[0], cut[-1] + 1)} - {0, len(attribute.labels)}
+        bands = [tuple(range(*pair)) for pair in combinations(sorted(ends), 2)]
+        made += [Literal(attribute.name, band, sign, band_size) for band in bands for sign in signs]
+    if made and setting.get("unknown") and None in attribute.categories:
+        made.append(Literal(attribute.name, (None,), False))
+    return made
 
 
 def in_full(spec):
@@ -195,7 +204,7 @@ def matches(name, patterns):
     return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
 
 
-def settings_by_part(table, parts, excepted_everywhere):
+def settings_by_part(table, parts, excepted_everywhere, band_size):
     """For each part, its attributes' names with (literals, whether they are basic)."""
     exact = {entry for part in parts for entry in part["literals"] if entry in table.attributes}
     taken = set(exact)
@@ -211,7 +220,7 @@ def settings_by_part(table, parts, excepted_everywhere):
                 names = [name for name in table.attributes if matches(name, [entry])]
                 names = [name for name in names if name not in taken and not matches(name, excepted)]
                 taken.update(names)
-            made = {name: literals_of(table.attributes[name], setting) for name in names}
+            made = {name: literals_of(table.attributes[name], setting, band_size) for name in names}
             if names and not any(made.values()):
                 raise RefusedTask(f"{entry} gives no literal")
             settings |= {name: (made[name], setting.get("basic", True)) for name in names if made[name]}
@@ -234,7 +243,7 @@ def attribute_choices(part, settings, lengths):
     ]
 
 
-def cedents(table, spec, default_length):
+def cedents(table, spec, default_length, band_size=2):
     """Yield every cedent that a section of a task allows."""
     if spec is None:
         yield ()
@@ -242,22 +251,44 @@ def cedents(table, spec, default_length):
     spec = in_full(spec)
     lengths = as_range(spec.get("length", default_length))
     parts = [in_full(part) for part in spec.get("parts", [spec])]
-    settings = settings_by_part(table, parts, as_list(spec.get("except", [])))
+    settings = settings_by_part(table, parts, as_list(spec.get("except", [])), band_size)
     if not any(settings):
         raise RefusedTask("no attribute is left")
+    own_lengths = [as_range(part.get("length", [0, max(lengths)])) for part in parts]
     choices = [
-        attribute_choices(part, offered, as_range(part.get("length", [0, max(lengths)])))
-        for part, offered in zip(parts, settings, strict=True)
+        attribute_choices(part, offered, range(max(own) + 1))
+        for part, offered, own in zip(parts, settings, own_lengths, strict=True)
     ]
     for chosen in product(*choices):
         names = [name for part_names in chosen for name in part_names]
-        if len(names) in lengths and respects_classes(names, spec) and all_may_meet(table, names):
+        reach = sum(
+            max(one.size for one in offered[name][0])
+            for offered, own in zip(settings, chosen, strict=True)
+            for name in own
+        )
+        if len(names) > max(lengths) or reach < min(lengths):
+            continue
+        if respects_classes(names, spec) and all_may_meet(table, names):
             filled = [
-                product([part.get("connective", "and")], product(*(offered[name][0] for name in part_names)))
-                for part, offered, part_names in zip(parts, settings, chosen, strict=True)
-                if part_names
+                [
+                    (part.get("connective", "and"), literals)
+                    for literals in product(*(offered[name][0] for name in part_names))
+                    if length_of(literals) in own
+                ]
+                for part, offered, part_names, own in zip(parts, settings, chosen, own_lengths, strict=True)
             ]
-            yield from product(*filled)
+            for cedent in product(*filled):
+                if sum(length_of(literals) for _, literals in cedent) in lengths:
+                    yield tuple(part for part in cedent if part[1])
+
+
+def length_of(literals):
+    return sum(literal.size for literal in literals)
+
+
+def needing_values(cedent):
+    """The attributes of a cedent that a complete case must have a value for."""
+    return [one.attribute for _, literals in cedent for one in literals if one.categories != (None,)]
 
 
 def names_in(cedent):
@@ -288,6 +319,8 @@ def spell(table, cedent):
 
 def spell_literal(table, literal):
     attribute = table.attributes[literal.attribute]
+    if literal.categories == (None,):
+        return f"{attribute.name}(unknown)"
     runs = []
     for category in literal.categories:
         if attribute.ordered and runs and category == runs[-1][-1] + 1:

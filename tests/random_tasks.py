@@ -209,6 +209,10 @@ def random_setting(rng, attribute):
         most = rng.randint(1, 4)
         least = rng.randint(1, max(1, min(most, len(attribute.labels) - 1)))
         setting[rng.choice(SHAPES) if attribute.ordered else "subset"] = most if least == 1 else [least, most]
+    if 0.2 <= draw < 0.32 and attribute.ordered:
+        setting = {"cuts": "all" if draw < 0.28 else 2, "bands": True}
+    if int(draw * 1000) % 5 == 0:
+        setting["unknown"] = True
     if rng.random() < 0.3:
         setting["sign"] = rng.choice(["negative", "both"])
     if rng.random() < 0.2:

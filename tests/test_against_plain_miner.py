@@ -83,6 +83,8 @@ def test_most_tasks_yield_rules(missing):
         "'except'",
         "'weight'",
         "'ignore'",
+        "'bands'",
+        "'all'",
     ],
 )
 def test_each_feature_occurs_in_tasks_that_yield_rules(feature):
@@ -90,7 +92,7 @@ def test_each_feature_occurs_in_tasks_that_yield_rules(feature):
 
 
 @pytest.mark.parametrize("side", range(3), ids=COLUMNS[:3])
-@pytest.mark.parametrize("sign", ["&", "|", "¬", ".."])
+@pytest.mark.parametrize("sign", ["&", "|", "¬", "..", "(unknown)"])
 def test_each_connective_occurs_on_each_side_of_true_rules(side, sign):
     assert sum(any(sign in rule[side] for rule in solved(*case)[1]) for case in CASES) >= 2
 

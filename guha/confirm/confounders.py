@@ -25,9 +25,8 @@ class Confounders:
     def __init__(self, procedure: Procedure, settings: Confirm, held_out: Cases) -> None:
         self.attributes = _named(procedure.catalog, settings)
         self.names = " and ".join(attribute.name for attribute in self.attributes)
-        specs = procedure.task.attributes
         binned = [each for each in self.attributes if isinstance(each.categories, Bins)]
-        automatic = [each for each in binned if not (each.name in specs and specs[each.name].bins)]
+        automatic = [each for each in binned if not procedure.catalog.spec_of(each).bins]
         self.strata = _strata(held_out, self.attributes, automatic) if self.attributes else []
         self.cautions = []
         if self.strata and (unknown := held_out.size - sum(part.size for part in self.strata)):

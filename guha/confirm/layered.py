@@ -26,7 +26,7 @@ class Layered:
         layers = max(1, sum(size > 0 for size in sizes[1:]))  # an empty antecedent claims nothing
         sides = 2 if criteria.direction is Direction.EITHER else 1  # the same rows chose each rule's side
         log_tests = np.array([math.log(max(1, sides * layers * size)) for size in sizes])
-        lengths = np.count_nonzero(findings.rules.cedents["antecedent"].ids, axis=1)
+        lengths = findings.rules.cedents["antecedent"].lengths()
         tables = findings.rules.four_folds()
         signs = criteria.signs(tables)
         log_p = fisher_log_p(tables, signs)

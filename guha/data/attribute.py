@@ -72,7 +72,12 @@ class Attribute:
         return self.categories.part if isinstance(self.categories, DateParts) else None
 
     def span(self, first: int, last: int) -> str:
-        """The text for the categories from `first` to `last`. Neighbouring bins merge into one interval."""
+        """The text for the categories from `first` to `last`. Neighbouring bins merge into one interval.
+
+        The position past the last category stands for the unknown values.
+        """
+        if first == len(self.labels):
+            return "no value" if "unknown" in self.labels else "unknown"
         return self.categories.span(first, last) if last < self.scale_size else self.labels[last]
 
     def category(self, label: str | float | bool) -> int | None:
@@ -111,7 +116,7 @@ class Attribute:
     def _refuse_misreading(self, column: Column, table: Table) -> None:
         """A known value that another table merely spells differently must not pass for a new one."""
         categories = self.categories
-        if isinstance(categories, Bins):
+        if isinstance(categories, Bins) and categories.unit == "number":
             require_numbers(column, table.notation)
         elif isinstance(categories, Values) and categories.numeric:
             refuse_other_notation(column, strays(column), table.notation)

@@ -1,6 +1,7 @@
 """Categories that are intervals, and the ways of choosing where they meet."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -10,14 +11,18 @@ from typing import ClassVar
 import numpy as np
 
 from guha.data.bits import Codes
-from guha.data.cells import format_number, parse_number
+from guha.data.cells import parse_number
 from guha.data.column import Column, Numbers
+from guha.data.dates import as_seconds
+from guha.data.rounding import Unit, roundest, significant_digits, spell
 from guha.tables import Counts
 
 # A number at which two bins meet, and whether it belongs to the lower one.
 Cut = tuple[float, bool]
 
 _TIDY_DIGITS = 4
+# The share of a bin's cases that may change sides, so that a cut is a rounder number.
+_MOVED_FOR_CUT_POINTS, _MOVED_FOR_EQUAL_BINS = 0.45, 0.05
 
 
 def _threshold(cut: Cut) -> float:
@@ -32,6 +37,8 @@ class Bins:
     cuts: tuple[Cut, ...]
     whole: bool  # the column holds whole numbers, so a label can name the last one in its bin
     names: tuple[str, ...] | None = None
+    unit: Unit = "number"
+    date_format: str | None = None
     ordered: ClassVar[bool] = True
 
     @cached_property
@@ -44,8 +51,9 @@ class Bins:
         return tuple(map(parse_number, self.labels))
 
     def assign(self, column: Column) -> Codes:
-        bins = np.searchsorted([_threshold(cut) for cut in self.cuts], column.numbers, side="right")
-        bins[np.isnan(column.numbers)] = len(self.labels)
+        numbers = column.numbers if self.unit == "number" else as_seconds(column, self.unit, self.date_format)
+        bins = np.searchsorted([_threshold(cut) for cut in self.cuts], numbers, side="right")
+        bins[np.isnan(numbers)] = len(self.labels)
         return bins
 
     def span(self, first: int, last: int) -> str:
@@ -56,18 +64,18 @@ class Bins:
         if lower and upper:
             return self._between(lower, upper)
         if lower:
-            return (">" if lower[1] else ">=") + format_number(lower[0])
-        return ("<=" if upper[1] else "<") + format_number(upper[0]) if upper else "any"
+            return (">" if lower[1] else ">=") + spell(lower[0], self.unit)
+        return ("<=" if upper[1] else "<") + spell(upper[0], self.unit) if upper else "any"
 
     def _between(self, lower: Cut, upper: Cut) -> str:
         if lower[0] == upper[0]:
-            return format_number(lower[0])
+            return spell(lower[0], self.unit)
         if self.whole and math.isfinite(lower[0] + upper[0]):
             least, greatest = math.ceil(_threshold(lower)), math.ceil(_threshold(upper)) - 1
             if least <= greatest:
                 return str(least) if least == greatest else f"{least}..{greatest}"
         dots = ("<" if lower[1] else "") + ".." + ("" if upper[1] else "<")
-        return format_number(lower[0]) + dots + format_number(upper[0])
+        return spell(lower[0], self.unit) + dots + spell(upper[0], self.unit)
 
 
 def equidistant(values: Numbers, bins: int, closed_right: bool) -> list[Cut]:
@@ -92,7 +100,45 @@ def _tidy(cut: float, width: float, values: Numbers) -> float:
     return cut
 
 
-def equifrequent(values: Numbers, counts: Counts, bins: int) -> list[Cut]:
+def equifrequent(values: Numbers, counts: Counts, bins: int, *, roughly: bool) -> list[Cut]:
+    """Cuts for bins of equal size. One with many digits becomes rounder: `roughly`, by moving a few cases."""
+    cuts = _even_cuts(values, counts, bins)
+    rounder = _rounded(cuts, values, counts, roughly * _MOVED_FOR_EQUAL_BINS / bins, "number")
+    is_long = [math.isfinite(cut) and significant_digits(cut) > _TIDY_DIGITS for cut, _ in cuts]
+    return [new if long else old for old, new, long in zip(cuts, rounder, is_long, strict=True)]
+
+
+def cut_points(values: Numbers, counts: Counts, most: int, unit: Unit) -> list[Cut]:
+    """Round cuts near the quantiles or, if there are enough for that, between all neighbouring values."""
+    if len(values) <= most + 1:
+        return _rounded([(value, False) for value in values[1:].tolist()], values, counts, 0, unit)
+    cuts = _even_cuts(values, counts, most + 1)
+    if len(cuts) > most:  # frequent values took bins of their own
+        cuts = [(cut, False) for cut in _quantiles(values, counts, most + 1)] or cuts[:most]
+    return _rounded(cuts, values, counts, _MOVED_FOR_CUT_POINTS / (most + 1), unit)
+
+
+def _rounded(cuts: list[Cut], values: Numbers, counts: Counts, moved: float, unit: Unit) -> list[Cut]:
+    """Each cut may take this share of all cases to its other side, but leaves no bin empty."""
+    below = np.append(0, counts.cumsum())
+    places = [0, *values.searchsorted([_threshold(cut) for cut in cuts]).tolist(), len(values)]
+    rounded = []
+    for index, (cut, in_lower) in enumerate(cuts, start=1):
+        if not in_lower:  # otherwise it follows a frequent value, as `>0` does
+            cases, slack = below[places[index]], moved * below[-1]
+            first = max(int(below.searchsorted(cases - slack)), places[index - 1] + 1)
+            last = min(int(below.searchsorted(cases + slack, side="right")), places[index + 1]) - 1
+            cut = roundest(cut, unit, _between(float(values[first - 1]), float(values[last])))
+            places[index] = int(values.searchsorted(cut))
+        rounded.append((cut, in_lower))
+    return rounded
+
+
+def _between(low: float, high: float) -> Callable[[float], bool]:
+    return lambda value: low < value <= high
+
+
+def _even_cuts(values: Numbers, counts: Counts, bins: int) -> list[Cut]:
     """Cuts that share the cases out evenly. A value that alone overfills a bin gets its own."""
     heavy = np.flatnonzero(counts > int(counts.sum()) // bins).tolist()
     cuts: list[Cut] = []

@@ -11,7 +11,6 @@ from guha.data.attribute import Attribute
 from guha.data.bins import Bins
 from guha.data.bits import Words, pack, unpack
 from guha.data.catalog import Catalog
-from guha.data.making import AUTOMATIC_BINS
 from guha.data.table import Table
 from guha.errors import DataError
 from guha.tables import Counts
@@ -114,7 +113,7 @@ class CasesCatalog(Catalog):
 
     def __init__(self, part: Cases, specs: Mapping[str, AttributeSpec]) -> None:
         super().__init__(part.table, specs)
-        self._part, self._declared = part, specs
+        self._part = part
         self._own: dict[str, Attribute] = {}
         self._own_strings: dict[Attribute, Words] = {}
         self.notices = part.whole.notices
@@ -122,6 +121,9 @@ class CasesCatalog(Catalog):
     @property
     def whole(self) -> Catalog:
         return self._part.whole
+
+    def spec_of(self, attribute: Attribute) -> AttributeSpec:
+        return self._part.whole.spec_of(attribute)
 
     def identifiers(self, names: Iterable[str]) -> set[str]:
         return self._part.whole.identifiers(names)
@@ -132,7 +134,10 @@ class CasesCatalog(Catalog):
         self._own |= {attribute.name: attribute for attribute in new}
         if specs := {each.name: spec for each in new if (spec := self._spec_if_cut_by_data(each))}:
             own = Catalog(self.table, specs)
-            self._own |= zip(specs, own.attributes(specs), strict=True)
+            # A part may have too few values to be binned, and then keeps the bins of the whole.
+            self._own |= {
+                each.name: each for each in own.attributes(specs) if isinstance(each.categories, Bins)
+            }
             self.notify(*own.notices)
         return [self._own[name] for name in names]
 
@@ -142,7 +147,7 @@ class CasesCatalog(Catalog):
         return self._own_strings[attribute]
 
     def _spec_if_cut_by_data(self, attribute: Attribute) -> AttributeSpec | None:
-        spec = self._declared.get(attribute.name) or AttributeSpec()
+        spec = self.spec_of(attribute)
         if not isinstance(attribute.categories, Bins) or spec.breaks:
             return None
-        return spec if spec.bins else spec.model_copy(update={"equifrequent": AUTOMATIC_BINS})
+        return spec if spec.bins else spec.model_copy(update={"level": "numeric"})

@@ -18,10 +18,11 @@ from guha.data.encoding import sample_if_unique
 from guha.data.filling import filled
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, tick_of
 from guha.data.making import TICKED_BOXES, Maker, labels_gaps
+from guha.data.patterns import is_pattern, matching, suits
 from guha.data.rows import FlagRows
 from guha.data.table import Table
 from guha.data.typed import typed_series
-from guha.errors import GuhaError, LimitError
+from guha.errors import GuhaError, LimitError, TaskError
 from guha.tables import Counts
 from guha.task.attributes import AttributeSpec
 
@@ -34,10 +35,11 @@ class Catalog:
     def __init__(self, table: Table, specs: Mapping[str, AttributeSpec], threads: int | None = None) -> None:
         self.table = table
         self.notices = list(table.source.notices)
-        self._specs = specs
+        self._specs, self._patterns = _named_and_matched(table, specs)
+        self._suited: dict[str, AttributeSpec] = {}
         self._automatic = AttributeSpec.model_construct()
         self._threads = (threads or os.cpu_count() or 1) if table.height >= MIN_THREADED_ROWS else 1
-        self._column_of = _columns_of_attributes(table, specs)
+        self._column_of = _columns_of_attributes(table, self._specs)
         self._names = Names(self._column_of)
         self.names = list(self._column_of)
         self._attributes: dict[str, Attribute] = {}
@@ -64,6 +66,10 @@ class Catalog:
     def find(self, name: str) -> str | None:
         """The attribute that a user means: letter case, spaces and accent composition are forgiven."""
         return self._names.find(name)
+
+    def spec_of(self, attribute: Attribute) -> AttributeSpec:
+        """The settings that an attribute was made by: its own, a pattern's, or none."""
+        return self._specs.get(attribute.name) or self._suited.get(attribute.name, self._automatic)
 
     def identifiers(self, names: Iterable[str]) -> set[str]:
         """Those of these attributes that are undeclared text columns in which nearly every value differs."""
@@ -118,8 +124,9 @@ class Catalog:
         for column in table.columns(list(wanted)):
             column = self._as_typed(column.name, wanted[column.name]) or column
             for name in wanted[column.name]:
-                spec = self._specs.get(name, self._automatic)
-                declared, has_gap_label = self._as_declared(column, spec, missing.get(column.name, ()))
+                spec = self._spec_for(name, column)
+                codes = missing.get(column.name, spec.missing_values)
+                declared, has_gap_label = self._as_declared(column, spec, codes)
                 if has_gap_label and declared.ranked:  # to a model this is one more category
                     declared = filled(declared, spec.missing_as, table.notation)
                 if spec.order and declared.labelled and not spec.level:
@@ -153,12 +160,25 @@ class Catalog:
         table = self.table
         cells = compact(name, cells, table.spec.decimal)
         sample = sample_if_unique(cells, IDENTIFIER_SHARE) if table.frequencies is None else None
-        if sample is not None and is_identifier(table.encode(name, sample), None):
+        if sample is not None and self._identifies(table.encode(name, sample), None):
             self._is_identifier[name] = True
             return
         column = table.encode(name, cells)
-        self._is_identifier[name] = is_identifier(column, table.frequencies)
+        self._is_identifier[name] = self._identifies(column, table.frequencies)
         self._encoded[name] = column
+
+    def _identifies(self, column: Column, frequencies: Counts | None) -> bool:
+        """Dates may all differ, and yet a pattern can make a few categories of them."""
+        if not is_identifier(column, frequencies):
+            return False
+        specs = (spec for spec in self._patterns.get(column.name, ()) if spec.cut_points or spec.date_part)
+        return not any(suits(spec, column, self.table) for spec in specs)
+
+    def _spec_for(self, name: str, column: Column) -> AttributeSpec:
+        if name in self._patterns and name not in self._suited:
+            suited = (spec for spec in self._patterns[name] if suits(spec, column, self.table))
+            self._suited[name] = next(suited, self._automatic)
+        return self._specs.get(name) or self._suited.get(name, self._automatic)
 
     def _make_all(self, column: Column, names: Sequence[str]) -> tuple[str, ...]:
         """Make the attributes of one column, and return their notices."""
@@ -175,7 +195,7 @@ class Catalog:
         return tuple(notices)
 
     def _make(self, name: str, column: Column) -> list[str]:
-        spec = self._specs.get(name, self._automatic)
+        spec = self._spec_for(name, column)
         column, has_gap_label = self._as_declared(column, spec, spec.missing_values)
         categories, assigned, notices = self._categorise(column, spec)
         missing_values = self.table.spec.missing_values + spec.missing_values
@@ -200,7 +220,7 @@ class Catalog:
 
     def _as_typed(self, column: str, names: Iterable[str]) -> Column | None:
         """The column with the text of its cells, if one of these attributes may take digits for codes."""
-        specs = (self._specs[name] for name in names if name in self._specs)
+        specs = [self._specs[name] for name in names if name in self._specs] or self._patterns.get(column, ())
         if any(spec.each_value or spec.level in ("nominal", "ordinal") for spec in specs):
             return self.table.column(column, as_typed=True)
         return None
@@ -229,6 +249,25 @@ class Catalog:
                     "fewer columns or rows."
                 )
             self._reserved = reserved
+
+
+def _named_and_matched(
+    table: Table, specs: Mapping[str, AttributeSpec]
+) -> tuple[dict[str, AttributeSpec], dict[str, list[AttributeSpec]]]:
+    """The settings by name, and for each column that has none, those of the patterns that match it."""
+    patterns = {
+        name for name, spec in specs.items() if is_pattern(name) and not (spec.column or table.find(name))
+    }
+    named = {name: spec for name, spec in specs.items() if name not in patterns}
+    taken = {*named, *(table.find(spec.column or name) for name, spec in named.items())}
+    matched: dict[str, list[AttributeSpec]] = {}
+    for pattern in filter(patterns.__contains__, specs):
+        if not (columns := matching(pattern, table.names)):
+            raise TaskError(f"no column matches {pattern!r}.", at=("attributes", pattern))
+        for column in columns:
+            if column not in taken:
+                matched.setdefault(column, []).append(specs[pattern])
+    return named, matched
 
 
 def _columns_of_attributes(table: Table, specs: Mapping[str, AttributeSpec]) -> dict[str, str]:

@@ -1,19 +1,23 @@
 """Categories that are a part of a date."""
 
+import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
 from guha.data.bits import Codes
-from guha.data.cells import MISSING_MARKERS
-from guha.data.column import Column
+from guha.data.cells import MISSING_MARKERS, duration_seconds
+from guha.data.column import Column, Numbers
+from guha.data.rounding import EPOCH, Unit
 from guha.errors import DataError
+
+Value = TypeVar("Value")
 
 _PARTS: dict[str, Callable[[datetime], int]] = {
     "year": lambda moment: moment.year,
@@ -68,10 +72,36 @@ class DateParts:
         return self.labels[first] if first == last else f"{self.labels[first]}..{self.labels[last]}"
 
 
+def unit_of(column: Column, date_format: str | None) -> Unit:
+    """What a column measures, by its first value that is no number."""
+    word = next((word for word in column.words() if word.lower() not in MISSING_MARKERS), "")
+    if not math.isnan(duration_seconds(word)):
+        return "duration"
+    return "date" if word and _parse(word, date_format) else "number"
+
+
+def as_seconds(column: Column, unit: Unit, date_format: str | None) -> Numbers:
+    """Each duration's length, or each date's time since 1970 by its own clock. NaN where it is missing."""
+
+    def seconds(text: str) -> float | None:
+        if unit == "duration":
+            return None if math.isnan(length := duration_seconds(text)) else length
+        moment = _parse(text, date_format)
+        return (moment.replace(tzinfo=None) - EPOCH).total_seconds() if moment else None
+
+    return np.array(_read_all(column, seconds, date_format), np.float64)
+
+
 def _read_parts(column: Column, part: str, date_format: str | None) -> list[int | None]:
+    return _read_all(column, lambda text: _read_part(text, part, date_format), date_format)
+
+
+def _read_all(
+    column: Column, read: Callable[[str], Value | None], date_format: str | None
+) -> list[Value | None]:
     texts = column.texts()
-    parts = [_read_part(text, part, date_format) for text in texts]
-    unread = [text for text, read in zip(texts, parts, strict=True) if text and read is None]
+    parts = list(map(read, texts))
+    unread = [text for text, part in zip(texts, parts, strict=True) if text and part is None]
     if unread := [text for text in unread if text.lower() not in MISSING_MARKERS]:
         raise _unreadable(column, unread, date_format)
     return parts
@@ -97,6 +127,8 @@ def _parse(text: str, date_format: str | None) -> datetime | None:
 def _unreadable(column: Column, texts: list[str], date_format: str | None) -> DataError:
     if date_format:
         cause = f"does not fit `date_format: {date_format!r}`. Mend the cell or the format"
+    elif unit_of(column, None) == "duration":
+        cause = "is not a duration written as 26:30:00, as the others are. Mend the cell"
     elif all(map(str.isdigit, texts)):
         cause = "is a number, not a date. In a spreadsheet, give the cells a date format"
     else:

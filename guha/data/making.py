@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from guha.data.attribute import Categories
-from guha.data.bins import Bins, Cut, equidistant, equifrequent
+from guha.data.bins import Bins, Cut, cut_points, equidistant, equifrequent
 from guha.data.cells import (
     BOOLEANS,
     clean,
@@ -19,7 +19,7 @@ from guha.data.cells import (
     quoted,
 )
 from guha.data.column import FEW_VALUES, Column, Numbers
-from guha.data.dates import ISO_DATE, DateParts
+from guha.data.dates import ISO_DATE, DateParts, as_seconds, unit_of
 from guha.data.kinds import (
     has_clashing_decimals,
     holds_padded_codes,
@@ -70,6 +70,8 @@ class Maker:
             return NO_VALUES
         if spec.date_part:
             return DateParts.of(self.column, spec.date_part, spec.date_format or self.table.spec.date_format)
+        if spec.cut_points:
+            return self._cut_points(spec.cut_points)
         if spec.bins:
             require_numbers(self.column, self.table.notation)
             return self._bins(spec.bins)
@@ -206,7 +208,7 @@ class Maker:
     def _bins(self, wanted: int) -> Bins:
         spec = self.spec
         self._note_markers()
-        values, counts = self._histogram()
+        values, counts = self._histogram(self.column.numbers)
         closed_right = spec.closed == "right"
         cuts: list[Cut]
         if spec.breaks:
@@ -214,7 +216,7 @@ class Maker:
         elif spec.equidistant:
             cuts = equidistant(values, wanted, closed_right)
         else:
-            cuts = equifrequent(values, counts, wanted)
+            cuts = equifrequent(values, counts, wanted, roughly=not spec.equifrequent)
         if len(cuts) + 1 != wanted:
             outcome = f"Column {self.column.name!r} has many equal values, and makes {len(cuts) + 1} bins"
             if spec.labels:
@@ -222,14 +224,24 @@ class Maker:
             self.notices.append(f"{outcome} in place of {wanted}.")
         return Bins(tuple(cuts), bool((values == np.floor(values)).all()), spec.labels)
 
+    def _cut_points(self, most: int) -> Bins:
+        column, date_format = self.column, self.spec.date_format or self.table.spec.date_format
+        if (unit := unit_of(column, date_format)) != "number":
+            values, counts = self._histogram(as_seconds(column, unit, date_format))
+            return Bins(tuple(cut_points(values, counts, most, unit)), False, None, unit, date_format)
+        require_numbers(column, self.table.notation)
+        self._note_markers()
+        values, counts = self._histogram(column.numbers)
+        return Bins(tuple(cut_points(values, counts, most, unit)), bool((values == np.floor(values)).all()))
+
     def _distinct_numbers(self) -> Numbers:
         known = self.column.numbers[~np.isnan(self.column.numbers)]
         return known if self.column.written is None else np.unique(known)
 
-    def _histogram(self) -> tuple[Numbers, Counts]:
-        """The distinct numbers, ascending, and the cases with each."""
-        known = ~np.isnan(self.column.numbers)
-        values, counts = self.column.numbers[known], self.column.counts(self.table.frequencies)[known]
+    def _histogram(self, numbers: Numbers) -> tuple[Numbers, Counts]:
+        """The distinct ones among the numbers of the column's values, ascending, and the cases with each."""
+        known = ~np.isnan(numbers)
+        values, counts = numbers[known], self.column.counts(self.table.frequencies)[known]
         if self.column.written is None:
             return values, counts
         values, positions = np.unique(values, return_inverse=True)

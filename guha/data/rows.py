@@ -12,7 +12,7 @@ from guha.tables import Counts
 # Up to this many values, a string for each costs less than one more pass over the rows.
 MAX_PACKED = 32
 # Up to this many thresholds, a comparison with each is quicker than a binary search for each row.
-MAX_COMPARED = 24
+MAX_COMPARED = 40
 
 
 _BOTH = np.arange(2)

@@ -74,6 +74,7 @@ class LiteralRecord(Record):
     attribute_key: int  # see `language.clashes`
     exclusive: int
     basic: int
+    size: int
     unknown: int  # the string of the rows in which its attribute has no value, or NOTHING
     first_term: int
     end_term: int
@@ -106,9 +107,10 @@ class Frame(Record):
     next: int  # those from `next` to `stop` are left to visit
     stop: int
     literal: int  # the position of the one being visited
-    # The last part of the cedent so far.
+    length: int  # of the cedent so far, in which a band counts twice
+    # The last part of that cedent.
     part: int
-    in_part: int  # its number of literals
+    in_part: int  # its length
     has_basic: int
     origin: int  # the level of the frame that this one is cut from: for a disjunction, where that began
 

@@ -160,6 +160,11 @@ def choose_literals(
             continue
         if last.exclusive != NOTHING and literal.exclusive == last.exclusive:
             continue
+        if literal.size > 1 and (
+            child.length + literal.size > cursor.most_length
+            or (literal.part == child.part and child.in_part + literal.size > part.most)
+        ):
+            continue
         # A disjunct too rare to stand alone may still add rows to another.
         is_conjunct = not grammar.parts[literal.part].disjunctive
         is_counted = lone_lane != ALL and counts[0] == counts[1]

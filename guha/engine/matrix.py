@@ -32,16 +32,18 @@ class BitMatrix:
     ) -> None:
         self.first: dict[Attribute, int] = {}  # the string of the attribute's first category
         self.unknown: dict[Attribute, int] = {}
-        attributes, keeps_unknown = dict.fromkeys(attributes), missing != "ignore"
-        room = 1 + sum(len(attribute.labels) + keeps_unknown for attribute in attributes)
+        self._with_gap_string: set[Attribute] = set()  # under `ignore` too, for the literal `x(unknown)`
+        attributes = dict.fromkeys(attributes)
+        room = 1 + sum(len(attribute.labels) + 1 for attribute in attributes)
         pool, size = np.empty((room, word_count(rows)), np.uint64), 1
         pool[ALL] = all_rows(rows)
         for attribute in attributes:
             strings = bit_strings_of(attribute)
-            has_unknown = keeps_unknown and bool(strings[-1].any())
+            if has_gaps := bool(strings[-1].any()):
+                self._with_gap_string.add(attribute)
             self.first[attribute] = size
-            self.unknown[attribute] = size + len(strings) - 1 if has_unknown else NOTHING
-            kept = len(strings) - (not has_unknown)
+            self.unknown[attribute] = size + len(strings) - 1 if has_gaps and missing != "ignore" else NOTHING
+            kept = len(strings) - (not has_gaps)
             pool[size : size + kept], size = strings[:kept], size + kept
         # Whether a rule counts only the rows that have a value for each of its attributes.
         self.is_complete = missing == "complete"
@@ -94,12 +96,13 @@ class BitMatrix:
 
     def _make_grammar(self, space: CedentSpace) -> Grammar:
         # The empty cedent is a literal that is always true, in a part of its own.
-        terms, literals = [(ALL, 1, 1)], [(0, 0, NOTHING, NOTHING, True, NOTHING, 0, 1)]
+        terms, literals = [(ALL, 1, 1)], [(0, 0, NOTHING, NOTHING, True, 1, NOTHING, 0, 1)]
         for number, literal in enumerate(space.literals, start=1):
             first_term = len(terms)
             terms += self._terms(literal)
             attribute = literal.attribute
-            traits = self._keys[attribute], literal.exclusive, literal.basic, self.unknown[attribute]
+            unknown = NOTHING if literal.is_unknown else self.unknown[attribute]
+            traits = self._keys[attribute], literal.exclusive, literal.basic, literal.size, unknown
             literals.append((number, literal.part + 1, *traits, first_term, len(terms)))
         records = LiteralRecord.array(literals)
         return Grammar(records, Term.array(terms), _parts(space, records["part"]))
@@ -108,9 +111,11 @@ class BitMatrix:
         first, unknown = self.first[literal.attribute], self.unknown[literal.attribute]
         sign = -1 if literal.negated else 1
         terms = [(first + category, sign, sign) for category in literal.categories]
+        if literal.is_unknown and literal.attribute not in self._with_gap_string:
+            terms = [(ALL, 1, 1), (ALL, -1, -1)]  # no row
         if literal.negated:
             terms.append((ALL, 1, 1))
-        if unknown != NOTHING:
+        if unknown != NOTHING and not literal.is_unknown:
             terms.append((unknown, -1, 0) if literal.negated else (unknown, 0, 1))
         return terms
 

@@ -85,7 +85,8 @@ def _extend_cedent(grammar: Grammar, frame: Frame, child: Frame, literal: Litera
     """Note in `child` what the cedent is with `literal` added."""
     same_part = literal.part == frame.part and literal.id != TRUE
     child.part = literal.part
-    child.in_part = frame.in_part * same_part + 1
+    child.in_part = frame.in_part * same_part + literal.size
+    child.length = frame.length + literal.size if level > 0 else 0
     child.has_basic = frame.has_basic * same_part | literal.basic
     child.origin = frame.origin if same_part and grammar.parts[literal.part].disjunctive else level
 
@@ -208,7 +209,7 @@ def walk(
                 counts = conjunct_counts(grammar, pool, stack, cursor, level, literal)
             else:
                 counts = disjunct_counts(grammar, pool, stack, cursor, level, frame.literal)
-            is_whole = level >= cursor.least_length and child.in_part >= part.least and part.owed == 0
+            is_whole = child.length >= cursor.least_length and child.in_part >= part.least and part.owed == 0
             is_ours = level > 1 or cursor.start_second == 0 or not _at_start(stack, cursor)
             if (
                 is_whole
@@ -219,7 +220,7 @@ def walk(
                 counted = (counts[0], counts[0]) if cursor.complete else counts
                 emit(grammar, targets, pool, contexts, linear, stack, gap_sets, cursor, level, counted, found)
             owed = max(part.least - child.in_part, 0) + part.owed
-            descends = literal.id != TRUE and level + max(owed, 1) <= cursor.most_length
+            descends = literal.id != TRUE and child.length + max(owed, 1) <= cursor.most_length
 
         effort += frame.end - frame.at + frame.words + 4 * frame.lanes + 64
         made = descends and _make_frame(grammar, targets, pool, stack, plan, cursor, level, counts)

@@ -183,7 +183,9 @@ def _findings(header: _Header, batches: Iterable[Records]) -> Findings:
     }
     for role, space in spaces.items():
         for literal in space.literals:
-            _require_within(literal.categories, len(literal.attribute.labels), f"a category of the {role}")
+            _require_within(
+                literal.categories, len(literal.attribute.labels) + 1, f"a category of the {role}"
+            )
             _require_within([literal.part], len(space.parts), f"a part of the {role}")
     pieces = [_rules(header, spaces, records) for records in batches]
     rules = Rules.join(list(filter(len, pieces)) or pieces)

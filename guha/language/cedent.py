@@ -28,6 +28,12 @@ class Literal(NamedTuple):
     part: int
     basic: bool  # a part that is not empty needs a basic literal
     exclusive: int  # a cedent takes one literal of each class of equivalence at most; -1 is no class
+    size: int = 1  # what it adds to a cedent's length: 2 for a band, which is two cuts in one
+
+    @property
+    def is_unknown(self) -> bool:
+        """Whether it says that its attribute has no value. Such a literal is never itself unknown."""
+        return self.categories == (len(self.attribute.labels),)
 
 
 class Part(NamedTuple):
@@ -60,6 +66,11 @@ class CedentSpace:
     @cached_property
     def attributes(self) -> tuple[Attribute, ...]:
         return tuple(dict.fromkeys(literal.attribute for literal in self.literals))
+
+    @cached_property
+    def sizes(self) -> NDArray[np.uint16]:
+        """By id, what each literal adds to a cedent's length."""
+        return np.array([0, *(literal.size for literal in self.literals)], np.uint16)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -120,6 +131,12 @@ class Cedents:
 
     def take(self, rules: NDArray[np.integer] | slice) -> "Cedents":
         return Cedents(self.space, self.shared, self.which[rules])
+
+    def lengths(self) -> NDArray[np.uint16]:
+        lengths = np.zeros(len(self.shared), np.uint16)
+        for ids in self.shared.T:
+            lengths += self.space.sizes.take(ids)
+        return lengths.take(self.which)
 
     def attribute(self, rule: int) -> Attribute:
         """That of a rule's first literal, which for an axis is the only one."""

@@ -62,6 +62,21 @@ class Generated:
         return made + self._apart
 
 
+class Bands:
+    """The intervals between two of some cuts."""
+
+    def __init__(self, attribute: Attribute, cuts: range) -> None:
+        size = attribute.scale_size
+        self._ends = sorted({*cuts, *(size - length for length in cuts)} - {0, size})
+
+    def sizes(self) -> Iterator[tuple[int, int]]:
+        return ((end - start, 1) for start, end in combinations(self._ends, 2))
+
+    @cached_property
+    def members(self) -> list[Coefficient]:
+        return [tuple(range(start, end)) for start, end in combinations(self._ends, 2)]
+
+
 class Fixed:
     """One coefficient that the task names."""
 
@@ -72,4 +87,4 @@ class Fixed:
         yield len(self.members[0]), 1
 
 
-Coefficients = Generated | Fixed
+Coefficients = Generated | Bands | Fixed

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from fnmatch import translate
-from functools import cached_property
 from typing import NamedTuple
 
 from guha.data.catalog import Catalog
 from guha.data.cells import clean
+from guha.data.patterns import is_pattern, matching
 from guha.errors import KeyPath, TaskError, suggest
 
 _TEST = re.compile(r"(?P<name>.+?) *(?:[<>]=? *(?P<limit>.+)|(?:==?|\() *(?P<value>.+?)\)?)")
@@ -19,7 +18,7 @@ class Match(NamedTuple):
 
 
 class NamePatterns:
-    """Looks names up in a catalog. In a pattern `*` is any text and `?` any one character."""
+    """Looks names up in a catalog."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -28,10 +27,9 @@ class NamePatterns:
         """The attributes of one entry, in column order. A column called `why?` is matched by name."""
         if (name := self._catalog.find(entry)) is not None:
             return Match([name], exact=True)
-        is_pattern = "*" in entry or "?" in entry
-        if is_pattern and (names := self._matching(entry)):
+        if is_pattern(entry) and (names := matching(entry, self._catalog.names)):
             return Match(names, exact=False)
-        cause = "no attribute or column matches" if is_pattern else "there is no attribute or column"
+        cause = "no attribute or column matches" if is_pattern(entry) else "there is no attribute or column"
         raise TaskError(f"{cause} {entry!r}. {self._advice(entry)}", at=at)
 
     def match_all(self, entries: Iterable[str], at: KeyPath) -> tuple[set[str], set[str]]:
@@ -51,18 +49,3 @@ class NamePatterns:
                 f"Name {name!r} alone, and cut it under `attributes`: {name}: {{breaks: [{test['limit']}]}}."
             )
         return suggest(entry, self._catalog.names)
-
-    def _matching(self, pattern: str) -> list[str]:
-        if pattern == "*":
-            return list(self._catalog.names)
-        # Survey exports have columns such as `Q1 [a]`, so a bracket is an ordinary character.
-        matches = re.compile(translate(_fold(pattern).replace("[", "[[]"))).match
-        return [name for name, folded in self._folded.items() if matches(folded)]
-
-    @cached_property
-    def _folded(self) -> dict[str, str]:
-        return {name: _fold(name) for name in self._catalog.names}
-
-
-def _fold(name: str) -> str:
-    return clean(name).casefold()

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from guha.data.catalog import Catalog
 from guha.errors import LimitError, TaskError
 from guha.language.cedent import CedentSpace, Literal, Part
+from guha.language.coefficients import Bands, Coefficients, Fixed, Generated
 from guha.language.roles import Role
 from guha.language.settings import Setting, parts_of, settings_of
 from guha.language.size import count_rules
@@ -21,6 +23,15 @@ MAX_PARTS = 200
 _NEGATIONS = {"positive": (False,), "negative": (True,), "both": (False, True)}
 
 
+class _Kind(NamedTuple):
+    """Literals of one attribute that are made in one way."""
+
+    setting: Setting
+    coefficients: Coefficients
+    signs: tuple[bool, ...]  # whether each is negated
+    size: int
+
+
 def resolve_cedent(spec: CedentSpec | None, catalog: Catalog, role: Role) -> CedentSpace:
     """The cedents that the task's section for a role allows. Without one there is only the empty cedent."""
     if spec is None:
@@ -33,8 +44,10 @@ def resolve_cedent(spec: CedentSpec | None, catalog: Catalog, role: Role) -> Ced
         )
     least, most = spec.length or role.length
     settings = settings_of(spec, catalog, key)
-    _check_size(settings)
-    parts = _parts(spec, key, settings, most)
+    band_size = 1 if role.change else 2  # a change counts its attributes, which both states share
+    parts = _parts(spec, key, settings, most, band_size)
+    kinds = [kind for each in settings for kind in _kinds(each, catalog, band_size, parts[each.part].most)]
+    _check_size(kinds)
     least = max(least, sum(part.least for part in parts.values()))
     if least > most:
         raise TaskError(
@@ -44,11 +57,13 @@ def resolve_cedent(spec: CedentSpec | None, catalog: Catalog, role: Role) -> Ced
     most = min(most, sum(part.most for part in parts.values()))
     if most > MAX_LENGTH:
         raise LimitError(f"a cedent may have {MAX_LENGTH} literals at most; shorten it", at=(key, "length"))
-    literals = tuple(_literals(settings, {declared: kept for kept, declared in enumerate(parts)}))
+    literals = tuple(_literals(kinds, {declared: kept for kept, declared in enumerate(parts)}))
     return _within_reach(CedentSpace(role, literals, tuple(parts.values()), least, most), key)
 
 
-def _parts(spec: CedentSpec, key: str, settings: list[Setting], cedent_most: int) -> dict[int, Part]:
+def _parts(
+    spec: CedentSpec, key: str, settings: list[Setting], cedent_most: int, band_size: int
+) -> dict[int, Part]:
     """The parts that have attributes, by their declared position."""
     if not settings:
         raise TaskError(
@@ -56,7 +71,9 @@ def _parts(spec: CedentSpec, key: str, settings: list[Setting], cedent_most: int
             "Name the ones to use",
             at=(key,),
         )
-    sizes = Counter(setting.part for setting in settings)
+    sizes: Counter[int] = Counter()
+    for setting in settings:
+        sizes[setting.part] += band_size if setting.spec.bands else 1
     parts = {}
     for index, (part, at) in enumerate(parts_of(spec, key)):
         least, most = part.length if spec.parts and part.length else (0, cedent_most)
@@ -85,12 +102,21 @@ def _within_reach(space: CedentSpace, key: str) -> CedentSpace:
     return replace(space, parts=parts, most=reached[-1])
 
 
-def _check_size(settings: list[Setting]) -> None:
+def _kinds(setting: Setting, catalog: Catalog, band_size: int, room: int) -> Iterator[_Kind]:
+    attribute, spec, signs = setting.attribute, setting.spec, _NEGATIONS[setting.spec.sign]
+    yield _Kind(setting, setting.coefficients, signs, 1)
+    if spec.unknown and catalog.whole.counts(attribute)[-1]:
+        yield _Kind(setting, Fixed({len(attribute.labels)}), (False,), 1)
+    if spec.bands and isinstance(setting.coefficients, Generated) and band_size <= room:
+        yield _Kind(setting, Bands(attribute, setting.coefficients.lengths), signs, band_size)
+
+
+def _check_size(kinds: list[_Kind]) -> None:
     """Refuse too many literals by arithmetic, before any is made."""
     literals = listed = 0
-    for setting in settings:
-        for length, count in setting.coefficients.sizes():
-            made = count * len(_NEGATIONS[setting.spec.sign])
+    for setting, coefficients, signs, _ in kinds:
+        for length, count in coefficients.sizes():
+            made = count * len(signs)
             literals, listed = literals + made, listed + made * length
             if literals > MAX_LITERALS or listed > MAX_LISTED_CATEGORIES:
                 categories = len(setting.attribute.labels)
@@ -106,11 +132,11 @@ def _check_size(settings: list[Setting]) -> None:
                 )
 
 
-def _literals(settings: list[Setting], part_numbers: dict[int, int]) -> Iterator[Literal]:
-    with_basic = {setting.part for setting in settings if setting.spec.basic}
-    for setting in settings:
+def _literals(kinds: list[_Kind], part_numbers: dict[int, int]) -> Iterator[Literal]:
+    with_basic = {kind.setting.part for kind in kinds if kind.setting.spec.basic}
+    for setting, coefficients, signs, size in kinds:
         basic = setting.spec.basic or setting.part not in with_basic
         part = part_numbers[setting.part]
-        for negated in _NEGATIONS[setting.spec.sign]:
-            for categories in setting.coefficients.members:
-                yield Literal(setting.attribute, categories, negated, part, basic, setting.exclusive)
+        for negated in signs:
+            for categories in coefficients.members:
+                yield Literal(setting.attribute, categories, negated, part, basic, setting.exclusive, size)

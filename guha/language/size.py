@@ -52,6 +52,7 @@ class _Offer(NamedTuple):
     choice: _Choice
     side: int
     disjunction: int | None
+    size: int
 
 
 class _Step(NamedTuple):
@@ -77,25 +78,26 @@ def count_rules_with_sets(
     """As `count_rules`, with two more cedents that differ, and may share attributes with each other."""
     sides = len(spaces), len(spaces) + 1
     tallies, offers = _offers([*spaces, first, second], sharing=sides)
-    in_both = Counter(
-        attribute for attribute, *_ in {*map(meaning, first.literals)} & {*map(meaning, second.literals)}
-    )
+    sizes = {meaning(literal): literal.size for literal in first.literals}
+    in_both = Counter((each.attribute, sizes.get(meaning(each)), each.size) for each in second.literals)
     pairs = {
-        attribute: (offered[-2], offered[-1])
+        attribute: [
+            (one, other) for one, other in product(offered, offered) if (one.side, other.side) == sides
+        ]
         for attribute, offered in offers.items()
-        if tuple(offer.side for offer in offered[-2:]) == sides
     }
-    joinings = {(one.disjunction, other.disjunction) for one, other in pairs.values()}
+    joinings = {(one.disjunction, other.disjunction) for own in pairs.values() for one, other in own}
     any_two, equal = [], []
     for attribute, offered in offers.items():
         any_two.append([offer.choice for offer in offered])
         equal.append([offer.choice for offer in offered if offer.side not in sides])
-        if attribute in pairs:
-            one, other = pairs[attribute]
+        for one, other in pairs[attribute]:
             both = _together(one.choice, other.choice)
             any_two[-1].append(both)
             alike = _joined_alike((one.disjunction, other.disjunction), joinings)
-            equal[-1].append(_together(both, alike)._replace(literals=in_both[attribute]))
+            equal[-1].append(
+                _together(both, alike)._replace(literals=in_both[attribute, one.size, other.size])
+            )
     return [
         total - same for total, same in zip(_count(tallies, any_two), _count(tallies, equal), strict=True)
     ]
@@ -165,9 +167,9 @@ def _offers(
     offers: dict[Attribute, tuple[_Offer, ...]] = {}
     for side, space in enumerate(spaces):
         user, others = (side, (None, side)) if side in sharing else (None, (None, *sharing))
-        settings = Counter(map(attrgetter("attribute", "part", "basic", "exclusive"), space.literals))
-        sizes = Counter(part for _, part, _, _ in settings)
-        with_remaining = {part for _, part, basic, _ in settings if not basic}
+        settings = Counter(map(attrgetter("attribute", "part", "basic", "exclusive", "size"), space.literals))
+        sizes = Counter(part for _, part, _, _, size in settings for _ in range(size))
+        with_remaining = {part for _, part, basic, _, _ in settings if not basic}
         watched: dict[int, int] = {}
         for part, (least, most, _) in enumerate(space.parts):
             if least or most < min(space.most, sizes[part]) or part in with_remaining:
@@ -176,9 +178,9 @@ def _offers(
                     _Length(least, most, ("basic", side, part) if part in with_remaining else None)
                 )
         made: dict[Hashable, tuple[_Offer, ...]] = {}
-        for (attribute, part, basic, exclusive), literals in settings.items():
+        for (attribute, part, basic, exclusive, size), literals in settings.items():
             earlier = offers.get(attribute, ())
-            kind = earlier, part, basic, exclusive, literals, attribute in rivals and _origin(attribute)
+            kind = earlier, part, basic, exclusive, size, literals, attribute in rivals and _origin(attribute)
             if kind in made:
                 offers[attribute] = made[kind]
                 continue
@@ -190,7 +192,7 @@ def _offers(
                 barred_by |= set(product(rivals[attribute], others))
             counted = (side, watched[part]) if part in watched else (side,)
             disjunction = part if space.parts[part].disjunctive else None
-            offer = _Offer(_Choice(literals, counted, marks, barred_by), side, disjunction)
+            offer = _Offer(_Choice(literals, counted * size, marks, barred_by), side, disjunction, size)
             offers[attribute] = made[kind] = (*earlier, offer)
     return tallies, offers
 

@@ -39,9 +39,8 @@ class Order(NamedTuple):
             close = np.flatnonzero(self.reach(rules, self.floor(rules, count)))
             rules = rules.take(close)
         ids = np.hstack([in_declared_order(side.ids) for side in rules.cedents.values()])
-        literals = np.count_nonzero(ids, axis=1)
         confidence = [-rules.values["confidence"]] if "confidence" in rules.values else []
-        keys = [-self.ranking.scores(rules), -self._sizes(rules), literals, *confidence, *ids.T]
+        keys = [-self.ranking.scores(rules), -self._sizes(rules), rules.lengths(), *confidence, *ids.T]
         return close[np.lexsort(keys[::-1])[:count]]
 
     def floor(self, rules: Rules, count: int) -> Floor:

@@ -54,13 +54,7 @@ class Rules:
 
     def lengths(self) -> Column:
         """The number of literals in all of each rule's cedents."""
-        total = np.zeros(len(self), np.uint16)
-        for side in self.cedents.values():
-            lengths = np.zeros(len(side.shared), np.uint16)
-            for ids in side.shared.T:
-                lengths += ids != 0
-            total += lengths.take(side.which)
-        return total
+        return sum((side.lengths() for side in self.cedents.values()), np.zeros(len(self), np.uint16))
 
     def with_values(self, values: Mapping[str, Column]) -> "Rules":
         return replace(self, values={**self.values, **values})

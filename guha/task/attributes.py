@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model
 from guha.task.fields import Label, Labels, Section, as_list
 
 MAX_BINS = 10_000
-WAYS = ("each_value", "order", "groups", "breaks", "equidistant", "equifrequent", "date_part")
+WAYS = ("each_value", "order", "groups", "breaks", "equidistant", "equifrequent", "cut_points", "date_part")
 
 Level = Literal["nominal", "ordinal", "numeric"]
 DatePart = Literal["year", "quarter", "month", "weekday", "hour"]
@@ -31,6 +31,12 @@ class AttributeSpec(Section):
     )
     equifrequent: int | None = Field(
         default=None, ge=2, le=MAX_BINS, description="This many bins of about equal size."
+    )
+    cut_points: int | None = Field(
+        default=None,
+        ge=1,
+        lt=MAX_BINS,
+        description="Up to this many round cuts of numbers, dates or durations.",
     )
     date_part: DatePart | None = Field(default=None, description="The part of a date to use.")
     level: Level | None = Field(
@@ -59,7 +65,8 @@ class AttributeSpec(Section):
     @property
     def bins(self) -> int | None:
         """The number of bins asked for, or None if the categories are not bins."""
-        return len(self.breaks) + 1 if self.breaks else self.equidistant or self.equifrequent
+        cuts = len(self.breaks or ()) or self.cut_points
+        return cuts + 1 if cuts else self.equidistant or self.equifrequent
 
     @classmethod
     def explain_unknown(cls, key: str) -> str:
@@ -91,14 +98,14 @@ class AttributeSpec(Section):
             raise ValueError("`closed` goes with `breaks` or `equidistant`")
         if self.other is not None and not (self.order or self.groups):
             raise ValueError("`other` goes with `order` or `groups`")
-        if self.date_format is not None and self.date_part is None:
-            raise ValueError("`date_format` goes with `date_part`")
+        if self.date_format is not None and not (self.date_part or self.cut_points):
+            raise ValueError("`date_format` goes with `date_part` or `cut_points`")
         if self.level == "nominal" and (self.bins or self.date_part):
             raise ValueError(
                 f"`{self.way}` needs numbers or dates, not `level: nominal`; remove one of the two"
             )
         if self.labels is not None:
-            if self.bins is None:
+            if self.bins is None or self.cut_points:
                 raise ValueError("`labels` names bins; add `breaks`, `equidistant` or `equifrequent`")
             if len(self.labels) != self.bins:
                 edges = (

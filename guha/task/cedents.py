@@ -1,5 +1,6 @@
 """The sections of a task that describe cedents, and their shorthands."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Real
@@ -28,19 +29,30 @@ def _as_range(value: object) -> tuple[int, int]:
     return least, most
 
 
+def _as_range_or_all(value: object) -> object:
+    return value if isinstance(value, str) and value == "all" else _as_range(value)
+
+
 Lengths = Annotated[tuple[int, int], BeforeValidator(_as_range)]
+AnyLengths = Annotated[tuple[int, int] | Literal["all"], BeforeValidator(_as_range_or_all)]
 
 
 class LiteralSpec(Section):
     """The literals to make of one attribute. Nothing at all stands for `{subset: 1}`."""
 
-    subset: Lengths | None = Field(None, description="Any categories, this many at a time.")
-    sequence: Lengths | None = Field(None, description="This many neighbouring categories.")
-    cyclic: Lengths | None = Field(None, description="Neighbouring categories, the first following the last.")
-    left_cut: Lengths | None = Field(None, description="This many of the first categories.")
-    right_cut: Lengths | None = Field(None, description="This many of the last categories.")
-    cuts: Lengths | None = Field(None, description="Left cuts and right cuts.")
+    subset: AnyLengths | None = Field(None, description="Any categories, this many at a time.")
+    sequence: AnyLengths | None = Field(None, description="This many neighbouring categories.")
+    cyclic: AnyLengths | None = Field(
+        None, description="Neighbouring categories, the first following the last."
+    )
+    left_cut: AnyLengths | None = Field(None, description="This many of the first categories.")
+    right_cut: AnyLengths | None = Field(None, description="This many of the last categories.")
+    cuts: AnyLengths | None = Field(None, description="Left cuts and right cuts.")
     category: Labels | None = Field(None, min_length=1, description="One category, or one fixed set of them.")
+    bands: bool = Field(
+        False, description="Also each interval between two `cuts`; it counts as two literals."
+    )
+    unknown: bool = Field(False, description="Also the literal that is true where the value is unknown.")
     sign: Literal["positive", "negative", "both"] = Field(
         "positive", description="Whether literals are plain, negated, or made both ways."
     )
@@ -52,7 +64,9 @@ class LiteralSpec(Section):
     def generator(self) -> tuple[str, tuple[int, int]]:
         """The type and lengths of the coefficients to generate, where no `category` fixes one."""
         kind = next((kind for kind in GENERATORS if getattr(self, kind)), None)
-        return (kind, getattr(self, kind)) if kind else ("subset", (1, 1))
+        if kind is None:
+            return "subset", (1, 1)
+        return kind, (1, sys.maxsize) if getattr(self, kind) == "all" else getattr(self, kind)
 
     @classmethod
     def explain_unknown(cls, key: str) -> str:
@@ -81,6 +95,8 @@ class LiteralSpec(Section):
         if blank and not self.model_fields_set.issuperset(COEFFICIENTS):
             needed = "a label" if blank[0] == "category" else "a length, such as 2"
             raise KeyFault(blank[0], f"no value is given; write {needed}")
+        if self.bands and not self.cuts:
+            raise KeyFault("bands", "a band lies between two cuts; add `cuts: all`")
         kind, (least, _) = self.generator
         if least < 1:
             raise KeyFault(kind, "a coefficient has at least one category; start its length at 1")

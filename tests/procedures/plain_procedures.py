@@ -107,7 +107,7 @@ def changes(table, spec):
             literals[name] = (
                 {"category": setting[end], "basic": free.get("basic", True)} if end in setting else free
             )
-        return list(cedents(table, spec | {"literals": literals}, [1, 1]))
+        return list(cedents(table, spec | {"literals": literals}, [1, 1], band_size=1))
 
     return [
         (before, after)
@@ -181,7 +181,12 @@ def spell_change(table, old, new):
 def attributes_of(rule):
     """Those in the rule's cedents. An unknown value on an axis is in no cell anyway."""
     cedents = (value[0] if key.endswith("_change") else value for key, value in rule.items())
-    return frozenset(name for cedent in cedents if not isinstance(cedent, str) for name in names_in(cedent))
+    return frozenset(
+        name
+        for cedent in cedents
+        if not isinstance(cedent, str)
+        for name in plain_miner.needing_values(cedent)
+    )
 
 
 class Counting:

@@ -35,7 +35,13 @@ class Plain:
 
     def with_gaps(self, rule):
         """The attributes that keep rows out of the rule's table under `missing: complete`."""
-        names = {one.attribute for cedent in rule for clause in cedent for one in clause}
+        names = {
+            one.attribute
+            for cedent in rule
+            for clause in cedent
+            for one in clause
+            if None not in one.categories
+        }
         return {
             name
             for name in names
