@@ -25,4 +25,5 @@ from .tables import (
     Floats as Floats,
     FourFold as FourFold,
     Histogram as Histogram,
+    Sums as Sums,
 )

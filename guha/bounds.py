@@ -1,12 +1,16 @@
 """Necessary conditions of a quantifier, which let the search skip tables that it would reject."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
+from operator import add
 from typing import Any
 
 from guha.errors import PluginError
+
+_TIGHTER: dict[str, Callable[[Any, Any], Any]] = {"least": max, "most": min, "linear": add}
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,7 @@ class Bounds:
     """
 
     least_a: float = 0
-    least_rows: float = 0  # the total of a histogram or a cross-table
+    least_rows: float = 0  # the total of a histogram or a cross-table, or the n of a group's sums
     least_support: float = 0  # a / n
     least_confidence: float = 0  # a / r
     least_lift: float = 0  # a n / (r k)
@@ -26,6 +30,15 @@ class Bounds:
     least_chi_square: float = 0  # n (a d - b c)² / (r s k l)
     # Each (wa, wb, wc, wd, least) says that wa a + wb b + wc c + wd d >= least.
     linear: tuple[tuple[float, float, float, float, float], ...] = ()
+    # For the sums of a group.
+    least_mean: float = -math.inf
+    most_mean: float = math.inf
+    least_mean_lift: float = -math.inf  # mean / overall mean, where the latter is positive
+    most_mean_lift: float = math.inf
+    least_difference: float = -math.inf  # mean − overall mean
+    most_difference: float = math.inf
+    least_impact: float = 0  # √n |mean − overall mean|
+    least_excess: float = 0  # n |mean − overall mean|
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -36,14 +49,10 @@ class Bounds:
     def __and__(self, other: "Bounds") -> "Bounds":
         """The bounds of tables that satisfy both."""
         return Bounds(
-            least_a=max(self.least_a, other.least_a),
-            least_rows=max(self.least_rows, other.least_rows),
-            least_support=max(self.least_support, other.least_support),
-            least_confidence=max(self.least_confidence, other.least_confidence),
-            least_lift=max(self.least_lift, other.least_lift),
-            most_lift=min(self.most_lift, other.most_lift),
-            least_chi_square=max(self.least_chi_square, other.least_chi_square),
-            linear=self.linear + other.linear,
+            **{
+                name: _TIGHTER[name.partition("_")[0]](value, getattr(other, name))
+                for name, value in vars(self).items()
+            }
         )
 
 

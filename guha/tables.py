@@ -1,7 +1,7 @@
 """The tables that quantifiers judge. Each object is a batch: its arrays have an entry for each table."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -203,8 +203,80 @@ class CrossTable:
         return totals
 
 
-Tables = FourFold | Histogram | CrossTable
-TABLE_KINDS: tuple[type[Tables], ...] = (FourFold, Histogram, CrossTable)
+class Sums:
+    """A numeric target in a group of rows, and in the rest of the rows that the rule counts.
+
+    Each side has its number of cases, the total of its values, and their `squares`: the sum of the squared
+    deviations from that side's own mean.
+    """
+
+    kind: ClassVar[str] = "means"
+    n: Floats
+    total: Floats
+    squares: Floats
+    rest_n: Floats
+    rest_total: Floats
+    rest_squares: Floats
+
+    def __init__(
+        self,
+        n: ArrayLike,
+        total: ArrayLike,
+        squares: ArrayLike,
+        rest_n: ArrayLike,
+        rest_total: ArrayLike,
+        rest_squares: ArrayLike,
+    ) -> None:
+        self.n, self.total, self.squares = map(cells_from, (n, total, squares))
+        self.rest_n, self.rest_total, self.rest_squares = map(cells_from, (rest_n, rest_total, rest_squares))
+
+    def __len__(self) -> int:
+        return len(self.n)
+
+    def __repr__(self) -> str:
+        return f"Sums(n={self.n}, total={self.total}, rest_n={self.rest_n}, rest_total={self.rest_total})"
+
+    def take(self, which: Selection) -> Self:
+        return type(self)(*self.cells[:, which])
+
+    @cached_property
+    def cells(self) -> Floats:
+        """The six arrays as one."""
+        return np.array([self.n, self.total, self.squares, self.rest_n, self.rest_total, self.rest_squares])
+
+    @property
+    def mean(self) -> Floats:
+        return _over(self.total, self.n)
+
+    @property
+    def rest_mean(self) -> Floats:
+        return _over(self.rest_total, self.rest_n)
+
+    @property
+    def overall_mean(self) -> Floats:
+        return _over(self.total + self.rest_total, self.n + self.rest_n)
+
+    @property
+    def deviation(self) -> Floats:
+        """The sample's standard deviation, with n − 1."""
+        return np.sqrt(_over(self.squares, self.n - 1))
+
+    @property
+    def rest_deviation(self) -> Floats:
+        return np.sqrt(_over(self.rest_squares, self.rest_n - 1))
+
+    @property
+    def share_of_total(self) -> Floats:
+        """Undefined unless the whole total is positive."""
+        return _over(self.total, self.total + self.rest_total)
+
+
+def _over(numerator: Floats, denominator: Floats) -> Floats:
+    return numerator / np.where(denominator > 0, denominator, np.nan)
+
+
+Tables = FourFold | Histogram | CrossTable | Sums
+TABLE_KINDS: tuple[type[Tables], ...] = (FourFold, Sums, Histogram, CrossTable)
 
 
 def columns_of(table: type[Tables]) -> list[str]:

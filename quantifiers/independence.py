@@ -41,7 +41,13 @@ def _fisher_log10_p(t: FourFold) -> Floats:
 
 @quantifier(
     formula="ad > bc and P(X ≥ a) ≤ alpha, X hypergeometric",
-    measure=Measure("fisher_log10_p", _fisher_log10_p, higher_is_better=False, bounds=_fisher_bounds),
+    measure=Measure(
+        "fisher_log10_p",
+        _fisher_log10_p,
+        higher_is_better=False,
+        bounds=_fisher_bounds,
+        optimistic=_fisher_log10_p,
+    ),
     classes=_CLASSES,
     direction=Direction.MORE,
     bounds=lambda alpha: _POSITIVE & _fisher_bounds(math.log10(alpha)),
@@ -63,7 +69,12 @@ def _critical_chi_square(alpha: float, halve_alpha: bool) -> float:
 
 @quantifier(
     formula="ad > bc and n (ad − bc)² / (r s k l) ≥ the 1 − 2 alpha quantile of χ²(1)",
-    measure=Measure("chi_square", _signed_chi_square, bounds=lambda value: Bounds(least_chi_square=value)),
+    measure=Measure(
+        "chi_square",
+        _signed_chi_square,
+        bounds=lambda value: _POSITIVE & Bounds(least_chi_square=value) if value > 0 else Bounds(),
+        optimistic=_signed_chi_square,
+    ),
     classes=_CLASSES,
     direction=Direction.MORE,
     bounds=lambda alpha, halve_alpha: (

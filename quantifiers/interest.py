@@ -23,7 +23,7 @@ def _leverage_bounds(p: float) -> Bounds:
 
 @quantifier(
     formula="(ad − bc) / n² ≥ p",
-    measure=Measure("leverage", _leverage, bounds=_leverage_bounds),
+    measure=Measure("leverage", _leverage, bounds=_leverage_bounds, optimistic=lambda t: t.a / (4 * t.k)),
     classes=[classes.SYMMETRIC],
     direction=Direction.MORE,
     bounds=_leverage_bounds,

@@ -31,13 +31,15 @@ def force_merging(monkeypatch):
     monkeypatch.setattr("guha.engine.merging._LEAST_SHRINKING", 1e-3)
 
 
-@pytest.mark.parametrize("path", ["portable", "pext", "lists", "merged"])
+@pytest.mark.parametrize("path", ["portable", "pext", "lists", "merged", "cubes"])
 @pytest.mark.parametrize(("seed", "missing"), CASES)
 def test_the_same_rules_and_counts(seed, missing, path, monkeypatch):
     if path == "pext" and not has_pext():
         pytest.skip("this processor has no pext")
     if path == "lists":
         monkeypatch.setattr("guha.engine.search.lists_pay", lambda *_: True)
+    elif path == "cubes":
+        monkeypatch.setattr("guha.engine.cubes.cubes_pay", lambda *_, **__: True)
     elif path == "merged":
         force_merging(monkeypatch)
     else:

@@ -14,6 +14,7 @@ from guha.report.text import plain
 
 _HEADINGS = {
     "4ft": "For four-fold tables (4ft, sd4ft, ac4ft)",
+    "means": "For the sums of a group (means)",
     "cf": "For histograms (cf, sdcf)",
     "kl": "For cross-tables (kl, sdkl)",
 }

@@ -4,16 +4,13 @@ import numpy as np
 
 from guha.confirm.confounders import ADJUST_FOR, Confounders
 from guha.confirm.method import SECOND_TEST, Evidence, for_second_test, guarantee
-from guha.confirm.stratified import stratified_log_p
 from guha.data.cases import Cases
 from guha.engine.threads import Runner
 from guha.errors import TaskError
+from guha.procedures.grouping import GroupProcedure
 from guha.procedures.procedure import Procedure
-from guha.rules.counting import four_folds_by_group
-from guha.rules.effects import adjusted_effects
 from guha.rules.findings import Findings
-from guha.rules.significance import oriented
-from guha.rules.table import Column, Rules, take_cedents
+from guha.rules.table import Column, Rules
 from guha.tables import Floats
 from guha.task.confirm import FAVOUR, Confirm
 
@@ -42,8 +39,10 @@ class Holdout:
     search_share = 1.0
 
     def __init__(self, procedure: Procedure, settings: Confirm, held_out: Cases) -> None:
-        if settings.adjust_for and not procedure.association:
-            raise TaskError("only 4ft rules have a stratified test. Remove this key.", at=ADJUST_FOR)
+        if settings.adjust_for and not isinstance(procedure, GroupProcedure):
+            raise TaskError(
+                "only 4ft and means rules have a stratified test. Remove this key.", at=ADJUST_FOR
+            )
         self._procedure, self._settings, self._held_out = procedure, settings, held_out
         self.confounders = Confounders(procedure, settings, held_out)
 
@@ -74,13 +73,13 @@ class Holdout:
         return log_p
 
     def _within_strata(self, rules: Rules, runner: Runner) -> dict[str, Column]:
-        assert self._procedure.association
-        signs, pieces = self._procedure.association.signs(rules.four_folds()), []
+        assert isinstance(self._procedure, GroupProcedure)
+        pieces = []
         groups = [self._procedure.matrix_of(stratum).as_complete() for stratum in self.confounders.strata]
         for which in np.array_split(np.arange(len(rules)), 1 + len(rules) * len(groups) // _TABLES_AT_ONCE):
-            strata = four_folds_by_group(groups, take_cedents(rules.cedents, which), runner.check_time)
-            log_p = stratified_log_p(oriented(strata, signs[which]))
-            pieces.append({"log_p": log_p, **adjusted_effects(strata, self._settings.alpha)})
+            pieces.append(
+                self._procedure.adjusted(groups, rules.take(which), self._settings.alpha, runner.check_time)
+            )
         return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
 
     def _weights(self, findings: Findings) -> tuple[Floats, str]:

@@ -122,6 +122,10 @@ class CasesCatalog(Catalog):
     def whole(self) -> Catalog:
         return self._part.whole
 
+    @property
+    def origins(self) -> NDArray[np.intp]:
+        return self._part.rows
+
     def spec_of(self, attribute: Attribute) -> AttributeSpec:
         return self._part.whole.spec_of(attribute)
 

@@ -8,6 +8,7 @@ from threading import Lock
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute, Categories
 from guha.data.bits import Codes, Words, unpack, word_count
@@ -57,6 +58,11 @@ class Catalog:
     def whole(self) -> "Catalog":
         """That of all the table's cases, where this one has only some."""
         return self
+
+    @property
+    def origins(self) -> NDArray[np.intp] | slice:
+        """The places of its rows in the whole table."""
+        return slice(None)
 
     def notify(self, *notices: str) -> None:
         """Each notice is given once, however many columns or cedents lead to it."""

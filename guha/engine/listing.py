@@ -30,6 +30,15 @@ class Listed(NamedTuple):
     def at(self, positions: Ids) -> Cedents:
         return Cedents(self.cedents.space, self.cedents.shared, positions)
 
+    def with_candidates(self, batch: Candidates, walked: CedentSpace, targets: Cedents) -> dict[str, Cedents]:
+        """The cedents of each candidate by role, where these ones were the search's contexts."""
+        sides = (
+            Cedents.of(walked, batch.cedents[batch.nodes]),
+            targets.take(batch.targets % len(targets)),
+            self.at(batch.contexts[batch.nodes]),
+        )
+        return {side.role.name: side for side in sides}
+
     def as_scope(self) -> Scope:
         if not self.cedents.space.most and len(self.cedents):
             return Scope.whole(self.matrix)

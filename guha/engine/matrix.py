@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
 from guha.data.bits import Words, all_rows, word_count
-from guha.engine.layout import ALL, NOTHING, Grammar, Ints, LiteralRecord, PartRecord, Records, Term
+from guha.engine.layout import ALL, NOTHING, Floats, Grammar, Ints, LiteralRecord, PartRecord, Records, Term
 from guha.language.cedent import CedentSpace, Literal
 from guha.language.clashes import attribute_keys
 from guha.tables import Counts
@@ -29,7 +29,9 @@ class BitMatrix:
         rows: int,
         missing: str,
         frequencies: Counts | None = None,
+        origins: NDArray[np.intp] | slice = slice(None),
     ) -> None:
+        self._origins = origins  # its rows' places in the whole table
         self.first: dict[Attribute, int] = {}  # the string of the attribute's first category
         self.unknown: dict[Attribute, int] = {}
         self._with_gap_string: set[Attribute] = set()  # under `ignore` too, for the literal `x(unknown)`
@@ -54,17 +56,34 @@ class BitMatrix:
     def set_rows(self, strings: Ints, frequencies: Counts | None) -> None:
         unweighted = strings, np.zeros(strings.shape[1], np.int64)
         self.bit_strings, self.shifts = unweighted if frequencies is None else _spread(strings, frequencies)
+        self._frequencies = frequencies
         self.words: int = self.bit_strings.shape[1]
         self.is_weighted = bool(self.shifts.any())
         self.margins = self.count(self.bit_strings)
         # The number of bits in each string, whatever the frequencies.
         self.sizes = _bits(self.bit_strings).sum(axis=1, dtype=np.int64) if self.is_weighted else self.margins
 
+    def by_bit(self, values: Floats) -> Floats:
+        """A value for each row of the whole table as one for each bit of a string. Padding gets NaN."""
+        values = values[self._origins]
+        runs = [values] if self._frequencies is None else [values[rows] for rows in _runs(self._frequencies)]
+        return np.concatenate([np.append(run, np.full(-len(run) % 64, np.nan)) for run in runs])
+
+    def cases_by_bit(self, string: Ints) -> Ints:
+        """For each bit, the number of cases that it stands for, or 0 if it is not in the string."""
+        cases: Ints = unpack_flags(string).reshape(-1, 64) << self.shifts[:, None]
+        return cases.ravel()
+
     def as_complete(self) -> Self:
         """The same rows, read under `missing: complete`."""
         complete = copy(self)
         complete.is_complete = True
         return complete
+
+    def strings_of(self, attribute: Attribute) -> range:
+        """Those of its categories, and then that of its gaps, if it has any."""
+        first = self.first[attribute]
+        return range(first, first + len(attribute.labels) + (attribute in self._with_gap_string))
 
     def with_gaps(self, *spaces: CedentSpace) -> list[Attribute]:
         """The attributes of some spaces that are unknown in some row."""
@@ -77,11 +96,12 @@ class BitMatrix:
         counts: Counts = bits @ (1 << self.shifts) if self.is_weighted else bits.sum(axis=-1, dtype=np.int64)
         return counts
 
-    def supports(self, grammar: Grammar, *, possibly: bool) -> Ints:
-        """By id, the number of cases in which each literal is surely, or possibly, true."""
+    def supports(self, grammar: Grammar, *, possibly: bool, within: Ints | None = None) -> Ints:
+        """By id, in how many cases, of all or of one string, each literal is surely or possibly true."""
+        margins = self.margins if within is None else self.count(self.bit_strings & within)
         literals, terms, _ = grammar
         signs = terms["possibly" if possibly else "surely"]
-        return np.add.reduceat(self.margins[terms["string"]] * signs, literals["first_term"])
+        return np.add.reduceat(margins[terms["string"]] * signs, literals["first_term"])
 
     def grammar(self, *spaces: CedentSpace) -> Grammar:
         """A space with its literals in declared order, so that a literal's position is its id.
@@ -173,10 +193,19 @@ def pack_flags(flags: NDArray[np.bool_ | np.uint8]) -> Ints:
     return packed.view(np.int64)
 
 
-def _spread(strings: Ints, frequencies: Counts) -> tuple[Ints, Ints]:
+def unpack_flags(string: Ints) -> NDArray[np.uint8]:
+    return np.unpackbits(np.ascontiguousarray(string).view(np.uint8), bitorder="little")
+
+
+def _runs(frequencies: Counts) -> list[NDArray[np.intp]]:
+    """For each power of two, the rows whose frequency holds it."""
     powers = range(max(1, int(frequencies.max()).bit_length()))
-    runs, spread = [np.flatnonzero(frequencies >> power & 1) for power in powers], []
+    return [np.flatnonzero(frequencies >> power & 1) for power in powers]
+
+
+def _spread(strings: Ints, frequencies: Counts) -> tuple[Ints, Ints]:
+    runs, spread = _runs(frequencies), []
     for string in strings:
-        flags = np.unpackbits(string.view(np.uint8), bitorder="little")[None]
+        flags = unpack_flags(string)[None]
         spread.append(np.hstack([pack_flags(flags[:, rows]) for rows in runs]))
     return np.vstack(spread), np.repeat(np.arange(len(runs)), [-(-len(rows) // 64) for rows in runs])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from guha.engine.units import Cutter, Unit
 from guha.language.cedent import CedentSpace
 
 _CONTEXT_WORDS_AT_ONCE = 1 << 20
-_ROUNDING = 1e-9  # bounds are loosened by this much, so that they never decide a tie
+ROUNDING = 1e-9  # bounds are loosened by this much, so that they never decide a tie
 
 
 class Scope(NamedTuple):
@@ -52,18 +52,30 @@ class Threshold:
     Each value that it has had is valid to the end. So any thread may set it, and a walk may see it late.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, rises: bool = True) -> None:
         self.bounds = Bounds()
+        self.rises = rises  # if so, candidates may come in any order
+
+    def at(self, target: int) -> Bounds:
+        """The bounds for one target, which may be higher than those for all."""
+        return self.bounds
 
     def rise_to(self, bounds: Bounds) -> None:
         if bounds != self.bounds:  # each new object makes the walks read it again
             self.bounds = bounds
 
 
+class Counter(Protocol):
+    """Works through the units of a search, in one thread."""
+
+    @property
+    def verified(self) -> int: ...
+
+    def walk(self, unit: Unit, checkpoint: Callable[[], None]) -> Iterator[Candidates]: ...
+
+
 @dataclass
 class Search:
-    """A node's candidates always come in one batch."""
-
     matrix: BitMatrix
     space: CedentSpace
     pooled: PooledTargets
@@ -90,6 +102,14 @@ class Search:
     @property
     def targets(self) -> Targets:
         return self.pooled.targets
+
+    @property
+    def batches_whole_nodes(self) -> bool:
+        """Whether a node's candidates always come in one batch."""
+        return True
+
+    def new_counter(self, threshold: Threshold) -> Counter:
+        return Walker(self, threshold)
 
     def _by_row(self) -> tuple[Ints, Ids]:
         # Disjunctions return to the context's frame, and only the matrix knows its strings' sizes.
@@ -186,12 +206,12 @@ class Walker:
     def _set_bounds(self, bounds: Bounds) -> None:
         cursor, rows = self._cursor, float(self._search.matrix.margins[ALL])
         for name in ("least_a", "least_rows"):
-            cursor[name] = np.ceil(np.clip(getattr(bounds, name) * (1 - _ROUNDING), 0, rows + 1))
+            cursor[name] = np.ceil(np.clip(getattr(bounds, name) * (1 - ROUNDING), 0, rows + 1))
         for name in ("least_support", "least_confidence", "least_lift", "least_chi_square"):
-            cursor[name] = np.clip(getattr(bounds, name) * (1 - _ROUNDING), 0, rows + 1)
-        cursor["most_lift"] = min(bounds.most_lift * (1 + _ROUNDING), rows + 1)  # no lift is larger than n
+            cursor[name] = np.clip(getattr(bounds, name) * (1 - ROUNDING), 0, rows + 1)
+        cursor["most_lift"] = min(bounds.most_lift * (1 + ROUNDING), rows + 1)  # no lift is larger than n
         self._linear = np.array(bounds.linear, np.float64).reshape(-1, 5)
-        self._linear[:, 4] -= _ROUNDING * rows * np.abs(self._linear[:, :4]).sum(axis=1)
+        self._linear[:, 4] -= ROUNDING * rows * np.abs(self._linear[:, :4]).sum(axis=1)
 
     def _grow_arena(self) -> None:
         used, arena = self._stack.frames["end"].max(), aligned_words(2 * len(self._stack.arena))

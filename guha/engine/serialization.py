@@ -105,7 +105,7 @@ def _unpack(content: bytes) -> tuple[LocalWorker[Any], dict[int, tuple[int, obje
     unpickler = _unpickler(content, fetch)
     (search, judge), common = unpickler.load(), unpickler.load()
     return (
-        LocalWorker(search, judge, Threshold()),
+        LocalWorker(search, judge, Threshold(rises=False)),
         {id(thing): (place, thing) for place, thing in enumerate(common)},
     )
 

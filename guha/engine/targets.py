@@ -1,11 +1,12 @@
 """Making a search's targets. Those that are more than one category get bit strings of their own."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from guha.engine.layout import ALL, NOTHING, Ints, Targets
-from guha.engine.matrix import BitMatrix
+from guha.engine.layout import ALL, NOTHING, Floats, Ints, Targets
+from guha.engine.matrix import BitMatrix, pack_flags
 
 # Many targets are searched in several passes, so that frames stay of a moderate size.
 _TARGETS_IN_A_PASS = 64, 2048
@@ -46,3 +47,14 @@ class TargetBuilder:
 def targets_in_a_pass(matrix: BitMatrix, words: int) -> int:
     """How many targets with strings of their own fit in about so many words."""
     return int(np.clip(words // max(1, matrix.words), *_TARGETS_IN_A_PASS))
+
+
+def with_a_value(matrix: BitMatrix, values: Sequence[Floats]) -> Ints:
+    """For numbers by bit, the strings of the rows that have one."""
+    return pack_flags(np.array([~np.isnan(each) for each in values])) & matrix.bit_strings[ALL]
+
+
+def numeric_targets(matrix: BitMatrix, values: Sequence[Floats], attribute_keys: Ints) -> PooledTargets:
+    builder, known = TargetBuilder(matrix), with_a_value(matrix, values)
+    true = builder.add(known)
+    return builder.build(true, builder.add_unknown(known ^ matrix.bit_strings[ALL]), attribute_keys)

@@ -55,7 +55,7 @@ class Runner:
         """
         if len(search.targets.true) == 0 or len(search.scope.rows) == 0:
             return []
-        opened = self._workers(search, judge, threshold or Threshold())
+        opened = self._workers(search, judge, threshold or Threshold(rises=False))
         with opened as workers, ThreadPoolExecutor(workers.size) as pool:
             job = _Job(search, workers, keep, self.check_time)
             try:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from guha.engine.search import Candidates, Search, Threshold, Walker
+from guha.engine.search import Candidates, Search, Threshold
 from guha.engine.units import Unit
 
 Judged = TypeVar("Judged", covariant=True)
@@ -29,11 +29,11 @@ class WorkerPool(NamedTuple, Generic[Judged]):
 
 class LocalWorker(Generic[Judged]):
     def __init__(self, search: Search, judge: Callable[[Candidates], Judged], threshold: Threshold) -> None:
-        self.threshold, self._walker, self._judge = threshold, Walker(search, threshold), judge
+        self.threshold, self._counter, self._judge = threshold, search.new_counter(threshold), judge
 
     @property
     def verified(self) -> int:
-        return self._walker.verified
+        return self._counter.verified
 
     def do(self, unit: Unit, checkpoint: Checkpoint) -> Iterator[Judged]:
-        return map(self._judge, self._walker.walk(unit, checkpoint))
+        return map(self._judge, self._counter.walk(unit, checkpoint))

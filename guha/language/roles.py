@@ -33,3 +33,4 @@ class Role:
 ANTECEDENT = Role("antecedent", Use.ANTECEDENT, length=(1, 3), covers=True)
 SUCCEDENT = Role("succedent", Use.SUCCEDENT)
 CONDITION = Role("condition", Use.WITHIN, length=(0, 1), covers=True)
+TARGET = Role("target", Use.AXIS)

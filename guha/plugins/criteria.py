@@ -13,13 +13,18 @@ from guha.completions.nine_fold import CELLS, NineFold
 from guha.completions.verdicts import MODES, Optimistic, Secured
 from guha.plugins.criterion import BoundMeasure, Criterion
 from guha.plugins.quantifier import Direction
-from guha.tables import Flags, Floats, FourFold, Tables
+from guha.tables import Flags, Floats, FourFold, Sums, Tables
 
 # Batches of this size keep a calculation's temporary arrays in the processor's cache.
 _TABLES_AT_ONCE = 16384
 # Columns that a measure must not take over.
 _TAKEN = {*CELLS, "confidence", "lift", "antecedent", "succedent", "condition", "histogram", "rest", "table"}
-_TAKEN |= {"p_adjusted", "confirmed"}
+_TAKEN |= {"p_adjusted", "confirmed", "twins"}
+# The measures that every rule with such a table has.
+_USUAL: dict[type, tuple[str, ...]] = {
+    FourFold: ("confidence", "lift"),
+    Sums: ("mean", "deviation", "overall_mean", "rest_mean", "share_of_total", "rest_deviation"),
+}
 
 
 class Criteria:
@@ -82,7 +87,7 @@ class Criteria:
 
     def _measures(self, tables: Tables | NineFold) -> dict[str, Floats]:
         known = tables.known if isinstance(tables, NineFold) else tables
-        columns = {"confidence": known.confidence, "lift": known.lift} if isinstance(known, FourFold) else {}
+        columns = {name: getattr(known, name) for name in _USUAL.get(type(known), ())}
         for measure, name in self._names.items():
             if name not in columns and name not in tuple(CELLS):
                 columns[name] = measure(known)

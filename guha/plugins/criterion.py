@@ -31,6 +31,7 @@ class BoundMeasure:
     at: KeyPath
     bounds: Callable[..., Bounds] | None = None
     absolute: bool = False
+    optimistic: Function | None = None
 
     @classmethod
     def of(
@@ -41,11 +42,24 @@ class BoundMeasure:
         absolute = measure.absolute
         if callable(absolute):
             absolute = Caller(quantifier.name, at).call(absolute, _asked(absolute, arguments))
-        return cls(quantifier, measure.name, measure.function, higher, needed, at, bounds, bool(absolute))
+        estimate = measure.optimistic
+        estimate = estimate and partial(estimate, **_asked(estimate, arguments, skipped=1))
+        return cls(
+            quantifier, measure.name, measure.function, higher, needed, at, bounds, bool(absolute), estimate
+        )
 
     def __call__(self, tables: Tables) -> Floats:
         function = self.function or attrgetter(self.name)
         return Caller(self.quantifier.name, self.at).floats(function, self.arguments, tables)
+
+    def scores(self, tables: Tables, *, optimistic: bool = False) -> Floats:
+        """The measure or its estimate, such that higher is better. An undefined estimate is the best."""
+        if optimistic and self.optimistic:
+            values = Caller(self.quantifier.name, self.at).floats(self.optimistic, {}, tables)
+        else:
+            values = self(tables)
+        values = (abs(values) if self.absolute else values) * (1 if self.higher_is_better else -1)
+        return np.where(np.isnan(values), np.inf if optimistic else -np.inf, values)
 
     def bounds_at(self, value: float) -> Bounds:
         """What every table satisfies whose measure is `value` or better."""

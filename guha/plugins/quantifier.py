@@ -34,6 +34,8 @@ class Measure:
 
     Without a function, `name` is a property of the tables, such as `confidence`. `bounds` takes a value
     and any parameters, and says what a table with so good a measure satisfies; `select.top` prunes by it.
+    `optimistic` takes four-fold tables with b = 0, and is at least as good as the measure of any table with
+    no more a, no less c and no more b + d; `select.top` then cuts the branches that have too small an a.
     With `absolute` the column keeps its sign, but rules are ranked and compared by its size.
     """
 
@@ -42,6 +44,7 @@ class Measure:
     higher_is_better: bool | Callable[..., bool] = True
     bounds: Callable[..., Bounds] | None = None
     absolute: bool | Callable[..., bool] = False
+    optimistic: Function | None = None
 
 
 class Declarations(TypedDict, total=False):
@@ -136,7 +139,7 @@ class Quantifier:
         if self.table not in TABLE_KINDS:
             raise PluginError(
                 f"The first parameter of quantifier {self.name!r} gets the tables; "
-                "annotate it as guha.FourFold, guha.Histogram or guha.CrossTable."
+                "annotate it as guha.FourFold, guha.Sums, guha.Histogram or guha.CrossTable."
             )
         self.parameters = tuple(read_parameter(declared, hints, self.name) for declared in signature[1:])
 
@@ -150,6 +153,12 @@ class Quantifier:
             self._note_function("higher_is_better", measure.higher_is_better)
             self._note_function("absolute", measure.absolute)
             self._note_function("measure's bounds", measure.bounds, skipped=1)
+            self._note_function("optimistic", measure.optimistic, skipped=1)
+            if measure.optimistic and self.table is not FourFold:
+                raise PluginError(
+                    f"Quantifier {self.name!r} judges no four-fold tables, so give its measure "
+                    "`bounds` in place of `optimistic`."
+                )
 
     def _check_measure(self, measure: object) -> None:
         if not isinstance(measure, Measure) or not isinstance(measure.name, str):

@@ -14,7 +14,7 @@ from guha.plugins.criterion import Comparison, Criterion
 from guha.plugins.quantifier import Quantifier
 from guha.plugins.sources import Offer, file_offers, installed_offers
 from guha.plugins.trial import Trial
-from guha.tables import TABLE_KINDS, FourFold, Tables
+from guha.tables import TABLE_KINDS, FourFold, Sums, Tables
 
 Plugin = Quantifier | str | PathLike[str]
 
@@ -26,7 +26,7 @@ class QuantifierEntry:
     """What is listed about a quantifier, as text."""
 
     name: str
-    kind: str  # of table: 4ft, cf or kl
+    kind: str  # of table: 4ft, means, cf or kl
     summary: str
     formula: str
     parameters: tuple[str, ...]
@@ -152,10 +152,13 @@ class Registry:
 
 def _try_declarations(criterion: Criterion, rows: int) -> None:
     """A quick trial, since a wrong bound or class would lose rules or invent them without a sign."""
+    measure = criterion.measure
     declares = (
-        criterion.classes or criterion.bounds != Bounds() or (criterion.measure and criterion.measure.bounds)
+        criterion.classes
+        or criterion.bounds != Bounds()
+        or (measure and (measure.bounds or measure.optimistic))
     )
-    if criterion.quantifier.table is not FourFold or not declares:
+    if criterion.quantifier.table not in (FourFold, Sums) or not declares:
         return
     fault = None
     with suppress(PluginError):  # it may fail on made-up tables that the task never meets

@@ -10,11 +10,13 @@ import numpy as np
 from guha.bounds import Bounds
 from guha.completions.classes import QuantifierClass
 from guha.plugins.criterion import BoundMeasure, Criterion
-from guha.tables import CrossTable, Flags, Floats, FourFold, Histogram, Tables
+from guha.tables import CrossTable, Flags, Floats, FourFold, Histogram, Sums, Tables
 
 _ALL_UP_TO = 8  # rows; every pair of four-fold tables this small is tried
 _ROUNDING = 1e-12  # relative; bounds may be off by this much
 _STEPS = np.array(list(product((-1, 0, 1), repeat=4)))
+# Sums are tried on a group and a rest that each have some rows of these values.
+_VALUES = np.array([-1.0, 2.0, 50.0])
 
 # Marks the cases that break a declaration. A case is a row of counts: one table, or two side by side.
 Breaks = Callable[[Floats], Flags]
@@ -29,7 +31,7 @@ class Trial:
         self._criterion, self._count, self._labels = criterion, count, labels
         self._random = np.random.default_rng(seed)
         self._kind = criterion.quantifier.table
-        width = {FourFold: 4, Histogram: len(labels), CrossTable: 6}[self._kind]
+        width = {FourFold: 4, Histogram: len(labels), CrossTable: 6, Sums: 6}[self._kind]
         self._small = _small_tables(width, _ALL_UP_TO if width <= 4 else 3)
         self._counts = np.concatenate([self._small, _random_tables(count, width, most_rows, self._random)])
         self._accepted = self._verdict(self._counts)
@@ -45,9 +47,12 @@ class Trial:
         if self._kind is FourFold and criterion.classes:
             pairs = self._telling_pairs()
             yield from (self._class_fault(law, pairs) for law in criterion.classes)
-        yield from map(self._measure_fault, filter(None, (criterion.measure, *criterion.extra_measures)))
+        for measure in filter(None, (criterion.measure, *criterion.extra_measures)):
+            yield from (self._measure_fault(measure), self._estimate_fault(measure))
 
     def _tables(self, counts: Floats) -> Tables:
+        if self._kind is Sums:
+            return Sums(*_moments(counts[:, :3]), *_moments(counts[:, 3:]))
         if self._kind is Histogram:
             return Histogram(counts, np.arange(1, len(self._labels) + 1) * 100, self._labels)
         return CrossTable(counts.reshape(-1, 2, 3)) if self._kind is CrossTable else FourFold(*counts.T)
@@ -70,17 +75,43 @@ class Trial:
 
     def _measure_fault(self, measure: BoundMeasure) -> str | None:
         values = measure(self._tables(self._counts))
+        values = abs(values) if measure.absolute else values
         if not measure.bounds or not len(finite := values[np.isfinite(values)]):
             return None
         sign = 1 if measure.higher_is_better else -1
         for value in np.quantile(finite, np.linspace(0, 1, 12), method="nearest").tolist():
 
             def reaches(counts: Floats, value: float = value) -> Flags:
-                return sign * measure(self._tables(counts)) >= sign * value
+                return measure.scores(self._tables(counts)) >= sign * value
 
             if found := self._outside(measure.bounds_at(value), reaches):
                 return f"has {measure.name} {value:g} or better on {found}"
         return None
+
+    def _estimate_fault(self, measure: BoundMeasure) -> str | None:
+        if not measure.optimistic:
+            return None
+
+        def breaks(pairs: Floats) -> Flags:
+            best, other = FourFold(*pairs[:, :4].T), FourFold(*pairs[:, 4:].T)
+            is_covered = (best.b == 0) & (other.a <= best.a) & (other.c >= best.c) & (other.l <= best.d)
+            estimate = measure.scores(best, optimistic=True)
+            return is_covered & (
+                measure.scores(other) > estimate + 1e3 * _ROUNDING * np.nan_to_num(abs(estimate))
+            )
+
+        a, b, c, d = self._counts.T
+        moves = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (a, c // 2, 0), (c, c, 0), (0, 0, 9 * d)]
+        bests = [
+            np.stack([a + more, 0 * b, np.maximum(c - fewer, 0), b + d + rest], axis=1)
+            for more, fewer, rest in moves
+        ]
+        if (
+            case := _smallest(np.vstack([np.hstack([best, self._counts]) for best in bests]), breaks)
+        ) is None:
+            return None
+        best, other = self._format(case[:4]), self._format(case[4:])
+        return f"has a better {measure.name} on {other} than its optimistic estimate on {best}"
 
     def _outside(self, bounds: Bounds, wanted: Breaks) -> str | None:
         """The smallest wanted table that is outside the bounds, in words."""
@@ -134,7 +165,15 @@ class Trial:
         whole = counts.astype(np.int64)
         if self._kind is FourFold:
             return f"(a, b, c, d) = {tuple(whole.tolist())}"
+        if self._kind is Sums:
+            group, rest = whole.reshape(2, 3).tolist()
+            return f"a group with {group} and a rest with {rest} rows of the values {_VALUES.tolist()}"
         return str((whole.reshape(2, 3) if self._kind is CrossTable else whole).tolist())
+
+
+def _moments(counts: Floats) -> tuple[Floats, Floats, Floats]:
+    n, total = counts.sum(axis=1), counts @ _VALUES
+    return n, total, (counts * (_VALUES - (total / np.maximum(n, 1))[:, None]) ** 2).sum(axis=1)
 
 
 @cache
@@ -175,6 +214,14 @@ def _broken_bounds(bounds: Bounds, t: Tables) -> dict[str, Flags]:
     """For each bound, as text, the tables that break it."""
     sides: dict[str, tuple[Floats, Floats | float]] = {"least_rows": (t.n, bounds.least_rows)}
     linear = {}
+    if isinstance(t, Sums):
+        difference = t.mean - t.overall_mean
+        lift = t.mean / np.where(t.overall_mean > 0, t.overall_mean, np.nan)
+        for name, values in (("mean", t.mean), ("mean_lift", lift), ("difference", difference)):
+            sides[f"least_{name}"] = values, getattr(bounds, f"least_{name}")
+            sides[f"most_{name}"] = -values, -getattr(bounds, f"most_{name}")
+        sides["least_impact"] = np.sqrt(t.n) * abs(difference), bounds.least_impact
+        sides["least_excess"] = t.n * abs(difference), bounds.least_excess
     if isinstance(t, FourFold):
         sides |= {
             "least_a": (t.a, bounds.least_a),
@@ -189,6 +236,6 @@ def _broken_bounds(bounds: Bounds, t: Tables) -> dict[str, Flags]:
             rounding = _ROUNDING * (abs(terms).sum(axis=0) + abs(row[4]))
             linear[f"linear={row}"] = terms.sum(axis=0) < row[4] - rounding
     return linear | {
-        f"{name}={getattr(bounds, name):g}": have < needed * (1 - _ROUNDING)
+        f"{name}={getattr(bounds, name):g}": have < needed * (1 - np.sign(needed) * _ROUNDING)
         for name, (have, needed) in sides.items()
     }

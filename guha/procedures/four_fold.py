@@ -1,32 +1,45 @@
 """The procedure 4ft: rules between an antecedent and a succedent, under a condition."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from guha.bounds import Bounds
 from guha.completions.nine_fold import NineFold
 from guha.engine import layout
-from guha.engine.layout import Ids
+from guha.engine.cube_search import quickest_search
+from guha.engine.evaluation import truth
+from guha.engine.layout import Ids, Ints
 from guha.engine.listing import Listed, list_cedents
-from guha.engine.matrix import BitMatrix
+from guha.engine.matrix import BitMatrix, unpack_flags
 from guha.engine.merging import merge_equal_rows
-from guha.engine.search import Candidates, Search
+from guha.engine.search import Candidates
 from guha.engine.threads import Runner
 from guha.language.cedent import Cedents
 from guha.language.roles import ANTECEDENT, CONDITION, SUCCEDENT
 from guha.plugins.criteria import Criteria
+from guha.plugins.quantifier import Direction
 from guha.plugins.registry import Registry
-from guha.procedures.procedure import Columns, Procedure, SearchPass
-from guha.rules.counting import CheckTime, four_folds, nine_folds_of_unknown_condition
-from guha.rules.effects import effects
+from guha.procedures.grouping import GroupProcedure
+from guha.procedures.optimistic import OptimisticEstimate
+from guha.procedures.procedure import Columns, SearchPass
+from guha.rules.counting import (
+    CheckTime,
+    FourFoldCounter,
+    four_folds,
+    four_folds_by_group,
+    nine_folds_of_unknown_condition,
+)
+from guha.rules.effects import adjusted_effects, effects
 from guha.rules.findings import Ranking
 from guha.rules.order import Floor, Order
-from guha.rules.significance import fisher_log_p
-from guha.rules.table import CedentsByRole, Rules
-from guha.tables import Floats, FourFold
+from guha.rules.significance import fisher_log_p, oriented
+from guha.rules.stratified import stratified_log_p
+from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
+from guha.tables import Floats, FourFold, Sums
 from guha.task.schema import FourFoldTask
 
 _MODES = {"secured": layout.SECURED, "optimistic": layout.OPTIMISTIC}
@@ -34,13 +47,13 @@ _MODES = {"secured": layout.SECURED, "optimistic": layout.OPTIMISTIC}
 _NINE_FOLD = np.array([[0, 4, 1], [5, 8, 6], [2, 7, 3]])
 
 
-class FourFoldProcedure(Procedure):
+class FourFoldProcedure(GroupProcedure):
     roles = ANTECEDENT, SUCCEDENT, CONDITION
+    outcome = SUCCEDENT
     mirrored = ANTECEDENT, SUCCEDENT
     test = "Fisher's one-sided exact test"
 
     task: FourFoldTask
-    criteria: Criteria
 
     def _fit(self, registry: Registry) -> None:
         self.criteria = registry.criteria(self.task.quantifiers, missing=self.task.missing, rows=self.rows)
@@ -75,9 +88,12 @@ class FourFoldProcedure(Procedure):
         )
         scope, total = conditions.as_scope(), len(succedents.cedents)
         for some, targets in succedents.as_targets():
-            search = Search(matrix, self.spaces["antecedent"], targets, scope, bounds, self._mode)
+            search = quickest_search(
+                matrix, self.spaces["antecedent"], targets, scope, bounds, runner, self._mode
+            )
             judge = _FourFoldJudge(self, conditions, succedents, some.start)
-            yield SearchPass(search, judge, (some.start / total, some.stop / total), len(some) == total)
+            has_all_targets = len(some) == total and search.batches_whole_nodes
+            yield SearchPass(search, judge, (some.start / total, some.stop / total), has_all_targets)
 
     def no_rules(self) -> Rules:
         tables = FourFold(*np.empty((4, 0))) if self._mode == layout.DELETE else NineFold(np.empty((3, 3, 0)))
@@ -96,6 +112,61 @@ class FourFoldProcedure(Procedure):
 
     def effects(self, held_out: Rules, alpha: float) -> Columns:
         return effects(held_out.four_folds(), alpha)
+
+    @property
+    def direction(self) -> Direction:
+        return self.criteria.direction
+
+    def outcomes(self, runner: Runner) -> Cedents:
+        return list_cedents(
+            self.matrix, self.spaces["succedent"], self.criteria.bounds.least_a, runner
+        ).cedents
+
+    def values(self, matrix: BitMatrix, outcome: Cedents) -> Floats:
+        holds = truth(matrix, outcome)
+        return np.where(
+            unpack_flags(holds.unknown[0]), np.nan, unpack_flags(holds.sure[0]).astype(np.float64)
+        )
+
+    def true_rules(self, cedents: CedentsByRole) -> tuple[Positions, Rules]:
+        tables = four_folds(self.matrix, cedents)
+        true = np.flatnonzero(self.criteria.verdict(tables))
+        return true, self.rules_of(take_cedents(cedents, true), tables.take(true))
+
+    def signs(self, rules: Rules) -> Ints:
+        return self.criteria.signs(rules.four_folds()).astype(np.int64)
+
+    def sums(self, rules: Rules) -> Sums:
+        t = rules.four_folds()
+        return Sums(t.r, t.a, t.a * t.b / np.maximum(t.r, 1), t.s, t.c, t.c * t.d / np.maximum(t.s, 1))
+
+    def log_p_within(self, strata: Sums, signs: ArrayLike) -> Floats:
+        cells = np.array(
+            [strata.total, strata.n - strata.total, strata.rest_total, strata.rest_n - strata.rest_total]
+        )
+        if len(strata) == 1:
+            return fisher_log_p(FourFold(*cells[:, 0]), signs)
+        return stratified_log_p(oriented(FourFold(*cells), signs))
+
+    def adjusted(
+        self, strata: Sequence[BitMatrix], rules: Rules, alpha: float, check_time: CheckTime
+    ) -> Columns:
+        tables = four_folds_by_group(strata, rules.cedents, check_time)
+        return {
+            "log_p": stratified_log_p(oriented(tables, self.signs(rules))),
+            **adjusted_effects(tables, alpha),
+        }
+
+    def count_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
+        a, b = counter.count(keys, cells=2)
+        return np.array([a, b, FourFold(a, b, a, b).confidence])
+
+    def lifts_of_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
+        return FourFold(*counter.count(keys)).lift
+
+    @cached_property
+    def _estimate(self) -> OptimisticEstimate:
+        return OptimisticEstimate(self.matrix, self.spaces)
 
     @cached_property
     def counts_unknown_conditions(self) -> bool:
@@ -131,6 +202,8 @@ class FourFoldProcedure(Procedure):
         for member, name in self.criteria.columns.items():
             if name == column and member.measure and member.measure.higher_is_better == higher:
                 bounds &= member.measure.bounds_at(value)
+                if member.measure.optimistic and self._mode == layout.DELETE:
+                    bounds &= Bounds(least_a=self._estimate.least_a(member.measure, floor.score))
         # Otherwise the walk bounds a completed table, whose a alone is no less than that of the ranked one.
         return bounds if self._mode == layout.DELETE else Bounds(least_a=bounds.least_a)
 

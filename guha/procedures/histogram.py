@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from guha.language.roles import CONDITION
+from guha.language.roles import CONDITION, TARGET
 from guha.procedures import contrasts
 from guha.procedures.procedure import Columns
-from guha.procedures.tabulation.grids import TARGET, Histograms
+from guha.procedures.tabulation.grids import Histograms
 from guha.procedures.tabulation.one_table import OneTableProcedure
 from guha.rules.table import Column, Rules
 from guha.tables import Floats, Histogram, Tables

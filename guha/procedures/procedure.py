@@ -156,12 +156,22 @@ class Procedure(ABC):
     def matrix(self) -> BitMatrix:
         table = self.catalog.table
         return BitMatrix(
-            self.attributes, self.catalog.bit_strings, table.height, self.task.missing, table.frequencies
+            self.attributes,
+            self.catalog.bit_strings,
+            table.height,
+            self.task.missing,
+            table.frequencies,
+            self.catalog.origins,
         )
 
     def matrix_of(self, cases: Cases) -> BitMatrix:
         return BitMatrix(
-            self.attributes, cases.bit_strings, len(cases.rows), self.task.missing, cases.frequencies
+            self.attributes,
+            cases.bit_strings,
+            len(cases.rows),
+            self.task.missing,
+            cases.frequencies,
+            cases.rows,
         )
 
     def waived(self, floors: Mapping[Member, float]) -> Self:

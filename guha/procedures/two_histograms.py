@@ -1,8 +1,8 @@
 """The procedure SDCF: a target's histograms in two sets of rows."""
 
-from guha.language.roles import CONDITION
+from guha.language.roles import CONDITION, TARGET
 from guha.procedures import contrasts
-from guha.procedures.tabulation.grids import TARGET, Histograms
+from guha.procedures.tabulation.grids import Histograms
 from guha.procedures.tabulation.kind import TableKind
 from guha.procedures.tabulation.pairing import Pairing
 from guha.procedures.tabulation.sets import FIRST_SET, SECOND_SET, Sets

@@ -28,6 +28,8 @@ from guha.tables import FourFold
 CheckTime = Callable[[], None]  # raises when the task's time is up
 
 _WORDS_BETWEEN_CHECKS = 1 << 27
+# In the key of a `means` rule, the target takes the succedent's place.
+_IN_KEYS = {Use.SUCCEDENT: (Use.SUCCEDENT, Use.AXIS)}
 
 
 def no_time_limit() -> None:
@@ -132,7 +134,7 @@ class FourFoldCounter:
             if use is Use.KNOWN:
                 self.gap_columns = self._take_columns(_gap_width(matrix, spaces))
                 continue
-            for space in (space for space in spaces if space.role.use is use):
+            for space in (space for space in spaces if space.role.use in _IN_KEYS.get(use, (use,))):
                 self.columns[space.role.name] = self._take_columns(space.width)
                 self._spaces.append(space)
         self._stretches = KeyColumns(*starts[1:])

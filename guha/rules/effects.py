@@ -1,10 +1,10 @@
-"""Effect sizes of four-fold tables, with their intervals."""
+"""Effect sizes of four-fold tables and of sums, with their intervals."""
 
 from statistics import NormalDist
 
 import numpy as np
 
-from guha.tables import Floats, FourFold
+from guha.tables import Floats, FourFold, Sums
 
 
 def effects(tables: FourFold, alpha: float) -> dict[str, Floats]:
@@ -38,6 +38,32 @@ def adjusted_effects(strata: FourFold, alpha: float) -> dict[str, Floats]:
         ratio = above / below
         low, high = _log_normal(ratio, variance, _two_sided(alpha))
     return {"adjusted_odds_ratio": ratio, "adjusted_odds_ratio_low": low, "adjusted_odds_ratio_high": high}
+
+
+def differences(strata: Sums, alpha: float, name: str = "difference") -> dict[str, Floats]:
+    """The group's mean less the rest's, over sums [stratum, rule], with Welch's interval.
+
+    Strata are weighted as in a regression on the group and the strata. A side with one case takes its
+    stratum's variance.
+    """
+    from scipy.special import stdtrit
+
+    everyone = strata.n + strata.rest_n
+    with np.errstate(divide="ignore", invalid="ignore"):
+        weights = np.nan_to_num(strata.n * strata.rest_n / everyone)
+        weights /= weights.sum(axis=0)
+        gaps = np.nan_to_num(strata.mean - strata.rest_mean)
+        common = (strata.squares + strata.rest_squares + gaps**2 * strata.n * strata.rest_n / everyone) / (
+            everyone - 1
+        )
+        sizes, squares = np.array([strata.n, strata.rest_n]), np.array([strata.squares, strata.rest_squares])
+        parts = np.nan_to_num(
+            weights**2 * np.where(sizes > 1, squares / (sizes - 1), common) / sizes, posinf=0
+        )
+        variance = parts.sum(axis=(0, 1))
+        freedom = variance**2 / (parts**2 / np.maximum(sizes - 1, 1)).sum(axis=(0, 1))
+        estimate, margin = (weights * gaps).sum(axis=0), stdtrit(freedom, 1 - alpha / 2) * np.sqrt(variance)
+    return {name: estimate, f"{name}_low": estimate - margin, f"{name}_high": estimate + margin}
 
 
 def _two_sided(alpha: float) -> float:

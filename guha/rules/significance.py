@@ -1,10 +1,10 @@
-"""The test of a four-fold table that confirmation rests on."""
+"""The tests of a four-fold table and of a group's sums that confirmation rests on."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from guha.tables import Floats, FourFold
-from guha.tails import fisher_log_tail
+from guha.tables import Floats, FourFold, Sums
+from guha.tails import chi_square_log_tail, fisher_log_tail
 
 
 def oriented(tables: FourFold, signs: ArrayLike) -> FourFold:
@@ -17,3 +17,32 @@ def oriented(tables: FourFold, signs: ArrayLike) -> FourFold:
 def fisher_log_p(tables: FourFold, signs: ArrayLike) -> Floats:
     """ln p of Fisher's one-sided exact test, for more of the succedent (+1) or for less (−1)."""
     return fisher_log_tail(oriented(tables, signs))
+
+
+def excess(strata: Sums) -> Floats:
+    """For sums [stratum, rule]: how far each group's total is above what its strata's means would give."""
+    total: Floats = np.nan_to_num(strata.n * (strata.mean - strata.overall_mean)).sum(axis=0)
+    return total
+
+
+def standard_errors(strata: Sums) -> Floats:
+    """The excess over its standard error, by the larger of two variances.
+
+    One takes the spread to be the same on both sides, and fails where a group's is larger. The other takes
+    each side's own squares about the common mean, and fails where a few large values all miss the group.
+    """
+    everyone = np.maximum(strata.n + strata.rest_n, 2)
+    share, gap = strata.n / everyone, np.nan_to_num(strata.mean - strata.rest_mean)
+    inside = strata.squares + strata.n * ((1 - share) * gap) ** 2
+    outside = strata.rest_squares + strata.rest_n * (share * gap) ** 2
+    factor = (strata.n > 0) * (strata.rest_n > 0) * everyone / (everyone - 1)
+    pooled = (factor * share * (1 - share) * (inside + outside)).sum(axis=0)
+    own = (factor * ((1 - share) ** 2 * inside + share**2 * outside)).sum(axis=0)
+    variance = np.maximum(pooled, own)
+    return excess(strata) / np.sqrt(np.where(variance > 0, variance, np.inf))
+
+
+def score_log_p(strata: Sums, signs: ArrayLike) -> Floats:
+    """ln p of the score test for a higher mean (+1) or a lower one (−1). Against the sign, p is 1."""
+    errors = standard_errors(strata) * np.asarray(signs)
+    return np.where(errors > 0, chi_square_log_tail(errors**2, np.ones(len(errors))) - np.log(2), 0)

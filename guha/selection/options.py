@@ -1,29 +1,44 @@
 """A task's `select` section, fitted to its procedure."""
 
 import math
+from collections.abc import Callable
 
 from guha.errors import TaskError, suggest
 from guha.plugins.criterion import Comparison
 from guha.plugins.quantifier import Direction
 from guha.procedures.catalogue import PROCEDURES
+from guha.procedures.four_fold import FourFoldProcedure
+from guha.procedures.grouping import GroupProcedure
 from guha.procedures.procedure import Procedure
 from guha.rules.findings import Ranking
 from guha.rules.order import Order
 from guha.task.select import Select
 
+_CAN_DROP: dict[str, Callable[[type[Procedure]], object]] = {
+    "unproductive": lambda kind: issubclass(kind, GroupProcedure),
+    "implied": lambda kind: issubclass(kind, FourFoldProcedure),
+    "mirrored": lambda kind: kind.mirrored,
+}
+
 
 def _refuse_unfit_options(procedure: Procedure, select: Select) -> None:
     name, association = procedure.task.procedure, procedure.association
     for place, reason in enumerate(select.drop):
-        if not (procedure.mirrored if reason == "mirrored" else association):
-            mirrored = ", ".join(name for name, each in PROCEDURES.items() if each.mirrored)
-            owners = mirrored if reason == "mirrored" else "4ft"
+        owners = ", ".join(name for name, each in PROCEDURES.items() if _CAN_DROP[reason](each))
+        if not _CAN_DROP[reason](type(procedure)):
             raise TaskError(
                 f"`{reason}` applies to {owners} rules, not to {name}; remove it.",
                 at=("select", "drop", place),
             )
-    if select.diverse and not association:
-        raise TaskError(f"this applies to 4ft rules, not to {name}; remove it.", at=("select", "diverse"))
+    for key in ("diverse", "findings"):
+        if getattr(select, key) and not isinstance(procedure, GroupProcedure):
+            raise TaskError(
+                f"this applies to 4ft and means rules, not to {name}; remove it.", at=("select", key)
+            )
+    if select.findings and procedure.task.missing in ("secured", "optimistic"):
+        raise TaskError(
+            "findings are tested on complete cases; remove `missing`, or this.", at=("select", "findings")
+        )
     unsound = (
         [member.name for member in association.members if not member.implicational] if association else []
     )

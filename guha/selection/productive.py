@@ -1,6 +1,6 @@
 """Unproductive rules: those that a simpler or more general rule matches in strength.
 
-Strength is confidence, negated for a rule that claims less of its succedent than usual.
+Strength is the mean outcome, in 4ft the confidence. It is negated for a rule that claims less than usual.
 """
 
 import numpy as np
@@ -119,5 +119,5 @@ class _Comparisons:
 
     def _strengths(self, entries: Ints) -> Floats:
         """A rule that covers no row is the weakest."""
-        confidences = self._cache.confidences(entries)
-        return np.fmax(confidences if self._sign > 0 else -confidences, -np.inf)
+        means = self._cache.means(entries)
+        return np.fmax(means if self._sign > 0 else -means, -np.inf)

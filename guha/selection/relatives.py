@@ -1,4 +1,4 @@
-"""The relatives of 4ft rules: the simpler and the more general rules with which `select` compares them."""
+"""The relatives of rules: the simpler and the more general ones with which `select` compares them."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -10,15 +10,15 @@ from guha.engine.matrix import BitMatrix
 from guha.engine.numbering import Numbering
 from guha.errors import LimitError
 from guha.language.cedent import CedentSpace
+from guha.procedures.grouping import GroupProcedure
 from guha.procedures.procedure import Procedure
 from guha.rules.counting import CheckTime, FourFoldCounter, no_time_limit
 from guha.rules.table import Column, Rules
 from guha.selection.widening import Widening
-from guha.tables import FourFold
 
 _RULES_AT_ONCE = 1 << 16
 _MOST_RELATIVES = 1 << 21  # beyond a few for each rule
-_UNCOUNTED = -1.0
+_UNCOUNTED = -np.inf
 
 # Places in an array of entries, and for each a relative's entry. A place may occur more than once.
 Relatives = Iterator[tuple[Ints, Ints]]
@@ -52,17 +52,13 @@ class TaskRules:
     """What comparing the rules of a task takes. Threads share one."""
 
     def __init__(self, procedure: Procedure, check_time: CheckTime = no_time_limit) -> None:
-        assert procedure.association
-        self.matrix, self.criteria = procedure.matrix, procedure.association
+        assert isinstance(procedure, GroupProcedure)
+        self.procedure, self.matrix = procedure, procedure.matrix
         self.counter = FourFoldCounter(self.matrix, procedure.spaces.values(), check_time)
         self.sides = {
             name: KeyRole(self.matrix, space, self.counter.columns[name])
             for name, space in procedure.spaces.items()
         }
-
-    def signs(self, rules: Rules) -> Ints:
-        """+1 for a rule that claims more of its succedent than usual, −1 for one that claims less."""
-        return self.criteria.signs(rules.four_folds()).astype(np.int64)
 
 
 class RuleCountCache:
@@ -74,13 +70,15 @@ class RuleCountCache:
 
     def __init__(self, task: TaskRules, rules: Rules) -> None:
         counter = self._counter = task.counter
-        self.sides = task.sides
-        self.is_implicational = all(member.implicational for member in task.criteria.members)
+        self.sides, self._procedure = task.sides, task.procedure
+        self.is_implicational = all(member.implicational for member in task.procedure.criteria.members)
         self._most = 4 * len(rules) + _MOST_RELATIVES * 8 // max(counter.width, 8)
         self._numbering = Numbering(counter.width, 3 * len(rules), list(counter.columns.values()))
         self.own = self._numbering.numbers(counter.keys(rules.cedents))
-        self._tables = np.empty((3, 0))  # by entry: a, b and confidence
-        self._note(slice(len(rules)), rules.counts["a"], rules.counts["b"])
+        self._tables = np.empty((3, 0))  # by entry, as `count_rivals` gives them
+        if "confidence" in rules.values:  # these need no counting
+            self._make_room()
+            self._tables[:, : len(rules)] = rules.counts["a"], rules.counts["b"], rules.values["confidence"]
 
     def __len__(self) -> int:
         return self._numbering.size
@@ -89,21 +87,21 @@ class RuleCountCache:
         return self._numbering.keys.take(entries, axis=0)
 
     def tables(self, entries: Ints) -> Floats:
-        """[cell, entry]: a and b."""
-        self.confidences(entries)
+        """[2, entry]: the cases that support a claim of more, and those for a claim of less."""
+        self.means(entries)
         return self._tables[:2].take(entries, axis=1)
 
-    def confidences(self, entries: Ints) -> Floats:
+    def means(self, entries: Ints) -> Floats:
         self._make_room()
-        confidences: Floats = self._tables[2].take(entries)
-        if len(uncounted := (confidences == _UNCOUNTED).nonzero()[0]):
+        means: Floats = self._tables[2].take(entries)
+        if len(uncounted := (means == _UNCOUNTED).nonzero()[0]):
             new = self.distinct(entries[uncounted])
-            self._note(new, *self._counter.count(self.keys(new), cells=2))
-            confidences = self._tables[2].take(entries)
-        return confidences
+            self._tables[:, new] = self._procedure.count_rivals(self._counter, self.keys(new))
+            means = self._tables[2].take(entries)
+        return means
 
     def lifts(self, entries: Ints) -> Floats:
-        return FourFold(*self._counter.count(self.keys(entries))).lift
+        return self._procedure.lifts_of_rivals(self._counter, self.keys(entries))
 
     def on_own_rows(self, entries: Ints) -> Ints:
         """The same rules as they stand by themselves, each with its own gap set."""
@@ -149,12 +147,6 @@ class RuleCountCache:
                 for places, wider in widening.pairs(self.keys(entries)[:, column]):
                     yield places, self._edited(entries[places], column, wider)
 
-    def _note(self, entries: Ints | slice, a: Column, b: Column) -> None:
-        self._make_room()
-        with np.errstate(invalid="ignore"):
-            for row, values in zip(self._tables, (a, b, a / (a + b)), strict=True):
-                row[entries] = values
-
     def _make_room(self) -> None:
         if (held := self._tables.shape[1]) < len(self):
             tables = np.empty((3, len(self._numbering.keys)))
@@ -182,7 +174,7 @@ def in_caches(task: TaskRules, rules: Rules, work: Callable[[RuleCountCache, Int
     if len(rules) <= _RULES_AT_ONCE:
         try:
             cache = RuleCountCache(task, rules)
-            return work(cache, cache.own, task.signs(rules))
+            return work(cache, cache.own, task.procedure.signs(rules))
         except TooManyRelativesError:
             if len(rules) == 1:
                 raise

@@ -31,7 +31,7 @@ class Selector:
             held, limit = self._pool * (1 + ("mirrored" in select.drop)), procedure.task.limits.rules
             self._best = Best(order, held, procedure.no_rules(), ResultLimit(held if top <= limit else limit))
         self._succedents_are_split = False
-        self._threshold = Threshold()
+        self._threshold = Threshold(rises=bool(top))
 
     def rules(self) -> Rules:
         select, dropper = self._select, self._dropper

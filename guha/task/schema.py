@@ -138,7 +138,7 @@ class FourFoldTask(MiningTask):
 
 
 class TabulatingTask(MiningTask):
-    """What the procedures for histograms, cross-tables and pairs of tables have."""
+    """What the procedures for means, histograms, cross-tables and pairs of tables have."""
 
     condition: CedentSpec | None = Field(None, description="The subsets of rows in which tables are made.")
     missing: Literal["complete", "delete", "ignore"] = Field(
@@ -153,6 +153,17 @@ class TabulatingTask(MiningTask):
                 f"only the procedure 4ft can judge rules as {value}; use complete, delete or ignore"
             )
         return value
+
+
+class MeansTask(TabulatingTask):
+    """Groups of rows in which a numeric column has an unusual mean."""
+
+    procedure: Literal["means"] = Field("means", description="The kind of hypothesis to search for.")
+    target: AxisSpec = Field(description="The numeric column whose mean is taken, or several to try.")
+    antecedent: CedentSpec = Field(description='What may describe a group, such as "*" for anything.')
+    quantifiers: Quantifiers = Field(
+        description="What a group must satisfy, such as {base: 30, mean_lift: 1.5}."
+    )
 
 
 class _Histograms(TabulatingTask):
@@ -269,6 +280,7 @@ class RegressionTask(Task, RegressionSettings):
 
 TASKS: dict[str, type[Task]] = {
     "4ft": FourFoldTask,
+    "means": MeansTask,
     "cf": HistogramTask,
     "kl": CrossTableTask,
     "sd4ft": TwoFourFoldsTask,

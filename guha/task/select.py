@@ -6,7 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from guha.task.fields import Count, KeyFault, Label, Section
 
-MOST_DIVERSE = 1000
+MOST_DIVERSE, MOST_FINDINGS = 1000, 50
 
 
 class Select(Section):
@@ -23,6 +23,9 @@ class Select(Section):
         default=None, description="Which values of `by` are the better."
     )
     diverse: bool = Field(default=False, description="Whether to prefer rules that cover different rows.")
+    findings: Count | None = Field(
+        default=None, gt=0, le=MOST_FINDINGS, description="How many distinct findings to keep, at most."
+    )
 
     @field_validator("drop", mode="before")
     @classmethod
@@ -31,6 +34,9 @@ class Select(Section):
 
     @model_validator(mode="after")
     def _keys_go_together(self) -> Self:
+        for key in ("top", "drop", "diverse") * bool(self.findings):
+            if getattr(self, key):
+                raise KeyFault(key, "`findings` already says which rules to keep; remove one of the two")
         if self.explain and not self.drop:
             raise KeyFault("explain", "nothing is dropped; add a line such as `drop: [unproductive]`")
         if self.explain and self.top:

@@ -20,6 +20,10 @@ MODULES = [
 BUILT_IN = [
     value for module in MODULES for value in vars(module).values() if isinstance(value, guha.Quantifier)
 ]
+LIMITS = [{"at_most": 0.5}, {"at_least": -2, "at_most": 3}]
+SIGNED = [*LIMITS, {"at_least": 2, "absolute": True}, {"at_most": 2, "absolute": True}, {"at_most": -1}]
+MEANS = {"mean": LIMITS, "mean_lift": LIMITS, "mean_difference": SIGNED, "effect_size": SIGNED}
+MEANS["impact"] = [limits | {"power": power} for limits in SIGNED for power in (0, 0.5, 0.8, 1)]
 UNRANKED = {
     "frequencies": ["a = 3", "b != 0", "min > 10% of max", "r > 3, b < 2", "a >= 1%"],
     "average_difference": [{"p": 0, "compare": "="}, {"p": 0.5, "compare": "!="}],
@@ -30,7 +34,8 @@ def settings_for(quantifier):
     if quantifier.table is guha.FourFold:
         return FOUR_FOLD[quantifier.name] + UNRANKED.get(quantifier.name, [])
     needed = {"count": 5, "at_least": 1, "categories": ["1", "3"], "weights": {"1": 2, "3": 0.3, "4": 1}}
-    return [{each.name: needed[each.name] for each in quantifier.parameters if each.name in needed}]
+    usual = {each.name: needed[each.name] for each in quantifier.parameters if each.name in needed}
+    return [usual, *MEANS.get(quantifier.name, [])] if quantifier.table is guha.Sums else [usual]
 
 
 @pytest.mark.parametrize("quantifier", BUILT_IN, ids=lambda each: f"{each.table.kind} {each.name}")
@@ -43,6 +48,8 @@ def test_built_in(quantifier):
 
 
 def tables_of(kind, counts):
+    if kind is guha.Sums:
+        return guha.Sums(*counts.T[:6] + 1)
     if kind is guha.Histogram:
         return guha.Histogram(counts, np.arange(7, 19), ["1", "3", "4", *map(str, np.arange(9) + 4.1)])
     return (

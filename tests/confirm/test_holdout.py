@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import guha
 from guha.confirm.holdout import holm
-from guha.confirm.stratified import stratified_log_p
+from guha.rules.stratified import stratified_log_p
 from tests import plain_miner
 from tests.confirm.oracles import CONFIGS, cells, fisher, parts_of
 from tests.random_tasks import HEIGHTS, random_case

@@ -19,7 +19,7 @@ from guha.engine.threads import Runner
 from guha.errors import LimitError
 from guha.language.cedent import Cedents, CedentSpace
 from guha.language.clashes import clash
-from guha.language.roles import CONDITION, Role, Use
+from guha.language.roles import CONDITION, TARGET, Role, Use
 from guha.plugins.criterion import Comparison, Criterion
 from guha.procedures.tabulation.axes import resolve_axis
 from guha.procedures.tabulation.kind import Counted, TableGroup, TableKind, Walk
@@ -28,7 +28,7 @@ from guha.rules.table import CedentsByRole, Positions, take_cedents
 from guha.tables import CrossTable, Floats, Histogram, Tables
 from guha.task.schema import Task
 
-TARGET, ROWS, COLUMNS = (Role(name, Use.AXIS) for name in ("target", "rows", "columns"))
+ROWS, COLUMNS = (Role(name, Use.AXIS) for name in ("rows", "columns"))
 
 MAX_CELLS = 10_000
 MAX_CELL_BITS = 1 << 32  # a table's cells times the rows: each cell is a bit string

@@ -1,0 +1,218 @@
+"""A search that counts cubes in place of the walk. It gives the same rules, from the same kind of batches."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from guha.bounds import Bounds
+from guha.engine import cubes, layout
+from guha.engine.cube_counting import HALF, Progress, Sieve, scan, sift
+from guha.engine.layout import ALL, NOTHING, Floats, Ids, Ints
+from guha.engine.matrix import BitMatrix, unpack_flags
+from guha.engine.search import ROUNDING, Candidates, Scope, Search, Threshold
+from guha.engine.targets import PooledTargets
+from guha.engine.threads import Runner
+from guha.engine.units import Cutter, Unit
+from guha.language.cedent import CedentSpace
+from guha.language.clashes import keys_clash
+
+# While the bounds rise, batches are small and begin with their strongest candidates.
+_AT_ONCE_WHILE_RISING, _FIRST_PIECE = 1024, 32
+_FAR = 1e30  # stands for infinity, which would make NaN of an empty group
+
+_CUBE_SPACES: WeakKeyDictionary[BitMatrix, dict[CedentSpace, cubes.CubeSpace]] = WeakKeyDictionary()
+
+
+def quickest_search(
+    matrix: BitMatrix,
+    space: CedentSpace,
+    pooled: PooledTargets,
+    scope: Scope,
+    bounds: Bounds,
+    runner: Runner,
+    missing: int = layout.DELETE,
+    values: Sequence[Floats] = (),
+    square_for_a_literal: float = 0,
+) -> Search:
+    """With `values`, by target and bit, a candidate is only a cedent that may have sums within the bounds.
+
+    Its target's string then has the rows with a value, and each literal raises the square of `least_impact`.
+    """
+    suits = missing == layout.DELETE and cubes.fits_cubes(matrix, space)
+    if not (suits and cubes.cubes_pay(matrix, space, len(pooled.targets.true), sums=bool(values))):
+        return Search(matrix, space, pooled, scope, bounds, missing, needs_c_and_d=not values)
+    made = _CUBE_SPACES.setdefault(matrix, {})
+    if space not in made:
+        made[space] = cubes.CubeSpace(matrix, space, runner)
+    return CubeSearch(
+        matrix,
+        space,
+        pooled,
+        scope,
+        bounds,
+        cube_space=made[space],
+        values=values,
+        literal_square=square_for_a_literal,
+    )
+
+
+@dataclass(kw_only=True)
+class CubeSearch(Search):
+    """A position's context is a context and a target, and its first literal is a cube."""
+
+    cube_space: cubes.CubeSpace
+    values: Sequence[Floats] = field(repr=False)
+    literal_square: float
+
+    def __post_init__(self) -> None:
+        """Nothing of the walk is needed."""
+
+    @property
+    def batches_whole_nodes(self) -> bool:
+        return False
+
+    def cutter(self) -> Cutter:
+        count = len(self.scope.rows) * len(self.targets.true)
+        return Cutter(np.ones(count, np.int64), self.cube_space.work, 1, count)
+
+    def new_counter(self, threshold: Threshold) -> "CubeCounter":
+        return CubeCounter(self, threshold)
+
+
+class _Target(NamedTuple):
+    """One target in one context, in fixed point."""
+
+    number: int
+    cells: Ints  # what each bit adds to its cell
+    centre: float = 0
+    scale: float = 1
+
+
+class CubeCounter:
+    """The memory with which one thread works through units."""
+
+    def __init__(self, search: CubeSearch, threshold: Threshold) -> None:
+        self._search, self._threshold = search, threshold
+        self._scratch = search.cube_space.new_scratch()
+        self._sieves, self._progresses = Sieve.zeros(1), Progress.zeros(1)
+        self._progress = np.asarray(self._progresses)[0]
+        self._progress["at_once"] = _AT_ONCE_WHILE_RISING if threshold.rises else search.at_once
+        room = self._progress["at_once"] + search.cube_space.most_in_a_plane
+        self._ids, self._sums = np.empty((room, cubes.MOST_AXES), np.int32), np.empty((5, room))
+        self._target = _Target(NOTHING, np.empty(0, np.int64))
+        self._bounds_seen: Bounds | None = None
+
+    @property
+    def verified(self) -> int:
+        return int(self._progress["verified"])
+
+    def walk(self, unit: Unit, checkpoint: Callable[[], None]) -> Iterator[Candidates]:
+        search, progress, space = self._search, self._progress, self._search.cube_space
+        for number in range(unit.start.context, unit.stop.context + (unit.stop.first > 0)):
+            context, target = divmod(number, len(search.targets.true))
+            keys = search.targets.attribute_keys[target], search.scope.attribute_keys[context]
+            if keys_clash(keys[0][:, None], keys[1]).any():
+                continue
+            barred = keys_clash(space.attribute_keys[:, None], np.concatenate(keys)).any(axis=1)
+            if self._target.number != number:
+                self._target, self._bounds_seen = self._in_fixed_point(number, context, target), None
+            progress["cube"] = unit.start.first * (number == unit.start.context)
+            progress["stop"] = unit.stop.first if number == unit.stop.context else len(space.work)
+            while progress["cube"] < progress["stop"]:
+                checkpoint()
+                self._follow_threshold(target)
+                problem = space.cubes, barred, self._target.cells, self._sieves
+                scan(*problem, self._scratch, self._progresses, self._ids, self._sums)
+                found, progress["found"] = progress["found"], 0
+                for ids, sums in self._in_pieces(self._ids[:found], self._sums[:, :found], target):
+                    yield self._candidates(ids, sums, context, target)
+
+    def _in_fixed_point(self, number: int, context: int, target: int) -> _Target:
+        search, (pool, targets) = self._search, self._search.pooled
+        rows = search.scope.masks(slice(context, context + 1))[0]
+        if targets.unknown[target] != NOTHING:
+            rows = rows & ~pool[targets.unknown[target]]
+        cases = search.matrix.cases_by_bit(rows)
+        if not search.values:
+            return _Target(number, cases + (cases * unpack_flags(pool[targets.true[target]]) << HALF))
+        values = np.where(cases > 0, search.values[target], 0)
+        centre = (cases * values).sum() / max(cases.sum(), 1)
+        # Any sum fits in half a cell, also with each case rounded up.
+        scale = 2.0 ** (HALF - 2) / ((cases * abs(values - centre)).sum() or 1)
+        whole = np.rint((values - centre) * (cases > 0) * scale).astype(np.int64)
+        return _Target(number, cases + (cases * whole << HALF), centre, scale)
+
+    def _follow_threshold(self, target: int) -> bool:
+        """Whether the bounds have changed."""
+        if (risen := self._threshold.at(target)) is self._bounds_seen:
+            return False
+        self._bounds_seen, search = risen, self._search
+        fields = _for_sums if search.values else _for_four_folds
+        for name, value in fields(search.bounds & risen, self._target, search).items():
+            self._sieves[name][0] = min(max(value, -_FAR), _FAR)
+        return True
+
+    def _in_pieces(self, ids: Ids, sums: Floats, target: int) -> Iterator[tuple[Ids, Floats]]:
+        if not self._threshold.rises:
+            yield from [(ids, sums)] if len(ids) else []
+            return
+        rows, total, all_rows, all_total, length = sums
+        squares = (total - rows * all_total / np.maximum(all_rows, 1)) ** 2 / np.maximum(rows, 1)
+        left, size = np.argsort(length * self._sieves["square_for_a_literal"] - squares), _FIRST_PIECE
+        while len(left):
+            yield ids[left[:size]], sums[:, left[:size]]
+            left, size = left[size:], 4 * size
+            if len(left) and self._follow_threshold(target):
+                passed = np.empty(len(left), np.bool_)
+                sift(self._sieves, sums.take(left, axis=1), passed)
+                left = left[passed]
+
+    def _candidates(self, ids: Ids, sums: Floats, context: int, target: int) -> Candidates:
+        r, a, n, k, _ = sums
+        cedents = np.ascontiguousarray(np.sort(ids)[:, : -self._search.space.width - 1 : -1])
+        contexts, targets = (np.full(len(ids), number, np.int32) for number in (context, target))
+        nodes = np.arange(len(ids), dtype=np.int32)
+        return Candidates(contexts, cedents, nodes, targets, np.array([a, r - a, k - a, n - r - k + a]))
+
+
+def _for_four_folds(bounds: Bounds, _: _Target, search: CubeSearch) -> dict[str, float]:
+    """A succedent is a target of zeros and ones, so `a` is its sum and the confidence its mean."""
+    loose = 1 - ROUNDING
+    return {
+        "least_rows": bounds.least_rows * loose,
+        "least_sum": bounds.least_a * loose,
+        "least_support": bounds.least_support * loose,
+        "least_mean": bounds.least_confidence,
+        "most_mean": np.inf,
+        "least_difference": -np.inf,
+        "most_difference": np.inf,
+        "least_lift": bounds.least_lift,
+        "most_lift": min(bounds.most_lift, float(search.matrix.margins[ALL])),
+        "least_square": max(bounds.least_chi_square, 0) * loose,
+        "is_chi_square": 1,
+        "rounding": ROUNDING,
+    }
+
+
+def _for_sums(bounds: Bounds, target: _Target, search: CubeSearch) -> dict[str, float]:
+    centre, scale, loose = target.centre, target.scale, 1 - ROUNDING
+    return {
+        "least_rows": max(bounds.least_rows * loose, 1),
+        "least_sum": -np.inf,
+        "least_support": -np.inf,
+        "least_mean": (bounds.least_mean - centre) * scale,
+        "most_mean": (bounds.most_mean - centre) * scale,
+        "least_difference": bounds.least_difference * scale,
+        "most_difference": bounds.most_difference * scale,
+        "least_lift": bounds.least_mean_lift,
+        "most_lift": bounds.most_mean_lift,
+        "zero": -centre * scale,
+        "least_square": (max(bounds.least_impact, 0) * scale * loose) ** 2,
+        "square_for_a_literal": search.literal_square * (scale * loose) ** 2,
+        "least_excess": bounds.least_excess * scale * loose,
+        # Half a unit in the group's mean and half in the overall one, and what floats lose beside the centre.
+        "rounding": 1.001 + 1e-11 * abs(centre) * scale,
+    }

@@ -1,0 +1,71 @@
+"""What 4ft and `means` have in common: a rule says that an outcome differs in a group of rows.
+
+To the first, the outcome is 1 where the succedent holds and 0 elsewhere. That lets findings, `select` and
+confirmation serve both.
+"""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+from numpy.typing import ArrayLike
+
+from guha.engine.layout import Ids, Ints
+from guha.engine.matrix import BitMatrix
+from guha.engine.threads import Runner
+from guha.language.cedent import Cedents
+from guha.language.roles import Role
+from guha.plugins.criteria import Criteria
+from guha.plugins.quantifier import Direction
+from guha.procedures.procedure import Columns, Procedure
+from guha.rules.counting import CheckTime, FourFoldCounter
+from guha.rules.table import CedentsByRole, Positions, Rules
+from guha.tables import Floats, Sums
+
+
+class GroupProcedure(Procedure):
+    outcome: ClassVar[Role]
+
+    criteria: Criteria
+
+    @property
+    @abstractmethod
+    def direction(self) -> Direction: ...
+
+    @abstractmethod
+    def outcomes(self, runner: Runner) -> Cedents:
+        """All that can be in a true rule."""
+
+    @abstractmethod
+    def values(self, matrix: BitMatrix, outcome: Cedents) -> Floats:
+        """One outcome's number for each bit, or NaN where it is unknown."""
+
+    @abstractmethod
+    def true_rules(self, cedents: CedentsByRole) -> tuple[Positions, Rules]:
+        """Those of some rules that the quantifiers accept, with their places."""
+
+    @abstractmethod
+    def signs(self, rules: Rules) -> Ints:
+        """+1 for a rule that claims more of its outcome than usual, and −1 for one that claims less."""
+
+    @abstractmethod
+    def sums(self, rules: Rules) -> Sums:
+        """The rules' own figures."""
+
+    @abstractmethod
+    def log_p_within(self, strata: Sums, signs: ArrayLike) -> Floats:
+        """ln p of its test, for sums [stratum, rule]."""
+
+    @abstractmethod
+    def adjusted(
+        self, strata: Sequence[BitMatrix], rules: Rules, alpha: float, check_time: CheckTime
+    ) -> Columns:
+        """The test within strata as `log_p`, and the adjusted effect."""
+
+    @abstractmethod
+    def count_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
+        """[3, rule]: the cases that support a claim of more, those for one of less, and the mean outcome."""
+
+    @abstractmethod
+    def lifts_of_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
+        """How each group's mean outcome stands to that of all the rows that its rule counts."""

@@ -1,0 +1,273 @@
+"""The procedure `means`: groups of rows in which a numeric target has an unusual mean."""
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from guha.bounds import Bounds
+from guha.data.attribute import Attribute
+from guha.data.cells import quoted
+from guha.engine.cube_search import quickest_search
+from guha.engine.evaluation import batches, incomplete_rows
+from guha.engine.layout import ALL, Ids, Ints
+from guha.engine.listing import Listed, attribute_keys_of, list_cedents
+from guha.engine.matrix import BitMatrix
+from guha.engine.search import Candidates
+from guha.engine.targets import numeric_targets
+from guha.engine.threads import Runner
+from guha.errors import DataError, TaskError
+from guha.language.cedent import Cedents
+from guha.language.roles import ANTECEDENT, CONDITION, TARGET
+from guha.plugins.quantifier import Direction
+from guha.plugins.registry import Registry
+from guha.procedures.grouping import GroupProcedure
+from guha.procedures.procedure import Columns, SearchPass
+from guha.procedures.tabulation.axes import resolve_axis
+from guha.rules.counting import CheckTime, FourFoldCounter, no_time_limit, size_of
+from guha.rules.effects import differences
+from guha.rules.findings import Ranking
+from guha.rules.groups import Groups, groups_of, positions_by_value, sums_in, sums_of
+from guha.rules.order import Floor, Order
+from guha.rules.significance import score_log_p
+from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
+from guha.tables import Floats, Sums
+from guha.task.schema import MeansTask
+
+_LARGEST_VALUE = 1e140  # its square, times any number of cases, is still a float
+
+
+class MeansProcedure(GroupProcedure):
+    """The search only proposes groups. Their figures and verdicts come from the true values."""
+
+    roles = TARGET, ANTECEDENT, CONDITION
+    outcome = TARGET
+    test = "a one-sided score test that allows for skewed values and unequal spreads"
+
+    task: MeansTask
+
+    def _fit(self, registry: Registry) -> None:
+        self.criteria = registry.criteria(self.task.quantifiers, table=Sums, rows=self.rows)
+        notices = list(self.catalog.notices)
+        targets = resolve_axis(self.task.target, self.catalog, TARGET, None)
+        self.catalog.notices[:] = [
+            text for text in self.catalog.notices if text in notices or " bins " not in text
+        ]
+        self._numbers = self._read_numbers(targets.attributes)
+        literals = tuple(literal for literal in targets.literals if literal.attribute in self._numbers)
+        self.spaces = {TARGET.name: replace(targets, literals=literals)} | self._resolve(
+            ANTECEDENT, CONDITION
+        )
+        conditional = " where its condition holds" if self.spaces["condition"].most else ""
+        self.null = f"its group has the same mean as the other rows{conditional}"
+
+    def _read_numbers(self, targets: Sequence[Attribute]) -> dict[Attribute, Floats]:
+        named, numbers = set(map(self.catalog.find, self.task.target.literals)), {}
+        columns = self.catalog.whole.typed([each.name for each in targets])
+        for target, column in zip(targets, columns, strict=True):
+            if column.dtype.to_python() in (int, float, bool):
+                numbers[target] = column.cast(float).to_numpy()
+                if (abs(numbers[target]) > _LARGEST_VALUE).any():
+                    raise DataError(
+                        f"{target.name!r} holds an infinite or huge value, so has no mean. "
+                        "List that value in `missing_values`.",
+                        at=("target",),
+                    )
+            elif target.name in named or (not numbers and target is targets[-1]):
+                raise TaskError(
+                    f"{target.name!r} does not hold numbers, so has no mean. For its categories, remove "
+                    "`procedure: means`; for a labelled variable's codes, give it `level: numeric`.",
+                    at=("target",),
+                )
+        if passed := [each.name for each in targets if each not in numbers]:
+            self.catalog.notify(f"Patterns pass over {quoted(passed)}: a mean needs numbers.")
+        return numbers
+
+    def with_values(self, values: Floats) -> Self:
+        """The same search with other numbers for its only target, one for each row of the whole table."""
+        [target], _ = self._numbers, self.matrix  # the copy shares the bit strings
+        other = copy(self)
+        other._numbers = {target: np.asarray(values, np.float64)}
+        vars(other).pop("_best_impacts", None)
+        return other
+
+    @property
+    def ranking(self) -> Ranking:
+        """By the first quantifier that measures more than a group's size."""
+        for member, column in self.criteria.columns.items():
+            if member.measure and column != "n":
+                return Ranking.by(column, member.measure)
+        return Ranking("mean")
+
+    @property
+    def direction(self) -> Direction:
+        bounds = self.criteria.bounds
+        if bounds.least_difference >= 0 or bounds.least_mean_lift >= 1:
+            return Direction.MORE
+        return (
+            Direction.LESS if bounds.most_difference <= 0 or bounds.most_mean_lift <= 1 else Direction.EITHER
+        )
+
+    def passes(self, runner: Runner) -> Iterator[SearchPass]:
+        matrix, bounds, outcomes = (
+            self.matrix,
+            self._with_least_rows(self.criteria.bounds),
+            self.outcomes(runner),
+        )
+        conditions = list_cedents(matrix, self.spaces["condition"], bounds.least_rows, runner)
+        for number in range(len(outcomes)):
+            outcome = outcomes.take(np.array([number]))
+            values = [self.values(matrix, outcome)]
+            targets = numeric_targets(matrix, values, attribute_keys_of(matrix, outcome))
+            search = quickest_search(
+                matrix,
+                self.spaces["antecedent"],
+                targets,
+                conditions.as_scope(),
+                bounds,
+                runner,
+                values=values,
+            )
+            stage = number / len(outcomes), (number + 1) / len(outcomes)
+            yield SearchPass(search, _MeansJudge(self, conditions, outcome, values[0]), stage)
+
+    def bounds_at(self, floor: Floor, order: Order) -> Bounds:
+        column, higher, _ = order.ranking
+        value, bounds = floor.score if higher else -floor.score, Bounds()
+        if np.isfinite(value) and column == "mean":
+            bounds = Bounds(least_mean=value) if higher else Bounds(most_mean=value)
+        elif column == "n" and higher:
+            bounds = Bounds(least_rows=value)
+        for member, name in self.criteria.columns.items():
+            if name == column and member.measure and Ranking.by(column, member.measure) == order.ranking:
+                bounds &= member.measure.bounds_at(value)
+        return self._with_least_rows(bounds)
+
+    def _with_least_rows(self, bounds: Bounds) -> Bounds:
+        """A further literal adds no rows, so the fewest that could have the impact cut whole branches."""
+        if bounds.least_impact <= 0:
+            return bounds & Bounds(least_rows=1)
+        impact = bounds.least_impact * (1 - 1e-6)
+        fewest = min(cases[impacts.searchsorted(impact)] for cases, impacts in self._best_impacts)
+        return bounds & Bounds(least_rows=float(fewest) + 1)
+
+    @cached_property
+    def _best_impacts(self) -> list[tuple[Ints, Floats]]:
+        """From each end of each target: the cases before each value, and the best impact up to it."""
+        matrix, curves = self.matrix, []
+        has_one_mean = not (self.spaces["condition"].most or matrix.with_gaps(self.spaces["antecedent"]))
+        for numbers in self._numbers.values():
+            values, cases = matrix.by_bit(numbers), matrix.cases_by_bit(matrix.bit_strings[ALL])
+            order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+            for ranked, counts in ((values[order][::-1], cases[order][::-1]), (-values[order], cases[order])):
+                lowest = (ranked * counts).sum() / max(counts.sum(), 1) if has_one_mean else ranked[-1:]
+                reached = counts.cumsum()
+                impacts = ((ranked - lowest) * counts).cumsum() / np.sqrt(np.maximum(reached, 1))
+                curves.append((np.append(0, reached), np.maximum.accumulate(impacts)))
+        return curves
+
+    def no_rules(self) -> Rules:
+        return self.rules_of(self._no_cedents(), Sums(*np.empty((6, 0))))
+
+    def rules_of(self, cedents: CedentsByRole, sums: Sums) -> Rules:
+        return self._rules(cedents, {"n": sums.n, "rest_n": sums.rest_n}, {}, self.criteria.measures(sums))
+
+    def _recount(self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Rules:
+        return self.rules_of(cedents, self._count(matrix, cedents, check_time))
+
+    def _count(
+        self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime = no_time_limit
+    ) -> Sums:
+        cells = np.empty((6, size_of(cedents)))
+        for which, values in self._by_target(matrix, cedents):
+            cells[:, which] = sums_of(matrix, take_cedents(cedents, which), values, check_time).cells
+        return Sums(*cells)
+
+    def _by_target(self, matrix: BitMatrix, cedents: CedentsByRole) -> Iterator[tuple[Positions, Floats]]:
+        targets = cedents[TARGET.name]
+        for _, which in positions_by_value(targets.ids[:, 0].astype(np.int64)):
+            yield which, self.values(matrix, targets.take(which[:1]))
+
+    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
+        return score_log_p(Sums(*self.sums(held_out).cells[:, None]), self.signs(found))
+
+    def effects(self, held_out: Rules, alpha: float) -> Columns:
+        return differences(Sums(*self.sums(held_out).cells[:, None]), alpha)
+
+    def outcomes(self, runner: Runner) -> Cedents:
+        space = self.spaces[TARGET.name]
+        return Cedents.of(space, np.arange(1, len(space.literals) + 1, dtype=np.int32)[:, None])
+
+    def values(self, matrix: BitMatrix, outcome: Cedents) -> Floats:
+        return matrix.by_bit(self._numbers[outcome.attribute(0)])
+
+    def true_rules(self, cedents: CedentsByRole) -> tuple[Positions, Rules]:
+        return self.accepted(cedents, self._count(self.matrix, cedents))
+
+    def accepted(self, cedents: CedentsByRole, sums: Sums) -> tuple[Positions, Rules]:
+        true = np.flatnonzero(self.criteria.verdict(sums) & (sums.n > 0))
+        return true, self.rules_of(take_cedents(cedents, true), sums.take(true))
+
+    def signs(self, rules: Rules) -> Ints:
+        return np.where(rules.values["mean"] < rules.values["rest_mean"], -1, 1)
+
+    def sums(self, rules: Rules) -> Sums:
+        cells = []
+        for side in ("", "rest_"):
+            n, mean, deviation = (
+                rules.counts[f"{side}n"],
+                rules.values[f"{side}mean"],
+                rules.values[f"{side}deviation"],
+            )
+            cells += [n, np.nan_to_num(n * mean), np.nan_to_num((n - 1) * deviation**2)]
+        return Sums(*cells)
+
+    def log_p_within(self, strata: Sums, signs: ArrayLike) -> Floats:
+        return score_log_p(strata, signs)
+
+    def adjusted(
+        self, strata: Sequence[BitMatrix], rules: Rules, alpha: float, check_time: CheckTime
+    ) -> Columns:
+        sums = Sums(
+            *np.stack([self._count(each, rules.cedents, check_time).cells for each in strata], axis=1)
+        )
+        return {
+            "log_p": score_log_p(sums, self.signs(rules)),
+            **differences(sums, alpha, "adjusted_difference"),
+        }
+
+    def count_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
+        sums = self._sums_of_keys(counter, keys)
+        return np.array([sums.n, sums.n, sums.mean])
+
+    def lifts_of_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
+        sums = self._sums_of_keys(counter, keys)
+        return sums.mean - sums.overall_mean
+
+    def _sums_of_keys(self, counter: FourFoldCounter, keys: Ids) -> Sums:
+        matrix, cedents, cells = counter.matrix, counter.cedents(keys), np.empty((6, len(keys)))
+        for which, values in self._by_target(matrix, cedents):
+            for some in (which[each] for each in batches(matrix, len(which))):
+                counter.check_time()
+                complete = ~incomplete_rows(matrix, keys[some, counter.gap_columns])
+                groups = Groups(*(rows & complete for rows in groups_of(matrix, take_cedents(cedents, some))))
+                cells[:, some] = sums_in(matrix, values, groups)[:, 0]
+        return Sums(*cells)
+
+
+@dataclass(frozen=True)
+class _MeansJudge:
+    """Makes the true rules of a batch of candidates."""
+
+    procedure: MeansProcedure
+    conditions: Listed
+    target: Cedents
+    values: Floats
+
+    def __call__(self, batch: Candidates) -> Rules:
+        cedents = self.conditions.with_candidates(batch, self.procedure.spaces["antecedent"], self.target)
+        return self.procedure.accepted(cedents, sums_of(self.procedure.matrix, cedents, self.values))[1]
