@@ -14,6 +14,7 @@ from guha.confirm.split import describe_split, hold_out
 from guha.data.catalog import Catalog
 from guha.data.table import load_table
 from guha.engine.threads import Runner
+from guha.guidance.proposal import expand_target
 from guha.plugins.registry import Registry
 from guha.procedures.catalogue import PROCEDURES
 from guha.procedures.procedure import Procedure
@@ -21,7 +22,7 @@ from guha.rules.findings import Findings
 from guha.selection.lead import choose_lead
 from guha.selection.options import order_of
 from guha.selection.selector import Selector
-from guha.task.schema import FourFoldTask, SearchTask, Task
+from guha.task.schema import FourFoldTask, SearchTask, TargetTask, Task
 
 if TYPE_CHECKING:
     from guha.models.follow_up import FollowUps
@@ -36,6 +37,8 @@ class Study:
     """A task that searches for rules. Making one checks all of it, so that a mistake wastes no search."""
 
     def __init__(self, task: SearchTask, whole: Catalog, registry: Registry) -> None:
+        if isinstance(task, TargetTask):
+            task, whole = expand_target(task, whole)
         whole.notices += registry.problems
         self._task = task
         searched, self._held_out = hold_out(task, whole)
@@ -65,7 +68,7 @@ class Study:
             self.procedure.findings(rules, runner.verified),
             ranking=self._order.ranking,
             remarks=tuple(selector.remarks()),
-            choose_lead=partial(choose_lead, self.procedure, self._order),
+            choose_lead=partial(choose_lead, self.procedure, self._order, self._held_out),
             explain_nothing=partial(_explain_nothing, self.procedure, runner.threads),
         )
 

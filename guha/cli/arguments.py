@@ -24,7 +24,7 @@ DATA_OPTIONS = {
     "query": ("SQL", "the query that gives the table"),
 }
 
-_FIRST_STEPS = "To begin: guha init survey.csv --target passed > task.yaml, then guha run task.yaml"
+_FIRST_STEPS = "To begin: guha run survey.csv --target passed -o report.html"
 
 
 class _ShowVersion(Action):
@@ -50,7 +50,7 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
     for name, purpose, declare in (
         ("init", "print a task to start from, fitted to a table", _declare_init),
         ("check", "validate a task; show its categories and the size of its search", _declare_check),
-        ("run", "run a task and show the best rules", _declare_run),
+        ("run", "run a task, or ask about one column of a table, and show the best rules", _declare_run),
         ("quantifiers", "list the quantifiers with their formulas and parameters", _declare_quantifiers),
     ):
         declare(commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}."))
@@ -61,6 +61,10 @@ def _declare_init(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s DATA [--target COLUMN] [options] > task.yaml"
     parser.add_argument("path", nargs="?", metavar="DATA", help="a CSV, Excel, Parquet, SPSS or Stata file")
     parser.add_argument("--target", metavar="COLUMN", help="the column to explain; by default, every column")
+    _declare_reading(parser)
+
+
+def _declare_reading(parser: ArgumentParser) -> None:
     reading = parser.add_argument_group("how to read the table (the keys of `data`)")
     for key, (value, purpose) in DATA_OPTIONS.items():
         action = "append" if key == "missing_values" else "store"
@@ -73,7 +77,20 @@ def _declare_check(parser: ArgumentParser) -> None:
 
 
 def _declare_run(parser: ArgumentParser) -> None:
-    _declare_check(parser)
+    parser.usage = "%(prog)s TASK [options]\n       %(prog)s DATA --target COLUMN [options]"
+    parser.add_argument(
+        "task", nargs="?", type=Path, metavar="TASK", help="a YAML task file or, with --target, a table"
+    )
+    parser.add_argument(
+        "--target", metavar="COLUMN", help="the column to ask about, or one value: churn(yes)"
+    )
+    parser.add_argument(
+        "--except",
+        action="append",
+        metavar="COLUMN",
+        help="with --target, a column to leave out; may be repeated",
+    )
+    _declare_plugins(parser)
     parser.add_argument(
         "-o",
         "--output",
@@ -86,6 +103,7 @@ def _declare_run(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--threads", type=_positive, metavar="N", help="by default, one for each core")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="search on the workers of a Dask scheduler")
+    _declare_reading(parser)
 
 
 def _declare_quantifiers(parser: ArgumentParser) -> None:

@@ -3,7 +3,14 @@
 import numpy as np
 
 from guha.confirm.confounders import ADJUST_FOR, Confounders
-from guha.confirm.method import SECOND_TEST, Evidence, for_second_test, guarantee
+from guha.confirm.method import (
+    FINDING_TESTS,
+    SECOND_TEST,
+    Evidence,
+    finding_tests,
+    for_second_test,
+    guarantee,
+)
 from guha.data.cases import Cases
 from guha.engine.threads import Runner
 from guha.errors import TaskError
@@ -55,6 +62,8 @@ class Holdout:
         if complete := for_second_test(procedure, matrix):
             again = self._log_p(rules, procedure.recount(complete, rules, runner.check_time), runner)
             log_p = np.maximum(log_p, again)
+        if further := finding_tests(procedure, matrix, rules):
+            log_p = np.maximum.reduce([log_p, *further])
         if self.confounders.strata:
             columns |= self._within_strata(rules, runner)
             log_p = np.maximum(log_p, columns.pop("log_p"))
@@ -62,6 +71,7 @@ class Holdout:
         tested, p_adjusted = weights > 0, np.full(len(weights), np.nan)
         p_adjusted[tested] = holm(np.fmin(log_p[tested], 0), weights[tested])  # an undefined test has p = 1
         remarks = self._remarks(correction, findings.unit, is_tested_twice=complete is not None)
+        remarks[1:1] = [FINDING_TESTS] * bool(further)
         return Evidence(p_adjusted, remarks, {f"holdout_{name}": column for name, column in columns.items()})
 
     def _log_p(self, found: Rules, held_out: Rules, runner: Runner) -> Floats:
@@ -93,6 +103,8 @@ class Holdout:
         tests = np.count_nonzero(weights)
         favour = FAVOUR if self._settings.favour is None else self._settings.favour
         correction = f"Holm's correction for {tests:,} {'test' if tests == 1 else 'tests'}"
+        if (select := self._procedure.task.select) and select.findings and favour:
+            return 1 / weights.cumsum(), f"{correction}, in which the earlier findings get more of alpha"
         if 0 < favour * _CROWD < tests and len(leading := findings.lead(favour).rules):
             weights[leading] = (tests - len(leading)) / len(leading)
             correction += f", in which the {len(leading)} that led on the search rows share half of alpha"

@@ -4,7 +4,15 @@ import math
 
 import numpy as np
 
-from guha.confirm.method import SECOND_TEST, Evidence, for_second_test, guarantee, require_association
+from guha.confirm.method import (
+    FINDING_TESTS,
+    SECOND_TEST,
+    Evidence,
+    finding_tests,
+    for_second_test,
+    guarantee,
+    require_association,
+)
 from guha.engine.threads import Runner
 from guha.plugins.quantifier import Direction
 from guha.procedures.procedure import Procedure
@@ -33,11 +41,15 @@ class Layered:
         if complete := for_second_test(self._procedure, self._procedure.matrix):
             without_gaps = four_folds(complete, findings.rules.cedents, runner.check_time)
             log_p = np.maximum(log_p, fisher_log_p(without_gaps, signs))
+        if further := finding_tests(self._procedure, self._procedure.matrix, findings.rules):
+            literals = further.literals + math.log(len(self._procedure.spaces["antecedent"].literals) or 1)
+            log_p = np.maximum.reduce([log_p, further.adding, literals - log_tests[lengths]])
         remarks = [
             "Each rule was tested by Fisher's exact test, corrected for every rule that the task allows, "
             "with an equal share of alpha for each length of antecedent. "
             "Its counts and measures stay optimistic.",
             *[SECOND_TEST] * (complete is not None),
+            *[FINDING_TESTS] * bool(further),
             f"A rule is false if {self._procedure.null}. {guarantee(self._settings.alpha)}",
         ]
         return Evidence(np.exp(np.minimum(log_p + log_tests[lengths], 0)), remarks)

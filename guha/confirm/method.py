@@ -8,13 +8,18 @@ from guha.engine.matrix import BitMatrix
 from guha.engine.threads import Runner
 from guha.errors import TaskError
 from guha.plugins.criteria import Criteria
+from guha.procedures.grouping import GroupProcedure
 from guha.procedures.procedure import Procedure
 from guha.rules.findings import Findings
-from guha.rules.table import Column
+from guha.rules.table import Column, Rules
+from guha.selection.explanation import FindingTests
 from guha.tables import Floats
 from guha.task.confirm import Confirm
 
 METHOD = ("confirm", "method")
+FINDING_TESTS = (
+    "A finding also had to pass a test of each of its literals, and of what it adds to those before it."
+)
 SECOND_TEST = (
     "Gaps can pass for an association, so a rule was also tested on the rows where its values are known."
 )
@@ -54,6 +59,14 @@ def for_second_test(procedure: Procedure, matrix: BitMatrix) -> BitMatrix | None
     """
     is_tilted = not matrix.is_complete and matrix.with_gaps(*procedure.spaces.values())
     return matrix.as_complete() if is_tilted else None
+
+
+def finding_tests(procedure: Procedure, matrix: BitMatrix, rules: Rules) -> FindingTests | None:
+    """The further tests of a task that keeps findings."""
+    select = procedure.task.select
+    if select and select.findings and isinstance(procedure, GroupProcedure) and len(rules):
+        return FindingTests.of(procedure, matrix, rules)
+    return None
 
 
 def guarantee(alpha: float, which: str = "such rule") -> str:

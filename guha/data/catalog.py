@@ -21,7 +21,7 @@ from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, tick_of
 from guha.data.making import TICKED_BOXES, Maker, labels_gaps
 from guha.data.patterns import is_pattern, matching, suits
 from guha.data.rows import FlagRows
-from guha.data.table import Table
+from guha.data.table import Table, _weighted
 from guha.data.typed import typed_series
 from guha.errors import GuhaError, LimitError, TaskError
 from guha.tables import Counts
@@ -37,6 +37,7 @@ class Catalog:
         self.table = table
         self.notices = list(table.source.notices)
         self._specs, self._patterns = _named_and_matched(table, specs)
+        self._given, self.threads = specs, threads
         self._suited: dict[str, AttributeSpec] = {}
         self._automatic = AttributeSpec.model_construct()
         self._threads = (threads or os.cpu_count() or 1) if table.height >= MIN_THREADED_ROWS else 1
@@ -72,6 +73,17 @@ class Catalog:
     def find(self, name: str) -> str | None:
         """The attribute that a user means: letter case, spaces and accent composition are forgiven."""
         return self._names.find(name)
+
+    def column_of(self, name: str) -> str:
+        return self._column_of[name]
+
+    def names_of(self, column: str) -> list[str]:
+        """The attributes that are made from a column."""
+        declared = [name for name in self._specs if self._column_of[name] == column]
+        return declared or [column] * (column in self._column_of)
+
+    def weighted_by(self, column: str) -> "Catalog":
+        return Catalog(_weighted(self.table, self.table.column(column)), self._given, self.threads)
 
     def spec_of(self, attribute: Attribute) -> AttributeSpec:
         """The settings that an attribute was made by: its own, a pattern's, or none."""
@@ -130,9 +142,9 @@ class Catalog:
         for column in table.columns(list(wanted)):
             column = self._as_typed(column.name, wanted[column.name]) or column
             for name in wanted[column.name]:
-                spec = self._spec_for(name, column)
+                spec = self.spec_for(name, column)
                 codes = missing.get(column.name, spec.missing_values)
-                declared, has_gap_label = self._as_declared(column, spec, codes)
+                declared, has_gap_label = self.as_declared(column, spec, codes)
                 if has_gap_label and declared.ranked:  # to a model this is one more category
                     declared = filled(declared, spec.missing_as, table.notation)
                 if spec.order and declared.labelled and not spec.level:
@@ -180,7 +192,7 @@ class Catalog:
         specs = (spec for spec in self._patterns.get(column.name, ()) if spec.cut_points or spec.date_part)
         return not any(suits(spec, column, self.table) for spec in specs)
 
-    def _spec_for(self, name: str, column: Column) -> AttributeSpec:
+    def spec_for(self, name: str, column: Column) -> AttributeSpec:
         if name in self._patterns and name not in self._suited:
             suited = (spec for spec in self._patterns[name] if suits(spec, column, self.table))
             self._suited[name] = next(suited, self._automatic)
@@ -201,8 +213,8 @@ class Catalog:
         return tuple(notices)
 
     def _make(self, name: str, column: Column) -> list[str]:
-        spec = self._spec_for(name, column)
-        column, has_gap_label = self._as_declared(column, spec, spec.missing_values)
+        spec = self.spec_for(name, column)
+        column, has_gap_label = self.as_declared(column, spec, spec.missing_values)
         categories, assigned, notices = self._categorise(column, spec)
         missing_values = self.table.spec.missing_values + spec.missing_values
         attribute = Attribute(name, column.name, categories, missing_values, spec.missing_as, has_gap_label)
@@ -214,9 +226,7 @@ class Catalog:
         self._attributes[name] = attribute
         return notices
 
-    def _as_declared(
-        self, column: Column, spec: AttributeSpec, missing: Sequence[str]
-    ) -> tuple[Column, bool]:
+    def as_declared(self, column: Column, spec: AttributeSpec, missing: Sequence[str]) -> tuple[Column, bool]:
         """The column as an attribute reads it, and whether its gaps are left for a category of their own."""
         column = self.table.as_declared(column, missing)
         if spec.level:

@@ -54,6 +54,7 @@ class Sieve(Record):
     zero: float  # where the target's own 0 lies
     least_square: float  # of the excess, for each case
     square_for_a_literal: float  # what each literal adds to that
+    growth_for_a_literal: float  # and the share by which each then raises it
     is_chi_square: float  # whether the variance and the share of the other cases scale it too
     least_excess: float
     rounding: float  # the most that a mean may be off
@@ -165,6 +166,7 @@ def _fit_sieve(sieve: Sieve, rows: float, total: float, length: int) -> None:
         sieve.low = max(sieve.low, sieve.zero + least * overall - (1 + abs(least)) * sieve.rounding)
         sieve.high = min(sieve.high, sieve.zero + most * overall + (1 + abs(most)) * sieve.rounding)
     sieve.square = sieve.least_square + sieve.square_for_a_literal * length
+    sieve.square *= (1 + sieve.growth_for_a_literal) ** length
     sieve.square *= mean * (1 - mean) if sieve.is_chi_square else 1
     sieve.shrinking = sieve.is_chi_square / max(rows, 1)
 

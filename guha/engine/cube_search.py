@@ -26,6 +26,19 @@ _FAR = 1e30  # stands for infinity, which would make NaN of an empty group
 _CUBE_SPACES: WeakKeyDictionary[BitMatrix, dict[CedentSpace, cubes.CubeSpace]] = WeakKeyDictionary()
 
 
+class LiteralCost(NamedTuple):
+    """What a literal has to bring: so much squared impact, and this share more."""
+
+    square: float = 0
+    growth: float = 0
+
+    def scores(self, squared_impacts: Floats, lengths: Floats) -> Floats:
+        return squared_impacts / (1 + self.growth) ** lengths - self.square * lengths
+
+
+_FREE = LiteralCost()
+
+
 def quickest_search(
     matrix: BitMatrix,
     space: CedentSpace,
@@ -35,11 +48,12 @@ def quickest_search(
     runner: Runner,
     missing: int = layout.DELETE,
     values: Sequence[Floats] = (),
-    square_for_a_literal: float = 0,
+    literal_cost: LiteralCost = _FREE,
 ) -> Search:
     """With `values`, by target and bit, a candidate is only a cedent that may have sums within the bounds.
 
-    Its target's string then has the rows with a value, and each literal raises the square of `least_impact`.
+    Its target's string then has the rows with a value. With a `literal_cost`, `least_impact` bounds the root
+    of the score.
     """
     suits = missing == layout.DELETE and cubes.fits_cubes(matrix, space)
     if not (suits and cubes.cubes_pay(matrix, space, len(pooled.targets.true), sums=bool(values))):
@@ -55,7 +69,7 @@ def quickest_search(
         bounds,
         cube_space=made[space],
         values=values,
-        literal_square=square_for_a_literal,
+        literal_cost=literal_cost,
     )
 
 
@@ -65,7 +79,7 @@ class CubeSearch(Search):
 
     cube_space: cubes.CubeSpace
     values: Sequence[Floats] = field(repr=False)
-    literal_square: float
+    literal_cost: LiteralCost
 
     def __post_init__(self) -> None:
         """Nothing of the walk is needed."""
@@ -161,7 +175,10 @@ class CubeCounter:
             return
         rows, total, all_rows, all_total, length = sums
         squares = (total - rows * all_total / np.maximum(all_rows, 1)) ** 2 / np.maximum(rows, 1)
-        left, size = np.argsort(length * self._sieves["square_for_a_literal"] - squares), _FIRST_PIECE
+        left, size = (
+            np.argsort(-self._search.literal_cost.scores(squares / self._target.scale**2, length)),
+            _FIRST_PIECE,
+        )
         while len(left):
             yield ids[left[:size]], sums[:, left[:size]]
             left, size = left[size:], 4 * size
@@ -211,7 +228,8 @@ def _for_sums(bounds: Bounds, target: _Target, search: CubeSearch) -> dict[str, 
         "most_lift": bounds.most_mean_lift,
         "zero": -centre * scale,
         "least_square": (max(bounds.least_impact, 0) * scale * loose) ** 2,
-        "square_for_a_literal": search.literal_square * (scale * loose) ** 2,
+        "square_for_a_literal": search.literal_cost.square * (scale * loose) ** 2,
+        "growth_for_a_literal": search.literal_cost.growth,
         "least_excess": bounds.least_excess * scale * loose,
         # Half a unit in the group's mean and half in the overall one, and what floats lose beside the centre.
         "rounding": 1.001 + 1e-11 * abs(centre) * scale,

@@ -27,7 +27,7 @@ _LEAST_WALK = 3e6  # making the cubes takes this long
 def cubes_pay(matrix: BitMatrix, space: CedentSpace, targets: int, *, sums: bool) -> bool:
     """The walk costs little for each cedent, and cubes even less, but they read all rows for each triple."""
     rows, axes = 64 * matrix.words, _axes(space)
-    cubes, cedents = (_combinations(counts, space.most) for counts in _by_attribute(space, axes))
+    cubes, cedents = (combinations(counts, space.most) for counts in _by_attribute(space, axes))
     walk = cedents * (_FOR_A_NODE + targets * (_FOR_A_TARGET + sums * rows * _FOR_A_SUMMED_ROW))
     cost = targets * (cubes * (_FOR_A_CUBE + rows * _FOR_A_ROW) + cedents * _FOR_A_CUBE_CEDENT)
     return cubes <= _MOST_CUBES and _LEAST_WALK + cost < walk
@@ -65,7 +65,8 @@ def _by_attribute(space: CedentSpace, axes: list[list[int]]) -> Floats:
     return counts
 
 
-def _combinations(counts: Floats, most: int) -> float:
+def combinations(counts: Floats, most: int) -> float:
+    """The cedents up to a length, where `counts[attribute, size]` says how many literals there are."""
     by_length = [1.0] + [0.0] * (most + 2)
     for _, plain, bands in counts.tolist():
         for length in range(most - 1, -1, -1):

@@ -7,7 +7,7 @@ import numpy as np
 
 from guha.bounds import Bounds
 from guha.engine.evaluation import truth
-from guha.engine.layout import DELETE, NOTHING, OPTIMISTIC, Ids, Ints
+from guha.engine.layout import ALL, DELETE, NOTHING, OPTIMISTIC, Ids, Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates, Scope, Search
 from guha.engine.targets import PooledTargets, TargetBuilder, targets_in_a_pass
@@ -72,6 +72,14 @@ class Listed(NamedTuple):
 def attribute_keys_of(matrix: BitMatrix, *cedents: Cedents) -> Ints:
     """[entry, any]: the keys of the attributes that these cedents use, padded with NOTHING."""
     return np.hstack([matrix.grammar(each.space).literals["attribute_key"][each.ids] for each in cedents])
+
+
+def are_opposites(matrix: BitMatrix, succedents: Cedents) -> bool:
+    """Whether there are just two, on one attribute, and each is the other's negation in every row."""
+    if len(succedents) != 2 or len(succedents.space.attributes) != 1:
+        return False
+    sure, possible = truth(matrix, succedents)
+    return bool(((sure[0] ^ possible[1]) == matrix.bit_strings[ALL]).all())
 
 
 def list_cedents(

@@ -1,8 +1,9 @@
 """What to make of each column in a first task: its attributes and their coefficients, or nothing."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -15,8 +16,15 @@ from guha.data.cells import MISSING_MARKERS, format_number, is_no_answer, quoted
 from guha.data.column import FEW_VALUES, Column, Numbers
 from guha.data.dates import ISO_DATE
 from guha.data.filling import filled
-from guha.data.kinds import IDENTIFIER_SHARE, holds_padded_codes, is_identifier, no_answers, strays
-from guha.data.making import AUTOMATIC_BINS, Maker
+from guha.data.kinds import (
+    IDENTIFIER_SHARE,
+    holds_padded_codes,
+    is_identifier,
+    is_numeric,
+    no_answers,
+    strays,
+)
+from guha.data.making import Maker
 from guha.data.table import Table
 from guha.errors import DataError, LimitError
 from guha.guidance.scales import find_scale
@@ -24,11 +32,9 @@ from guha.tables import Counts
 from guha.task.attributes import AttributeSpec
 
 _MOST_CATEGORIES = 200
-_TARGET_BINS = 3
-_LONGEST_SEQUENCE = 4
+MOST_CUT_POINTS = 32
 _MOST_STRAYS = 3
 _RARE_FLAG = 0.3  # the greatest share of rows in which an item of a basket is present
-_ROUNDING_MOVES = 0.04  # the share of the cases that a rounder break may move to the next bin
 _YEARS = (1500, 2200)
 # The codes that surveys give to "refused", "don't know" and the like: 7, 9, 77, 98, 999, -1, -99 and so on.
 _USUAL_CODE = re.compile(r"[789]|9+[5-9]|7{2,}|8{2,}|-[1-9]|-9+[6-9]|-7{2,}|-8{2,}")
@@ -49,21 +55,16 @@ class ProposedAttribute(NamedTuple):
     cyclic: bool = False
     remark: str = ""
 
-    @property
-    def literal(self) -> dict[str, Any]:
-        """Ordered categories may stand together with their neighbours."""
-        size = len(self.categories.labels)
-        if not self.categories.ordered or size < 3:
-            return {}
-        return {"cyclic" if self.cyclic else "sequence": min((size + 1) // 2, _LONGEST_SEQUENCE)}
+    is_declared: bool = False  # by the task, which then keeps its own settings
+    is_number: bool = False  # its categories are plain numbers, or bins
 
     @property
-    def target_literal(self) -> dict[str, Any]:
-        """Of an ordered target, people ask what goes with its low and its high values."""
-        size = len(self.categories.labels)
-        if not self.categories.ordered or self.cyclic or size < 3:
-            return {}
-        return {"cuts": size // 2}
+    def size(self) -> int:
+        return len(self.categories.labels)
+
+    @property
+    def is_scale(self) -> bool:
+        return self.categories.ordered and self.size > 2
 
 
 @dataclass
@@ -73,11 +74,14 @@ class Advice:
     objection: str = ""  # why the column is left out
     is_faulty: bool = False  # the objection is one that the user can mend
     is_rare_flag: bool = False  # 0 or 1, and mostly 0
+    names: Sequence[str] = ()  # of its attributes, if the task has given them others
+    gaps: int = 0  # the cases without a value
 
 
 def advise(column: Column, table: Table, *, is_target: bool = False) -> Advice:
     try:
-        return _Adviser(column, table, is_target).advice()
+        adviser = _Adviser(column, table, is_target)
+        return replace(adviser.advice(), gaps=adviser.gaps)
     except (DataError, LimitError) as error:
         return Advice(column.name, objection=error.message, is_faulty=True)
 
@@ -91,6 +95,11 @@ class _Adviser:
         )
         self._column = table.as_declared(column, self._unknown)
         self._counts = column.counts(table.frequencies)
+        self.gaps = int(
+            self._counts[
+                self._column.without_markers().missing() if column.written else self._column.missing()
+            ].sum()
+        )
 
     def advice(self) -> Advice:
         column = self._column
@@ -98,11 +107,13 @@ class _Adviser:
             return Advice(column.name, [self._offer({})])
         if dates := self._date_parts():
             return Advice(column.name, dates)
+        if len(column.numbers) > FEW_VALUES and column.written and column.holds_durations():
+            return Advice(column.name, [self._cut()])
         if self._identifies():
             return Advice(column.name, objection="it seems to be an identifier")
         offer = self._offer({})
         if isinstance(offer.categories, Bins):
-            offer = self._binned()
+            offer = self._cut()
         elif not offer.categories.ordered:
             offer = self._in_order(offer)
         size = len(offer.categories.labels)
@@ -121,7 +132,16 @@ class _Adviser:
             spec = {**spec, "missing_values": self._unknown}
         column = filled(self._column, spec.get("missing_as"), self._table.notation)
         categories = Maker(column, AttributeSpec.model_validate(spec), self._table).categories()
-        return ProposedAttribute(self._column.name, spec, categories, remark=remark)
+        is_number = isinstance(categories, Bins) or (
+            is_numeric(column) and not (column.labelled or column.level)
+        )
+        return ProposedAttribute(
+            self._column.name,
+            spec,
+            categories,
+            remark=remark,
+            is_number=is_number and not spec.get("date_part"),
+        )
 
     def _share_of(self, offer: ProposedAttribute, category: int) -> float:
         return float(
@@ -153,30 +173,21 @@ class _Adviser:
             return offer
         return self._offer({"order": scale.order})._replace(cyclic=scale.cyclic)
 
-    def _binned(self) -> ProposedAttribute:
-        column, wanted = self._column, _TARGET_BINS if self._is_target else AUTOMATIC_BINS
-        known = np.flatnonzero(~np.isnan(column.numbers))
-        known = known[np.argsort(column.numbers[known])]
-        values, counts = column.numbers[known], self._counts[known]
-        remark = _doubt_about_codes(values)
-        offer = self._offer({"equifrequent": wanted}, remark)
-        assert isinstance(offer.categories, Bins)
-        cuts = offer.categories.cuts
-        # A value with a bin of its own, such as the zeros of an income, cannot be set apart by `breaks`.
-        if not cuts or any(in_lower or not np.isfinite(cut) for cut, in_lower in cuts):
-            return offer
-        breaks = sorted({_rounded(cut, values, counts) for cut, _ in cuts})
-        return self._offer({"breaks": [int(cut) if cut.is_integer() else cut for cut in breaks]}, remark)
+    def _cut(self) -> ProposedAttribute:
+        values = np.unique(self._column.numbers[~np.isnan(self._column.numbers)])
+        return self._offer(
+            {"cut_points": MOST_CUT_POINTS}, _doubt_about_codes(values) if len(values) > 3 else ""
+        )
 
     def _date_parts(self) -> list[ProposedAttribute]:
         if not _are_dates(strays(self._column), self._table.spec.date_format):
             return []
-        offers = []
-        for part in ("year", "month", "weekday", "hour"):
+        offers = [self._offer({"cut_points": MOST_CUT_POINTS})]
+        for part in ("month", "weekday", "hour"):
             offer = self._offer({"column": self._column.name, "date_part": part})
             parts = offer.categories.assign(self._column)
             if len(np.unique(parts[parts < len(offer.categories.labels)])) > 1:
-                offers.append(offer._replace(name=self._free_name(part), cyclic=part != "year"))
+                offers.append(offer._replace(name=self._free_name(part), cyclic=True))
         return offers
 
     def _free_name(self, part: str) -> str:
@@ -257,16 +268,6 @@ def _number_rows(numbers: Numbers) -> bool:
         return False
     counts_up = numbers.min() in (0, 1) or (np.diff(numbers) > 0).all()
     return bool(counts_up and np.median(np.diff(np.sort(numbers))) == 1)
-
-
-def _rounded(cut: float, values: Numbers, counts: Counts) -> float:
-    """The roundest number that divides the ascending values nearly as the cut does."""
-    below = np.concatenate([[0], counts.cumsum()]) / counts.sum()
-    for digits in range(1, 16):
-        near = float(f"{cut:.{digits}g}")
-        if abs(below[values.searchsorted(near)] - below[values.searchsorted(cut)]) <= _ROUNDING_MOVES:
-            return near
-    return cut
 
 
 def _doubt_about_codes(values: Numbers) -> str:

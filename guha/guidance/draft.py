@@ -1,68 +1,78 @@
-"""The text of a first task, with comments for someone who has never seen one."""
+"""The text of a proposed task, with comments for someone who has never seen one."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import isqrt
 from typing import Any
 
 from guha.data.cells import quoted
 from guha.data.table import Table
 from guha.guidance.columns import Advice, ProposedAttribute
-from guha.guidance.thresholds import Thresholds
 from guha.guidance.writing import comment, entry
-from guha.task.document import read_document
-from guha.task.schema import FourFoldTask, parse_task
 
-Literals = Mapping[str, Mapping[str, Any]]
+Keys = Mapping[str, Any]
 
-_LEAST_CASES_TO_SPLIT = 200
+PRESENT = {"category": 1}
 _LEAST_ITEMS = 10
-_PRESENT = {"category": 1}
+_LEAST_CASES_TO_SPLIT = 200
+_OPEN_CUT_POINTS, _LONGEST_SEQUENCE, _OPEN_RULES, _MOST_FOR_PAIRS = 4, 4, 5000, 300
 _MEANINGS = {
     "sequence": "up to {} neighbouring categories together",
     "cyclic": "up to {} neighbours, the first following the last",
-    "cuts": "its lowest or its highest categories",
+    "cuts": "its lower or its higher values",
+    "bands": "a range between two cuts",
+    "unknown": "having no value",
+    "sign": "each category, or all but one",
     "category": "only where it is {}",
 }
 
 
 @dataclass
-class Draft:
+class Draft(ABC):
     table: Table
-    advice: Sequence[Advice]  # on all columns but the target
-    goal: Advice | None
+    advice: Sequence[Advice]  # on the columns that may describe a group
 
-    def task(self, thresholds: Thresholds) -> FourFoldTask:
-        """What `guha run` will read."""
-        task = parse_task(read_document(self.text(thresholds).encode(), "the proposed task").content)
-        assert isinstance(task, FourFoldTask)
-        return task
-
-    def text(self, thresholds: Thresholds) -> str:
-        sections = [
-            self._heading(),
-            self._data(),
-            self._attributes(),
-            self._antecedent(thresholds.length),
-            self._succedent(),
-            _quantifiers(thresholds),
-            self._confirm(),
-        ]
+    def text(self) -> str:
+        sections = [self._heading(), self._data(), self._attributes(), self._antecedent(), *self._rest()]
         return "\n\n".join(filter(None, map("\n".join, sections))) + "\n"
 
-    @cached_property
-    def _offers(self) -> list[ProposedAttribute]:
-        return [offer for each in self.advice for offer in each.offers]
+    @property
+    @abstractmethod
+    def question(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def length(self) -> int: ...
+
+    @abstractmethod
+    def spec(self, offer: ProposedAttribute) -> Keys: ...
+
+    @abstractmethod
+    def literal(self, offer: ProposedAttribute, advice: Advice) -> Keys: ...
+
+    @abstractmethod
+    def _rest(self) -> list[Iterator[str]]:
+        """The sections after the antecedent."""
+
+    @property
+    def outcomes(self) -> Sequence[ProposedAttribute]:
+        """The attributes that only stand on the right."""
+        return ()
 
     @cached_property
-    def _items(self) -> set[str]:
+    def offers(self) -> list[tuple[ProposedAttribute, Advice]]:
+        return [(offer, each) for each in self.advice for offer in each.offers]
+
+    @cached_property
+    def items(self) -> set[str]:
         """The flags of a table of purchases or symptoms, whose absence would swamp the rules."""
         flags = {each.column for each in self.advice if each.is_rare_flag}
         return flags if len(flags) >= max(_LEAST_ITEMS, len(self.advice) / 2) else set()
 
     def _heading(self) -> Iterator[str]:
-        question = f"with {self.goal.column}" if self.goal else "together"
-        yield from comment(f"What goes {question} in {self.table.name}?")
+        yield from comment(f"What goes {self.question} in {self.table.name}?")
         yield "#"
         yield "#   guha check task.yaml                 shows the categories and the size of the search"
         yield "#   guha run task.yaml -o report.html    finds the rules"
@@ -72,82 +82,102 @@ class Draft:
         if list(keys) == ["path"]:
             yield from entry("data", keys["path"])
             return
-        yield "data:"
+        yield from ["data:"] * bool(keys)
         for key, value in keys.items():
             yield from entry(key, value, depth=1)
 
     def _attributes(self) -> Iterator[str]:
-        offers = [*self._offers, *(self.goal.offers if self.goal else ())]
-        if declared := [offer for offer in offers if offer.spec]:
+        offers = [*(offer for offer, _ in self.offers), *self.outcomes]
+        if declared := [offer for offer in offers if self.spec(offer)]:
             yield "# How columns become categories. These are guesses: look them over."
             yield "# Any other column has a category for each of its values."
             yield "attributes:"
         for offer in declared:
-            yield from entry(offer.name, offer.spec, offer.remark, depth=1)
+            yield from entry(offer.name, self.spec(offer), offer.remark, depth=1)
 
-    def _antecedent(self, length: int) -> Iterator[str]:
+    def _antecedent(self) -> Iterator[str]:
         yield '# The left side of a rule: facts about a row, joined by "and".'
         yield "antecedent:"
-        yield from entry("length", length, "at most this many facts", depth=1)
-        yield from self._any_column({offer.name: offer.literal for offer in self._offers})
+        yield from entry("length", self.length, "at most this many facts", depth=1)
+        yield from self._any_column({offer.name: self.literal(offer, each) for offer, each in self.offers})
         for each in self.advice:
             if each.objection:
                 yield from comment(f"Left out {quoted([each.column])}: {each.objection}", depth=1)
 
-    def _succedent(self) -> Iterator[str]:
-        yield "# The right side: the fact to explain."
-        if self.goal is None:
-            yield "# To ask about one column, write `succedent: NAME` in place of this section."
-            yield "succedent:"
-            yield from self._any_column({offer.name: {} for offer in self._offers})
-            return
-        is_item = self.goal.is_rare_flag and self._items
-        literals = {offer.name: _PRESENT if is_item else offer.target_literal for offer in self.goal.offers}
-        if list(literals.values()) == [{}]:
-            yield from entry("succedent", next(iter(literals)))
-        else:
-            yield "succedent:"
-            yield from _literals(literals)
-
-    def _any_column(self, literals: Literals) -> Iterator[str]:
+    def _any_column(self, literals: Mapping[str, Keys]) -> Iterator[str]:
         """Literals by name where they differ from the rest, which a pattern stands for."""
-        usual = self._items or {name for name, literal in literals.items() if not literal}
+        usual = self.items or {name for name, literal in literals.items() if not literal}
         named = {name: literal for name, literal in literals.items() if name not in usual}
-        yield from _literals(named)
+        yield from literal_lines(named)
         if not usual:
             return
         pattern = "*"
         while self.table.find(pattern) is not None:  # a column may itself be named so
             pattern += "*"
-        how = "where it is 1" if self._items else "one category at a time"
+        how = "where it is 1" if self.items else "one category at a time"
         remark = f"any {'other ' if named else ''}column, {how}"
-        yield from entry(pattern, _PRESENT if self._items else None, remark, depth=2)
-        excepted = [each.column for each in self.advice if each.objection]
-        if excepted := excepted + [offer.name for offer in (self.goal.offers if self.goal else ())]:
+        yield from entry(pattern, PRESENT if self.items else None, remark, depth=2)
+        excepted = [name for each in self.advice if each.objection for name in each.names or [each.column]]
+        if excepted := excepted + [offer.name for offer in self.outcomes]:
             yield from entry("except", excepted, depth=1)
 
+
+class OpenDraft(Draft):
+    """A task without a target, in which every column stands on both sides."""
+
+    question = "together"
+
+    @property
+    def length(self) -> int:
+        return 2 if self.items or len(self.offers) <= _MOST_FOR_PAIRS else 1
+
+    def spec(self, offer: ProposedAttribute) -> Keys:
+        return offer.spec | ({"cut_points": _OPEN_CUT_POINTS} if "cut_points" in offer.spec else {})
+
+    def literal(self, offer: ProposedAttribute, advice: Advice) -> Keys:
+        size = min(offer.size, _OPEN_CUT_POINTS + 1) if "cut_points" in offer.spec else offer.size
+        return neighbours(offer, size) if offer.is_scale else {}
+
+    def _rest(self) -> list[Iterator[str]]:
+        return [self._succedent(), self._quantifiers(), self._confirm()]
+
+    def _succedent(self) -> Iterator[str]:
+        yield "# The right side: the fact to explain. To ask about one column, run `guha init` with --target."
+        yield "succedent:"
+        yield from self._any_column({offer.name: {} for offer, _ in self.offers})
+
+    def _quantifiers(self) -> Iterator[str]:
+        base = int(float(f"{max(isqrt(self.table.cases) // 2, 1):.1g}"))
+        yield "# A rule is true if all of these hold. `guha quantifiers` lists others."
+        yield "quantifiers:"
+        yield from entry("base", base, "at least this many rows have both sides", depth=1)
+        yield from entry("chi_square", 0.5, "they go together; this also ranks the rules", depth=1)
+        yield from entry("select", {"top": _OPEN_RULES}, "keep the best")
+
     def _confirm(self) -> Iterator[str]:
-        yield "# A search finds some rules even in random data. This tells which of them hold up."
-        if self.table.cases >= _LEAST_CASES_TO_SPLIT:
-            yield from entry(
-                "confirm", {"method": "holdout"}, "search half of the rows, and test on the rest"
-            )
-        else:
-            yield from entry("confirm", {"method": "layered"}, "allow for every rule that was tried")
+        yield from confirm_lines(
+            {"method": "holdout" if self.table.cases >= _LEAST_CASES_TO_SPLIT else "layered"}
+        )
 
 
-def _literals(literals: Literals) -> Iterator[str]:
+def neighbours(offer: ProposedAttribute, size: int) -> Keys:
+    return {"cyclic" if offer.cyclic else "sequence": min((size + 1) // 2, _LONGEST_SEQUENCE)}
+
+
+def confirm_lines(confirm: Keys) -> Iterator[str]:
+    meanings = {
+        "holdout": "search some of the rows, and test on the rest",
+        "layered": "allow for every rule that was tried",
+        "permutation": "compare with searches on shuffled rows",
+    }
+    yield "# A search finds some rules even in random data. This tells which of them hold up."
+    yield from entry("confirm", confirm, meanings[confirm["method"]])
+
+
+def literal_lines(literals: Mapping[str, Keys]) -> Iterator[str]:
     """Each type of coefficient is explained where it first stands."""
     yield "  literals:"
     unexplained = dict(_MEANINGS)
     for name, literal in literals.items():
-        remark = "".join(unexplained.pop(kind, "").format(value) for kind, value in literal.items())
-        yield from entry(name, literal or None, remark, depth=2)
-
-
-def _quantifiers(thresholds: Thresholds) -> Iterator[str]:
-    yield "# A rule is true if all of these hold. `guha quantifiers` lists others."
-    yield "quantifiers:"
-    yield from entry("base", thresholds.base, "at least this many rows have both sides", depth=1)
-    remark = f"the right side is at least {thresholds.excess:.0%} more common than usual"
-    yield from entry("above_average", thresholds.excess, remark, depth=1)
+        remarks = (unexplained.pop(kind, "").format(value) for kind, value in literal.items())
+        yield from entry(name, literal or None, "; ".join(filter(None, remarks)), depth=2)

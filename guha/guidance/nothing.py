@@ -20,6 +20,9 @@ from guha.rules.table import Rules
 SECONDS = 3.0
 
 _LOOSEN = "Loosen the quantifiers, or allow more attributes, longer cedents or wider coefficients."
+_NO_FINDING = (
+    "No group that the quantifiers accept differs from the other rows by more than chance would give."
+)
 _DROPPED = "Some rules are true, but `select.drop` drops them all. Remove it to see them."
 
 
@@ -102,6 +105,9 @@ class _Inquiry:
 
     def sentences(self) -> Iterator[str]:
         select = self._procedure.task.select
+        if select and select.findings:
+            yield _NO_FINDING
+            return
         if select and select.drop and self._search({}).count:
             yield _DROPPED
             return

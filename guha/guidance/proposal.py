@@ -1,26 +1,32 @@
-"""A first task for a table, tried out before it is given."""
+"""A task for a table: what `guha init` prints, and what `target` stands for."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from guha.confirm.split import hold_out
-from guha.data.bits import Codes
+from guha.data.bins import Bins
 from guha.data.catalog import Catalog
 from guha.data.cells import quoted
-from guha.data.column import Column, Numbers
+from guha.data.column import Column
 from guha.data.table import Table, load_table
-from guha.errors import DataError
-from guha.guidance.columns import Advice, advise
-from guha.guidance.draft import Draft
-from guha.guidance.thresholds import Thresholds, choose_thresholds
+from guha.errors import DataError, TaskError
+from guha.guidance.columns import Advice, ProposedAttribute, advise
+from guha.guidance.draft import Draft, OpenDraft
+from guha.guidance.plan import LONGEST
+from guha.guidance.restating import Outcome, restates
+from guha.guidance.target_draft import TargetDraft, has_mean
+from guha.language.names import NamePatterns
 from guha.task.data import DataSpec
+from guha.task.document import read_document
+from guha.task.schema import SearchTask, TargetTask, parse_task
 
-_CASES_PER_CATEGORY = 10  # with fewer, a column may fix the target by chance
 _NAMES_OF_COUNTS = ("n", "count", "counts", "freq", "frequency")
 _MOST_CASES = 1e10
-_NO_RULES = "No thresholds give a rule: the columns have no known values in common."
+_ONE_VALUE = re.compile(r"(?P<name>.+?)\((?P<value>.+)\)")
+_EXCEPTED = "the task excepts it"
 
 
 class Proposal(NamedTuple):
@@ -30,36 +36,70 @@ class Proposal(NamedTuple):
 
 def propose_task(spec: DataSpec, target: str | None = None) -> Proposal:
     table = load_table(None, spec)
-    goal = (
-        None if target is None else _advise_on_target(table.column(table.require(target, ("target",))), table)
+    draft, notices = _draft(
+        Catalog(table, {}), None if target is None else TargetTask.model_validate({"target": target})
     )
-    advice = _advise_on_others(table, goal)
+    return Proposal(draft.text(), [*table.source.notices, *notices])
+
+
+def expand_target(task: TargetTask, catalog: Catalog) -> tuple[SearchTask, Catalog]:
+    """The ordinary task, with any parts that this one gives in place of its own, and its attributes."""
+    draft, notices = _draft(catalog, task)
+    keys: Any = read_document(draft.text().encode(), "the task that `target` stands for").content
+    given = {key: getattr(task, key) for key in task.model_fields_set - {"target", "excepted", "data"}}
+    given["attributes"] = task.attributes | keys.get("attributes", {})
+    if isinstance(task.antecedent, Mapping) and not {"literals", "parts"} & task.antecedent.keys():
+        given["antecedent"] = {**keys["antecedent"], **task.antecedent}
+    ordinary = parse_task(keys | given)
+    assert isinstance(ordinary, SearchTask)
+    expanded = Catalog(draft.table, ordinary.attributes, catalog.threads)
+    expanded.notify(*notices)
+    return ordinary, expanded
+
+
+def _draft(catalog: Catalog, task: TargetTask | None) -> tuple[Draft, list[str]]:
+    table, goal, value = catalog.table, None, None
+    if task:
+        goal, value = _advise_on_target(task.target, catalog)
+        advice = _advise_on_others(catalog, task, goal, value)
+    else:
+        advice = [advise(column, table) for column in table.columns(table.names)]
     if weight := _counting_column(table, advice, goal):
-        text, notices = propose_task(spec.model_copy(update={"weight": weight}), target)
-        return Proposal(text, [f"The task takes {weight!r} for the number of cases in each row.", *notices])
+        draft, notices = _draft(catalog.weighted_by(weight), task)
+        return draft, [f"The task takes {weight!r} for the number of cases in each row.", *notices]
     if sum(bool(each.offers) for each in advice) < (1 if goal else 2):
         reasons = "".join(f"\n  {each.column}: {each.objection}" for each in advice[:10] if each.objection)
         raise DataError(f"A rule needs two usable columns, and {table.name} has fewer.{reasons}")
-    draft = Draft(table, advice, goal)
-    task = draft.task(Thresholds())
-    # Thresholds are tuned on the search rows alone, so that the held-out ones remain a fair test.
-    searched, _ = hold_out(task, Catalog(table, task.attributes))
-    thresholds, rules = choose_thresholds(draft.task, searched, longest=3 if goal else 2)
-    notices = [*table.source.notices, *_notices([*advice, goal] if goal else advice)]
-    return Proposal(draft.text(thresholds), notices if rules else [*notices, _NO_RULES])
+    if not (task and goal):
+        return OpenDraft(table, advice), list(_notices(advice))
+    can_shuffle = not (task.condition or task.follow_up or "confirm" in task.model_fields_set)
+    draft = TargetDraft(table, advice, goal, value, can_shuffle)
+    notices = list(_notices([*advice, goal]))
+    if draft.length < LONGEST and task.antecedent is None:
+        notices.append(
+            f"With {len(draft.offers):,} attributes an exact search for three literals would be long, so "
+            f"rules have at most {draft.length}. For longer ones, leave columns out with `except`, or set "
+            "`antecedent: {length: 3}`."
+        )
+    return draft, notices
 
 
 def _notices(advice: list[Advice]) -> Iterator[str]:
     """What costs the user data is said aloud, besides standing in the task. Like cases share a notice."""
     by_remedy: dict[str, list[Advice]] = {}
+    by_reason: dict[str, list[str]] = {}
     by_unknown: dict[tuple[str, ...], list[str]] = {}
     for each in advice:
         if each.is_faulty:
             by_remedy.setdefault(each.objection.rpartition(". ")[2], []).append(each)
+        elif each.objection and each.objection != _EXCEPTED:
+            by_reason.setdefault(each.objection, []).append(each.column)
         elif each.offers and (unknown := each.offers[0].spec.get("missing_values")):
             by_unknown.setdefault(tuple(unknown), []).append(each.column)
     for alike in by_remedy.values():
         yield f"Left out {quoted(each.column for each in alike)}. {alike[0].objection}"
+    for reason, columns in by_reason.items():
+        yield f"Left out {quoted(columns)}: {reason}."
     for words, columns in by_unknown.items():
         yield f"The task takes {quoted(words)} in {quoted(columns)} to mean unknown."
 
@@ -81,56 +121,91 @@ def _counting_column(table: Table, advice: list[Advice], goal: Advice | None) ->
     return named[0] if len(usable) > 1 and np.bincount(cells).max() == 1 else None
 
 
-def _advise_on_target(column: Column, table: Table) -> Advice:
-    advice = advise(column, table, is_target=True)
+def _advise_on_target(target: str, catalog: Catalog) -> tuple[Advice, str | None]:
+    """The target's column, and the one value of it that is asked about."""
+    table, value = catalog.table, None
+    if not catalog.find(target) and (parts := _ONE_VALUE.fullmatch(target)) and catalog.find(parts["name"]):
+        target, value = parts["name"], parts["value"]
+    name = catalog.find(target) or table.require(target, ("target",))
+    column = table.column(catalog.column_of(name))
+    advice = _advice(catalog, column, name)
     if advice.is_faulty:
         raise DataError(advice.objection)
     if advice.objection:
         raise DataError(f"{column.name!r} cannot be the target: {advice.objection}.", at=("target",))
-    return advice
+    labels = advice.offers[0].categories.labels
+    if value is not None and "cut_points" in advice.offers[0].spec:
+        raise TaskError(
+            f"{name!r} has too many values to ask about one; name it alone, or give it `breaks`.",
+            at=("target",),
+        )
+    if value is not None and catalog.attributes([name])[0].category(value) is None:
+        raise TaskError(
+            f"{name!r} has no category {value!r}; its categories are {quoted(labels)}.", at=("target",)
+        )
+    return advice, value
 
 
-def _advise_on_others(table: Table, goal: Advice | None) -> list[Advice]:
-    if goal is None:
-        return [advise(column, table) for column in table.columns(table.names)]
-    outcome, advice, recodings = _outcome(table, goal), [], set()
-    for column in table.columns([name for name in table.names if name != goal.column]):
-        advice.append(advise(column, table))
-        if _restates(column, advice[-1], outcome):
+def _advice(catalog: Catalog, column: Column, target: str | None = None) -> Advice:
+    """What the task says of a column comes first. Where it gives no way to make categories, one is chosen."""
+    names = [target] if target else catalog.names_of(column.name)
+    specs = [catalog.spec_for(name, column) for name in names]
+    if target and specs[0].cut_points:  # a pattern's, which is meant for the other columns
+        specs = [specs[0].model_copy(update={"cut_points": None})]
+    if names == [column.name] and not specs[0].way:
+        [spec], given = specs, specs[0].model_dump(exclude_defaults=True)
+        advice = advise(
+            catalog.as_declared(column, spec, spec.missing_values)[0], catalog.table, is_target=bool(target)
+        )
+        offers = []
+        for offer in advice.offers:
+            codes = [*spec.missing_values, *offer.spec.get("missing_values", ())]
+            offers.append(
+                offer._replace(spec=offer.spec | given | ({"missing_values": codes} if codes else {}))
+            )
+        return replace(advice, offers=offers)
+    attributes = catalog.attributes(names)
+    offers = [
+        ProposedAttribute(
+            each.name,
+            {},
+            each.categories,
+            is_declared=True,
+            is_number=isinstance(each.categories, Bins) and not target,
+        )
+        for each in attributes
+    ]
+    return Advice(column.name, offers, names=names, gaps=int(catalog.counts(attributes[0])[-1]))
+
+
+def _advise_on_others(catalog: Catalog, task: TargetTask, goal: Advice, value: str | None) -> list[Advice]:
+    table, outcome = catalog.table, _outcome(catalog, goal, value)
+    excepted = set(map(catalog.column_of, NamePatterns(catalog).match_all(task.excepted, ("except",))[1]))
+    advice, recodings = [], set()
+    for column in table.columns([name for name in table.names if name not in {goal.column, *excepted}]):
+        advice.append(own := _advice(catalog, column))
+        if own.offers and not table.source.baskets and restates(column, outcome):
             recodings.add(column.name)
-    if sum(bool(each.offers) for each in advice) < len(recodings) + 2:  # there is no rest to speak of
-        return advice
-    objection = f"it alone fixes {goal.column}, so would crowd out the rest"
-    return [Advice(each.column, objection=objection) if each.column in recodings else each for each in advice]
+    if (
+        sum(bool(each.offers) for each in advice) >= len(recodings) + 2
+    ):  # otherwise there is no rest to speak of
+        objection = f"it alone fixes {goal.column}, so would crowd out the rest"
+        advice = [
+            replace(each, offers=[], objection=objection) if each.column in recodings else each
+            for each in advice
+        ]
+    return advice + [
+        Advice(name, objection=_EXCEPTED, names=catalog.names_of(name))
+        for name in table.names
+        if name in excepted - {goal.column}
+    ]
 
 
-def _outcome(table: Table, goal: Advice) -> Codes:
-    """Each row's category of the target, or -1."""
-    column, offer = table.column(goal.column), goal.offers[0]
-    column = table.as_declared(column, offer.spec.get("missing_values", ()), offer.spec.get("missing_as"))
+def _outcome(catalog: Catalog, goal: Advice, value: str | None) -> Outcome:
+    table, offer = catalog.table, goal.offers[0]
+    column = table.column(goal.column)
+    spec = catalog.spec_for(offer.name, column).model_copy(update=offer.spec)
+    column = table.as_declared(column, spec.missing_values, spec.missing_as if offer.spec else None)
     categories = offer.categories.assign(column)
-    return np.where(categories < len(offer.categories.labels), categories, -1)[column.rows.codes()]
-
-
-def _restates(column: Column, advice: Advice, outcome: Codes) -> bool:
-    """Whether each value of the column goes with a single category of the target, as a recoding does."""
-    if not advice.offers or advice.is_rare_flag:
-        return False
-    values = column.rows.codes()
-    known = (outcome >= 0) & ~column.missing()[values]
-    values, outcome = values[known], outcome[known]
-    by_value = np.zeros(len(column.numbers), outcome.dtype)
-    by_value[values] = outcome
-    if known.mean() <= 0.5 or (by_value[values] != outcome).any():
-        return False
-    return len(column.numbers) * _CASES_PER_CATEGORY <= len(known) or _are_bins(
-        column.numbers[values], outcome
-    )
-
-
-def _are_bins(numbers: Numbers, outcome: Codes) -> bool:
-    """Whether each category of the target is one interval of the numbers, as `passed` is of a score."""
-    _, sizes = np.unique(outcome, return_counts=True)
-    if np.isnan(numbers).any() or sizes.min() < _CASES_PER_CATEGORY:
-        return False
-    return bool(np.count_nonzero(np.diff(outcome[np.argsort(numbers)])) < len(sizes))
+    categories = np.where(categories == offer.size, -1, categories)
+    return Outcome.of(column, categories, has_mean=has_mean(goal, value))

@@ -81,7 +81,7 @@ class Lead(NamedTuple):
 
     def extended(self, ranking: Ranking, rules: Rules, count: int) -> "Lead":
         chosen = f"{self.chosen}, then those with the best {ranking.name}"
-        return Lead(self.followed_by_best(ranking, rules, count), chosen)
+        return Lead(self.followed_by_best(ranking, rules, count), chosen, self.twins)
 
 
 def stored_lead(leads: Mapping[int, Lead], _rules: Rules, size: int) -> Lead:
@@ -133,7 +133,7 @@ class Findings:
             self._leads[size] = self._choose(size)
         lead = self._leads[size]
         return (
-            lead._replace(rules=lead.rules[:count])
+            lead._replace(rules=lead.rules[:count], twins=lead.twins[:count])
             if count <= size
             else lead.extended(self.ranking, self.rules, count)
         )

@@ -46,3 +46,10 @@ def score_log_p(strata: Sums, signs: ArrayLike) -> Floats:
     """ln p of the score test for a higher mean (+1) or a lower one (−1). Against the sign, p is 1."""
     errors = standard_errors(strata) * np.asarray(signs)
     return np.where(errors > 0, chi_square_log_tail(errors**2, np.ones(len(errors))) - np.log(2), 0)
+
+
+def mid_ranks(values: Floats) -> Floats:
+    """Equal values share the middle of their ranks."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (counts.cumsum() - (counts - 1) / 2)[places]
+    return ranks

@@ -10,21 +10,15 @@ from guha.rules.table import Rules
 
 # Rules that overlap no more than this count as different, and keep their order.
 _DIFFERENT = 0.5
-_SAME_THEME = 0.9
 
 
 def pick_diverse(
     matrix: BitMatrix,
     ranked: Rules,
     count: int,
-    handicaps: Floats | float = 0,
-    themes: Ints | None = None,
     check_time: CheckTime = no_time_limit,
 ) -> Ints:
-    """Positions in `ranked`: each time the first rule that differs from all picked, or else the least alike.
-
-    A handicap is added to a rule's likeness. Rules of a theme that has been picked twice count as alike.
-    """
+    """Positions in `ranked`: each time the first rule unlike all those picked, or else the least alike."""
     covering = {name: cedents for name, cedents in ranked.cedents.items() if cedents.role.covers}
     counter = FourFoldCounter(matrix, (cedents.space for cedents in covering.values()), check_time)
     covers = counter.keys(covering)
@@ -40,10 +34,8 @@ def pick_diverse(
             shared = counter.count(covers[unlike], cells=2, within=rows)[0]
             overlaps = _overlaps(shared, sizes[unlike], sizes[picked[-1]], everything)
             likeness[unlike] = np.maximum(likeness[unlike], overlaps)
-        picked.append(int(np.argmin(handicaps + likeness)))
+        picked.append(int(np.argmin(likeness)))
         likeness[picked[-1]] = np.inf
-        if themes is not None and themes[picked[-1]] in themes[picked[:-1]]:
-            np.maximum(likeness, _SAME_THEME, out=likeness, where=themes == themes[picked[-1]])
     return np.array(picked, np.int64)
 
 

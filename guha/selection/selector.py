@@ -1,17 +1,23 @@
 """One search under a task's `select` section."""
 
+import numpy as np
+
 from guha.engine.search import Threshold
 from guha.engine.threads import Runner
+from guha.procedures.grouping import GroupProcedure
 from guha.procedures.procedure import Procedure, SearchPass
 from guha.procedures.result_limit import ResultLimit
 from guha.rules.order import Order
 from guha.rules.table import Rules
 from guha.selection.best import Best, compacted
+from guha.selection.distinct import follows_measure, pick_findings
 from guha.selection.diverse import pick_diverse
 from guha.selection.dropping import REASONS, Dropper
+from guha.selection.residual_search import search_findings
+from guha.selection.twins import TWIN_SEPARATOR, twins_of
 from guha.task.select import Select
 
-# `diverse` picks among so many of the best rules.
+# `diverse`, and `findings` by a measure, pick among so many of the best rules.
 _LEAST_POOL, _POOL_FOR_A_PICK = 10_000, 20
 
 
@@ -24,6 +30,8 @@ class Selector:
         self._dropper = Dropper(procedure, order, runner.check_time)
         self._best: Best | None = None
         self._pool = top = select.top or 0
+        if select.findings and isinstance(procedure, GroupProcedure) and follows_measure(procedure):
+            self._pool = top = _LEAST_POOL
         if select.diverse:
             self._pool = max(_LEAST_POOL, _POOL_FOR_A_PICK * top)
         if top:
@@ -35,6 +43,8 @@ class Selector:
 
     def rules(self) -> Rules:
         select, dropper = self._select, self._dropper
+        if select.findings:
+            return self._findings(select.findings)
         if select.explain:
             rules = dropper.marked(self._procedure.search(self._runner))
         else:
@@ -54,8 +64,28 @@ class Selector:
             rules = compacted(rules, picked)
         return ResultLimit(self._procedure.task.limits.rules).keep(rules)
 
+    def _findings(self, count: int) -> Rules:
+        procedure = self._procedure
+        assert isinstance(procedure, GroupProcedure)
+        if self._best:
+            procedure.search(self._runner, self._sieve, self._threshold)
+            rules = self._best.rules()
+            rules = (
+                compacted(rules, pick_findings(procedure, rules, count, self._order)) if len(rules) else rules
+            )
+        else:
+            rules = search_findings(procedure, count, self._runner)
+        twins = [TWIN_SEPARATOR.join(each) for each in twins_of(procedure.matrix, rules)]
+        return rules.with_values({"twins": np.array(twins, object if twins else str)})
+
     def remarks(self) -> list[str]:
         select = self._select
+        if select.findings:
+            among = f", from the {self._pool:,} with {self._order.words}" if self._best else ""
+            return [
+                f"The task keeps up to {select.findings} findings{among}: rules in which every literal makes "
+                "a clear difference, and which add to what the findings before them explain."
+            ]
         reasons = [reason for reason in REASONS if reason in select.drop]
         if not select.top:
             counts = ", ".join(f"{self._dropper.dropped[reason]:,} {reason}" for reason in reasons)

@@ -30,7 +30,9 @@ class TaskFile:
 def read_task_file(path: str | PathLike[str]) -> TaskFile:
     path = Path(path).expanduser()
     if path.suffix.lower() in _TABLE_SUFFIXES:
-        advice = f"this is a table, not a task. `guha init {path} > task.yaml` writes a task for it"
+        advice = (
+            f"this is a table, not a task. Add `--target COLUMN`, or write a task with `guha init {path}`"
+        )
         raise place(TaskError(advice), str(path))
     content, lines = read_document(_read(path), str(path))
     if content is None:

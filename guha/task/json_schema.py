@@ -21,7 +21,7 @@ from guha.task.changes import ChangeLiteralSpec, ChangeSpec
 from guha.task.confirm import Confirm
 from guha.task.data import DataSpec
 from guha.task.fields import SCALAR
-from guha.task.schema import DEFAULT_PROCEDURE, TASKS, Limits
+from guha.task.schema import DEFAULT_PROCEDURE, NOT_WITH_TARGET, TASKS, Limits, TargetTask
 
 _NOTHING = {"type": "null"}
 _NAMES = [SCALAR, {"type": "array", "items": SCALAR}]
@@ -94,7 +94,7 @@ def _offer_quantifiers(definitions: dict[str, Any]) -> None:
 def task_json_schema() -> dict[str, Any]:
     """A schema (draft 7, which editors know best) for the tasks of every procedure."""
     references, definitions = models_json_schema(
-        [(model, "validation") for model in TASKS.values()],
+        [(model, "validation") for model in (*TASKS.values(), TargetTask)],
         ref_template="#/definitions/{model}",
         schema_generator=_AsWritten,
     )
@@ -104,16 +104,20 @@ def task_json_schema() -> dict[str, Any]:
         "title": "guha task",
         "type": "object",
         "properties": {"procedure": {"enum": list(TASKS), "default": DEFAULT_PROCEDURE}},
-        "allOf": [
-            {
-                "if": {
-                    "properties": {"procedure": {"const": name}},
-                    "required": [] if name == DEFAULT_PROCEDURE else ["procedure"],
-                },
-                "then": references[model, "validation"],
-            }
-            for name, model in TASKS.items()
-        ],
+        "if": {"required": ["target"], "not": {"anyOf": [{"required": [key]} for key in NOT_WITH_TARGET]}},
+        "then": references[TargetTask, "validation"],
+        "else": {
+            "allOf": [
+                {
+                    "if": {
+                        "properties": {"procedure": {"const": name}},
+                        "required": [] if name == DEFAULT_PROCEDURE else ["procedure"],
+                    },
+                    "then": references[model, "validation"],
+                }
+                for name, model in TASKS.items()
+            ]
+        },
         "definitions": definitions["$defs"],
     }
 

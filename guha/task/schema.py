@@ -1,7 +1,7 @@
 """A task as a whole: a model for each procedure, and the check of a mapping against it."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, field_validator, model_validator
 
@@ -13,12 +13,15 @@ from guha.task.changes import ChangeSpec
 from guha.task.confirm import Confirm
 from guha.task.data import DataSpec
 from guha.task.faults import as_task_error
-from guha.task.fields import Count, KeyFault, Label, Section
+from guha.task.fields import Count, KeyFault, Label, Labels, Section
 from guha.task.quantifiers import HistogramPairQuantifiers, PairQuantifiers, Quantifiers
 from guha.task.select import Select
 from guha.task.statistics import DiscriminantSettings, FollowUp, RegressionSettings
 
 DEFAULT_PROCEDURE = "4ft"
+
+# With one of these keys, `target` is no shorthand.
+NOT_WITH_TARGET = ("procedure", "succedent")
 
 COMPLEMENT = "complement"
 
@@ -77,7 +80,7 @@ class Task(Section):
     def explain_unknown(cls, key: str) -> str:
         known = cls.known_keys()
         if key == "target" and cls is FourFoldTask:
-            return "a rule's outcome is called `succedent`; for a target's histograms, write `procedure: cf`"
+            return "a 4ft rule's outcome is its `succedent`; for `target`, remove that and `procedure`"
         if (ours := _OTHER_WORDS.get(key.lower())) in known:
             return f"here this is called `{ours}`"
         if key in _USUAL_QUANTIFIERS and "quantifiers" in known:
@@ -164,6 +167,17 @@ class MeansTask(TabulatingTask):
     quantifiers: Quantifiers = Field(
         description="What a group must satisfy, such as {base: 30, mean_lift: 1.5}."
     )
+
+
+class TargetTask(TabulatingTask):
+    """What goes with one column. It is shorthand for a 4ft or means task, whose parts other keys replace."""
+
+    procedure: Literal["target"] = Field("target", exclude=True, description="Left out in this kind of task.")
+    target: Label = Field(description="The column to ask about, or one value of it, as in churn(yes).")
+    excepted: Labels = Field((), alias="except", description="Columns or patterns to leave out.")
+    antecedent: Any = Field(None, description="What may describe a group, or only its `length`.")
+    quantifiers: Quantifiers | None = Field(None, description="What a rule must satisfy.")
+    follow_up: FollowUp | None = Field(None, description="A model to fit on the findings.")
 
 
 class _Histograms(TabulatingTask):
@@ -299,7 +313,9 @@ def parse_task(mapping: object) -> Task:
     procedure = str(mapping.get("procedure", DEFAULT_PROCEDURE))
     if procedure not in TASKS:
         raise TaskError(f"unknown procedure {procedure!r}. {suggest(procedure, TASKS)}", at=("procedure",))
+    is_shorthand = "target" in mapping and mapping.keys().isdisjoint(NOT_WITH_TARGET)
+    model = TargetTask if is_shorthand else TASKS[procedure]
     try:
-        return TASKS[procedure].model_validate(mapping)
+        return model.model_validate(mapping)
     except ValidationError as error:
-        raise as_task_error(error, TASKS[procedure]) from None
+        raise as_task_error(error, model) from None

@@ -117,7 +117,7 @@ def test_the_same_groups_and_figures(seed):
     assert sorted((rule.antecedent, rule.condition) for rule in result) == sorted(expected), task
     for rule in result.to_polars().iter_rows(named=True):
         wanted = {
-            key: value and float(value)
+            key: np.nan if value is None else float(value)
             for key, value in groups[rule["antecedent"], rule["condition"]].items()
         }
         assert {key: np.nan if rule[key] is None else rule[key] for key in wanted} == pytest.approx(

@@ -1,0 +1,53 @@
+"""How finely a `target` task searches, and how it confirms. The table's size decides, never the clock."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from guha.engine.cubes import combinations
+from guha.guidance.columns import MOST_CUT_POINTS
+from guha.tables import Floats
+
+LONGEST = 3
+_CUT_POINTS = (MOST_CUT_POINTS, 24, 16, 12, 8)
+_ROWS_FOR_A_BIN = 10
+# Work is in steps of about a nanosecond. A task takes a search for each finding, and one for each shuffle.
+_FOR_A_CUBE, _FOR_A_CEDENT = 2000, 0.5
+_QUICK_SEARCH, _LONG_SEARCH, _ALL_SHUFFLES = 6e7, 1.5e9, 1.5e9
+_MOST_CASES_TO_SHUFFLE, _SHUFFLES = 2000, 199
+_MOST_ROWS_TO_SEARCH = 200_000
+
+
+class Plan(NamedTuple):
+    length: int
+    cut_points: int
+    confirm: dict[str, Any]
+
+
+# For a number of cut points: [attribute, size], how many literals there are, and how many kinds of them.
+Sizes = Callable[[int], tuple[Floats, Floats]]
+
+
+def plan_search(sizes: Sizes, outcomes: int, rows: int, cases: int, *, can_shuffle: bool) -> Plan:
+    """Shuffling leaves all rows to the search, and so has the most power. It is used where it is quick."""
+
+    def work(length: int, cut_points: int, searched: float) -> tuple[float, float]:
+        literals, kinds = sizes(cut_points)
+        reading = combinations(kinds, length) * (_FOR_A_CUBE + searched)
+        return outcomes * reading, outcomes * combinations(literals, length) * _FOR_A_CEDENT
+
+    def ladder(searched: float) -> list[int]:
+        return [min(count, max(int(searched // _ROWS_FOR_A_BIN), 3)) for count in _CUT_POINTS]
+
+    if can_shuffle and cases <= _MOST_CASES_TO_SHUFFLE:
+        for cut_points in ladder(cases):
+            if sum(work(LONGEST, cut_points, cases)) * _SHUFFLES <= _ALL_SHUFFLES:
+                return Plan(LONGEST, cut_points, {"method": "permutation", "permutations": _SHUFFLES})
+    share = max(0.5, round(1 - _MOST_ROWS_TO_SEARCH / rows, 3))
+    confirm = {"method": "holdout"} | ({"share": min(share, 0.999)} if share > 0.5 else {})
+    searched, counts = rows * (1 - share), ladder(cases * (1 - share))
+    length = next((n for n in range(LONGEST, 1, -1) if sum(work(n, counts[-1], searched)) <= _LONG_SEARCH), 1)
+    for cut_points in counts:
+        reading, scanning = work(length, cut_points, searched)
+        if scanning <= max(_QUICK_SEARCH, reading / 2):
+            break
+    return Plan(length, cut_points, confirm)

@@ -1,0 +1,139 @@
+"""The ordinary task that `target` stands for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from guha.guidance.columns import Advice, ProposedAttribute
+from guha.guidance.draft import PRESENT, Draft, Keys, confirm_lines, literal_lines, neighbours
+from guha.guidance.plan import Plan, plan_search
+from guha.guidance.writing import entry
+from guha.tables import Floats
+
+_FINDINGS = 10
+_LEAST_VALUES_FOR_A_MEAN = 5
+_MOST_NEGATED = 30  # among more categories, all but one are nearly all rows
+# Gaps matter by their number alone. To ask whether they go with the target would use up the held-out rows.
+_LEAST_GAPS, _LEAST_GAP_SHARE = 10, 0.02
+
+
+def has_mean(goal: Advice, value: str | None) -> bool:
+    offer = goal.offers[0]
+    is_measured = "cut_points" in offer.spec or offer.size >= _LEAST_VALUES_FOR_A_MEAN
+    return (
+        value is None
+        and offer.is_number
+        and is_measured
+        and getattr(offer.categories, "unit", "number") == "number"
+    )
+
+
+@dataclass
+class TargetDraft(Draft):
+    goal: Advice
+    value: str | None  # the one category that is asked about
+    can_shuffle: bool = True
+
+    @property
+    def question(self) -> str:
+        return f"with {self.goal.column}"
+
+    @property
+    def length(self) -> int:
+        return self.plan.length
+
+    @property
+    def outcomes(self) -> Sequence[ProposedAttribute]:
+        return self.goal.offers[:1]
+
+    @cached_property
+    def plan(self) -> Plan:
+        outcome, table = self.outcomes[0], self.table
+        size = min(outcome.size, 4) if "cut_points" in outcome.spec else outcome.size
+        searches = 1 if has_mean(self.goal, self.value) or self.value is not None or size <= 2 else size
+        return plan_search(self._sizes, searches, table.height, table.cases, can_shuffle=self.can_shuffle)
+
+    def spec(self, offer: ProposedAttribute) -> Keys:
+        if offer is self.outcomes[0]:
+            own = {key: value for key, value in offer.spec.items() if key != "cut_points"}
+            return own if own == offer.spec or has_mean(self.goal, self.value) else own | {"cut_points": 3}
+        return offer.spec | ({"cut_points": self.plan.cut_points} if _is_cut(offer) else {})
+
+    def literal(self, offer: ProposedAttribute, advice: Advice) -> Keys:
+        keys: Keys = {}
+        if offer.cyclic:
+            keys = neighbours(offer, offer.size)
+        elif offer.is_scale:
+            keys = {"cuts": "all", "bands": True} if offer.is_number else {"cuts": "all"}
+        elif 2 < offer.size <= _MOST_NEGATED:
+            keys = {"sign": "both"}
+        gaps_matter = advice.gaps >= max(_LEAST_GAPS, _LEAST_GAP_SHARE * self.table.cases) and offer.size > 1
+        return {**keys, "unknown": True} if gaps_matter and offer is advice.offers[0] else keys
+
+    def _sizes(self, cut_points: int) -> tuple[Floats, Floats]:
+        literals, kinds = np.zeros((2, len(self.offers), 3))
+        for place, (offer, advice) in enumerate(self.offers):
+            keys, size = (
+                self.literal(offer, advice),
+                min(offer.size, cut_points + 1) if _is_cut(offer) else offer.size,
+            )
+            plain = size * (2 if "cuts" in keys or "sign" in keys else keys.get("cyclic", 1))
+            literals[place, 1:] = plain, size * size / 2 * ("bands" in keys)
+            kinds[place, 1:] = 1 + ("unknown" in keys), "bands" in keys
+        return literals, kinds
+
+    def _rest(self) -> list[Iterator[str]]:
+        outcome = self._mean() if has_mean(self.goal, self.value) else self._succedent()
+        return [outcome, self._select(), confirm_lines(self.plan.confirm)]
+
+    def _mean(self) -> Iterator[str]:
+        base = 5 if self.table.cases < 100 else 10 if self.table.cases < 2000 else 20
+        yield "# The right side: the number whose mean is high or low in such a group."
+        yield "procedure: means"
+        yield from entry("target", self.outcomes[0].name)
+        yield from _quantifier_lines(
+            base=(base, "the group has at least this many rows"),
+            impact=({"at_least": 0, "absolute": True}, "its mean may be higher or lower"),
+        )
+
+    def _succedent(self) -> Iterator[str]:
+        [outcome], literal = self.outcomes, dict[str, object]()
+        if self.value is not None:
+            literal = {"category": self.value}
+        elif self.goal.is_rare_flag and self.items:
+            literal = dict(PRESENT)
+        elif outcome.is_scale and not outcome.cyclic and (outcome.size > 3 or not outcome.is_number):
+            literal = {"cuts": 2 if "cut_points" in outcome.spec else outcome.size // 2}
+        yield "# The right side: the fact to explain."
+        yield from (
+            ["succedent:", *literal_lines({outcome.name: literal})]
+            if literal
+            else entry("succedent", outcome.name)
+        )
+        if self.value is not None:
+            yield from _quantifier_lines(
+                outside_average=(0.1, "it is at least 10% more or less common than usual")
+            )
+        else:
+            yield from _quantifier_lines(
+                base=(min(5, max(self.table.cases // 10, 1)), "at least this many rows have both sides"),
+                odds_ratio=(1.2, "the left side raises the odds of the right side at least so many times"),
+            )
+
+    def _select(self) -> Iterator[str]:
+        yield "# Keep the rules in which each fact matters, and which add to those before them."
+        yield from entry("select", {"findings": _FINDINGS})
+
+
+def _is_cut(offer: ProposedAttribute) -> bool:
+    return "cut_points" in offer.spec or (offer.is_number and offer.is_scale and not offer.is_declared)
+
+
+def _quantifier_lines(**quantifiers: tuple[object, str]) -> Iterator[str]:
+    yield ""
+    yield "# A rule is true if all of these hold. `guha quantifiers` lists others."
+    yield "quantifiers:"
+    for name, (value, remark) in quantifiers.items():
+        yield from entry(name, value, remark, depth=1)
