@@ -9,7 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
+from guha.data.bins import Bins
 from guha.language.cedent import CedentSpace, Literal, in_declared_order
+from guha.language.notation import spell_label, spell_name
 
 # Indexed by whether a literal opens a bracket, plus 2 if it follows "and" or 4 if it follows "or".
 _BEFORE = ["", "(", " & ", " & (", " | "]
@@ -46,12 +48,23 @@ def format_cedents(space: CedentSpace, ids: NDArray[np.int32]) -> pl.Series:
 
 
 def format_literal(literal: Literal) -> str:
-    attribute = literal.attribute
-    items = [attribute.span(first, last) for first, last in _runs(literal)]
-    return f"{'¬' if literal.negated else ''}{attribute.name}({', '.join(items)})"
+    return f"{'¬' * literal.negated}{spell_name(literal.attribute.name)}({format_coefficient(literal)})"
 
 
-def _runs(literal: Literal) -> list[tuple[int, int]]:
+def format_coefficient(literal: Literal) -> str:
+    return ", ".join(_format_run(literal.attribute, *run) for run in runs_of(literal))
+
+
+def _format_run(attribute: Attribute, first: int, last: int) -> str:
+    categories = attribute.categories
+    is_interval = isinstance(categories, Bins) and not categories.names and last < attribute.scale_size
+    if is_interval or last == len(attribute.labels):
+        return attribute.span(first, last)
+    ends = dict.fromkeys([first, last])
+    return "..".join(spell_label(attribute.labels[end], in_range=first < last) for end in ends)
+
+
+def runs_of(literal: Literal) -> list[tuple[int, int]]:
     """A coefficient as runs of neighbouring categories. Only ordered categories have neighbours."""
     runs: list[tuple[int, int]] = []
     for category in literal.categories:
@@ -113,7 +126,7 @@ def describe(space: CedentSpace, ids_row: Iterable[int]) -> str:
 
 def _describe_literal(literal: Literal) -> str:
     attribute = literal.attribute
-    *items, last = (item for run in _runs(literal) for item in _describe_run(attribute, *run))
+    *items, last = (item for run in runs_of(literal) for item in _describe_run(attribute, *run))
     if not items:
         return f"{attribute.name} is {'not ' if literal.negated else ''}{last}"
     if literal.negated:

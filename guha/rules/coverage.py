@@ -8,13 +8,18 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from guha.data.bits import unpack
+from guha.data.catalog import Catalog
 from guha.data.table import Table, load_table
 from guha.engine.evaluation import Truth, batches, truth
 from guha.engine.matrix import BitMatrix
-from guha.errors import LimitError, TaskError
+from guha.errors import KeyPath, LimitError, TaskError
 from guha.language.cedent import Cedents
+from guha.language.notation import Parser, Source
+from guha.language.roles import CONDITION
+from guha.language.typed import Vocabulary
 from guha.rules.findings import Findings
 from guha.rules.table import Rules, cedent_texts
 from guha.task.data import DataSpec
@@ -50,6 +55,19 @@ def coverage(rules: Rules, table: Table, roles: Sequence[str], missing: str) -> 
     matrix = BitMatrix(attributes, lambda attribute: attribute.bit_strings(table), table.height, missing)
     for batch in batches(matrix, len(rules)):
         yield from map(Truth, *truth(matrix, *(side.take(batch) for side in sides)))
+
+
+def true_rows(text: str, catalog: Catalog, at: KeyPath = ()) -> NDArray[np.bool_]:
+    """For each row of the catalog's table, whether a typed cedent is true there, by Kleene's logic.
+
+    `at` is the text's place in the task, for errors. For a bare table, pass `Catalog(table, {})`.
+    """
+    parser = Parser()
+    written = parser.cedent(Source(text, at))
+    cedent = Vocabulary(parser.places, catalog).cedents(CONDITION, [written])
+    height = catalog.table.height
+    matrix = BitMatrix(cedent.space.attributes, catalog.bit_strings, height, "delete")
+    return unpack(truth(matrix, cedent).sure[0].view(np.uint64), height)
 
 
 def indicators(rules: Rules, table: Table, missing: str) -> pl.DataFrame:

@@ -63,9 +63,9 @@ def test_intervals_in_words(language, closed, words):
     assert [describe(space, [number]) for number in (1, 2, 3)] == [f"x is {text}" for text in words]
 
 
-def test_labels_that_look_like_notation_stay_as_they_are(language):
+def test_labels_that_hold_a_sign_of_the_notation_are_quoted(language):
     table = language({"x": ["so..so", "<b>", "{}"]})
-    assert said(table, part(x=["so..so", "<b>", "{}"])) == ("x(<b>, so..so, {})", "x is <b>, so..so or {}")
+    assert said(table, part(x=["so..so", "<b>", "{}"])) == ('x(<b>, "so..so", {})', "x is <b>, so..so or {}")
 
 
 @pytest.mark.parametrize("shape", [(0, 0), (0, 2), (3, 0), (3, 1), (3, 2)])
