@@ -18,7 +18,7 @@ _BEFORE = ["", "(", " & ", " & (", " | "]
 _AFTER = ["", ")"]
 
 # Intervals as bins spell them, and in words.
-_NUMBER = r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)"
+_NUMBER = r"(-?\d+(?:[-: ]\d\d)*(?:\.\d+)?(?:e[-+]\d+)?)"  # or a date, or a duration
 _INTERVALS = {
     "<N": "below {}",
     "<=N": "at most {}",
@@ -28,6 +28,15 @@ _INTERVALS = {
     "N..<N": "{} to under {}",
     "N<..N": "above {} up to {}",
     "N<..<N": "above {} and under {}",
+}
+_PERIODS = _INTERVALS | {
+    "<N": "before {}",
+    "<=N": "{} or earlier",
+    ">N": "after {}",
+    ">=N": "{} or later",
+    "N..<N": "from {} to before {}",
+    "N<..N": "after {} up to {}",
+    "N<..<N": "after {} and before {}",
 }
 
 
@@ -126,6 +135,8 @@ def describe(space: CedentSpace, ids_row: Iterable[int]) -> str:
 
 def _describe_literal(literal: Literal) -> str:
     attribute = literal.attribute
+    if literal.is_unknown:
+        return f"{attribute.name} has {'a' if literal.negated else 'no'} value"
     *items, last = (item for run in runs_of(literal) for item in _describe_run(attribute, *run))
     if not items:
         return f"{attribute.name} is {'not ' if literal.negated else ''}{last}"
@@ -139,7 +150,8 @@ def _describe_run(attribute: Attribute, first: int, last: int) -> list[str]:
     span, ends = attribute.span(first, last), [attribute.labels[first], attribute.labels[last]]
     if first < last and span == "..".join(ends):
         return ends if last == first + 1 else [" to ".join(ends)]
-    for form, words in _INTERVALS.items():
+    unit = attribute.categories.unit if isinstance(attribute.categories, Bins) else "number"
+    for form, words in (_PERIODS if unit == "date" else _INTERVALS).items():
         if interval := re.fullmatch(re.escape(form).replace("N", _NUMBER), span):
             return [words.format(*interval.groups())]
     return [span]

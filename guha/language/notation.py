@@ -15,7 +15,8 @@ from typing import NamedTuple
 from guha.errors import KeyPath, TaskError
 
 ALL_ROWS = "all rows"
-UNKNOWN = "unknown"
+# Each stands for the gaps of an attribute that has no such label.
+UNKNOWN, NO_VALUE = "unknown", "no value"
 
 _SIGN = re.compile(r'[(),"&|¬→]|->|\.\.|(?:^| )/(?: |$)|^ | $|^$')
 _QUOTED = r'"(?:[^"\\]|\\.|"")*+"'
@@ -47,7 +48,7 @@ def spell_name(name: str) -> str:
 
 def spell_label(label: str, *, in_range: bool = False) -> str:
     touches_dots = in_range and "." in (label[:1], label[-1:])
-    return quote(label) if _needs_quotes(label) or touches_dots or label == UNKNOWN else label
+    return quote(label) if _needs_quotes(label) or touches_dots or label == NO_VALUE else label
 
 
 def _needs_quotes(text: str) -> bool:

@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -12,16 +13,23 @@ import numpy as np
 from guha.data.attribute import Attribute
 from guha.data.bins import Bins, Cut
 from guha.data.catalog import Catalog
-from guha.data.cells import parse_number
-from guha.data.making import PRESENT
+from guha.data.cells import duration_seconds, parse_number
+from guha.data.dates import ISO_DATE
+from guha.data.making import NO_VALUES, PRESENT
+from guha.data.rounding import EPOCH, Unit
 from guha.data.values import Values
 from guha.errors import suggest
 from guha.language.cedent import Cedents, CedentSpace, Literal, Part
-from guha.language.notation import UNKNOWN, Item, Source, Word, WrittenCedent, WrittenLiteral, spell_name
+from guha.language.notation import NO_VALUE, UNKNOWN, Item, Source, WrittenCedent, WrittenLiteral
 from guha.language.roles import Role
 
 _CUT = re.compile(r"(<=?|>=?|≤|≥) *(.+)")
-_GAPS: Item = (Word(UNKNOWN, is_quoted=False),)
+_EXAMPLES = {
+    "number": ">=60, 30..44 or 1.5..<2",
+    "date": ">=2021-03-01 or 2021-03-01..<2021-04-01",
+    "duration": ">=01:30:00",
+}
+_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d:\d\d:\d\d")
 
 
 class _Interval(NamedTuple):
@@ -47,7 +55,8 @@ class Vocabulary:
 
     def __init__(self, places: Mapping[WrittenLiteral, tuple[Source, int]], catalog: Catalog) -> None:
         self._places, self._catalog = places, catalog
-        self._meanings: dict[WrittenLiteral, tuple[Attribute, tuple[int, ...]]] = {}
+        self.meanings: dict[WrittenLiteral, tuple[Attribute, tuple[int, ...]]] = {}
+        self.cut_anew: list[Attribute] = []
         by_name: dict[str, list[WrittenLiteral]] = {}
         for literal in places:
             with self._blaming(literal):
@@ -55,8 +64,12 @@ class Vocabulary:
             if literal.items:
                 by_name.setdefault(name, []).append(literal)
         known = len(catalog.notices)
-        for attribute, literals in zip(catalog.attributes(by_name), by_name.values(), strict=True):
-            self._learn(attribute, literals)
+        timed = {name: each for name, literals in by_name.items() if (each := self._of_time(name, literals))}
+        for attribute in (
+            *timed.values(),
+            *catalog.attributes(name for name in by_name if name not in timed),
+        ):
+            self._learn(attribute, by_name[attribute.name])
         # Typed intervals take the place of automatic bins, so how those came out is no news.
         catalog.notices[known:] = [text for text in catalog.notices[known:] if "bins in place of" not in text]
 
@@ -75,7 +88,7 @@ class Vocabulary:
         sizes = {part: rank + 1 for part, rank, _ in slots}
         numbers = {part: number for number, part in enumerate(sizes)}
         literals = tuple(
-            Literal(*self._meanings[literal], literal.negated, numbers[part], basic=True, exclusive=-1)
+            Literal(*self.meanings[literal], literal.negated, numbers[part], basic=True, exclusive=-1)
             for part, _, literal in slots
         )
         parts = tuple(Part(0, size, disjunctive=size > 1) for size in sizes.values())
@@ -98,31 +111,32 @@ class Vocabulary:
             raise _Misfit(f"there is no attribute or column {literal.name!r}. {advice}")
         return name
 
+    def _of_time(self, name: str, literals: list[WrittenLiteral]) -> Attribute | None:
+        """Dates and durations are labels, and may be too many for that, until someone cuts them."""
+        items = (item for literal in literals for item in literal.items)
+        if not any((item[1:] or _CUT.match(item[0].text)) and _TIME.search(item[0].text) for item in items):
+            return None
+        table, spec = self._catalog.table, self._catalog.spec_of(Attribute(name, name, NO_VALUES))
+        if spec.way:
+            return None
+        [attribute] = Catalog(table, {name: spec.model_copy(update={"cut_points": 1})}).attributes([name])
+        return attribute
+
     def _learn(self, attribute: Attribute, literals: list[WrittenLiteral]) -> None:
         items = {item: literal for literal in reversed(literals) for item in literal.items}
-        found = {item: self._labelled(attribute, item) for item in items}
+        found = {item: _labelled(attribute, item) for item in items}
         if _holds_numbers(attribute) and (_has_plain_bins(attribute) or not all(found.values())):
             attribute, found = self._cut_anew(attribute, items, found)
+            self.cut_anew.append(attribute)
         for literal in literals:
             with self._blaming(literal):
                 chosen = (
                     each for item in literal.items for each in found[item] or _by_number(attribute, item)
                 )
                 categories = tuple(dict.fromkeys(chosen))
-                if len(attribute.labels) in categories and (categories[1:] or literal.negated):
-                    raise _Misfit(f"`{UNKNOWN}` stands alone, as in {spell_name(attribute.name)}({UNKNOWN})")
-            self._meanings[literal] = attribute, categories
-
-    def _labelled(self, attribute: Attribute, item: Item) -> Sequence[int]:
-        """The categories that an item names by their labels, if it does."""
-        first, last = (attribute.category(word.text) for word in (item[0], item[-1]))
-        if item == _GAPS and (first is None or self._catalog.counts(attribute)[-1]):
-            return [len(attribute.labels)]
-        if (whole := attribute.category("..".join(word.text for word in item))) is not None:
-            return [whole]
-        if first is None or last is None or not attribute.ordered or last >= attribute.scale_size:
-            return []
-        return range(first, last + 1)
+                if len(attribute.labels) in categories and categories[1:]:
+                    raise _Misfit(f"`{UNKNOWN}` stands alone; join it to other values with `|`")
+            self.meanings[literal] = attribute, categories
 
     def _cut_anew(
         self, attribute: Attribute, items: Mapping[Item, WrittenLiteral], found: Mapping[Item, Sequence[int]]
@@ -138,7 +152,8 @@ class Vocabulary:
                 else:
                     intervals[item] = _interval(attribute, item)
         cuts = sorted({cut for interval in intervals.values() for cut in interval if cut})
-        new = replace(attribute, categories=Bins(tuple(cuts), whole=False))
+        scale = old if isinstance(old, Bins) else Bins((), whole=False)
+        new = replace(attribute, categories=replace(scale, cuts=tuple(cuts), whole=False, names=None))
         above = {cut: index for index, cut in enumerate(cuts, start=1)}
         categories: dict[Item, Sequence[int]] = {
             item: range(above[lower] if lower else 0, above[upper] if upper else len(cuts) + 1)
@@ -147,6 +162,20 @@ class Vocabulary:
         # The categories for gaps stand after the scale, whose length has changed.
         shift = new.scale_size - attribute.scale_size
         return new, {item: categories.get(item) or [found[item][0] + shift] for item in items}
+
+
+def _labelled(attribute: Attribute, item: Item) -> Sequence[int]:
+    """The categories that an item names by their labels, if it does."""
+    text, gaps = "..".join(word.text for word in item), len(attribute.labels)
+    whole = attribute.category(text)
+    if not item[0].is_quoted and (text == attribute.span(gaps, gaps) or (text == NO_VALUE and whole is None)):
+        return [gaps]
+    first, last = (attribute.category(word.text) for word in (item[0], item[-1]))
+    if first is not None and last is not None and attribute.ordered and first < last < attribute.scale_size:
+        return range(first, last + 1)
+    if first is not None and first == last:
+        return [first]
+    return [] if whole is None else [whole]
 
 
 def _holds_numbers(attribute: Attribute) -> bool:
@@ -180,9 +209,20 @@ def _interval(attribute: Attribute, item: Item) -> _Interval:
 
 
 def _number(attribute: Attribute, item: Item, text: str) -> float:
-    if math.isnan(number := parse_number(text.strip())):
+    text, unit = text.strip(), _unit(attribute)
+    number = (
+        duration_seconds(text) if unit == "duration" else parse_number(text) if unit == "number" else math.nan
+    )
+    if unit == "date" and ISO_DATE.fullmatch(text):
+        with suppress(ValueError):
+            number = (datetime.fromisoformat(text).replace(tzinfo=None) - EPOCH).total_seconds()
+    if math.isnan(number):
         raise _no_category(attribute, item)
     return number
+
+
+def _unit(attribute: Attribute) -> Unit:
+    return attribute.categories.unit if isinstance(attribute.categories, Bins) else "number"
 
 
 def _by_number(attribute: Attribute, item: Item) -> list[int]:
@@ -196,9 +236,8 @@ def _by_number(attribute: Attribute, item: Item) -> list[int]:
 def _no_category(attribute: Attribute, item: Item) -> _Misfit:
     name, texts = attribute.name, [word.text for word in item]
     if _has_plain_bins(attribute):
-        return _Misfit(
-            f"{name!r} holds numbers, so write a cut or an interval, such as >=60, 30..44 or 1.5..<2"
-        )
+        unit = _unit(attribute)
+        return _Misfit(f"{name!r} holds {unit}s, so write a cut or an interval, such as {_EXAMPLES[unit]}")
     if strange := [text for text in texts if attribute.category(text) is None]:
         return _Misfit(f"{name!r} has no category {strange[0]!r}. {suggest(strange[0], attribute.labels)}")
     if attribute.ordered:

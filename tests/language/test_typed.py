@@ -1,6 +1,7 @@
 """Cedents that someone typed."""
 
 import random
+from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
@@ -21,13 +22,15 @@ PEOPLE = {
     "children": [0, 1, 2, 4, 5] * 12,
     "member": [True, False] * 30,
     "loan": ["yes", "no", "unknown"] * 20,
+    "start": [date(2021, 1, 1) + timedelta(days=9 * row) for row in range(60)],
+    "wait": [timedelta(minutes=47 * row) for row in range(60)],
 }
-age, job, children, member, loan = map(pl.col, PEOPLE)
+age, job, children, member, loan, start, wait = map(pl.col, PEOPLE)
 
 
 def awkward(chance, count):
     texts = ("".join(chance.choices(PIECES, k=chance.randint(1, 3))).strip() for _ in range(count))
-    return list(dict.fromkeys([*(" ".join(text.split()) for text in texts), "unknown", "all rows"]))
+    return list(dict.fromkeys([*(" ".join(text.split()) for text in texts), "unknown", "no value"]))
 
 
 def retyped(catalog, texts):
@@ -48,7 +51,7 @@ def test_awkward_names_and_labels_survive_printing_and_parsing(language, seed):
     columns = {name: [*(values * 6)[:12], None] for name, values in labels.items()}
     orders = {name: {"order": values} for name, values in labels.items()}
     table = language(columns, orders)
-    settings = [{name: {"subset": 3, "sign": "both"}} for name in labels]
+    settings = [{name: {"subset": 3, "sign": "both", "unknown": True}} for name in labels]
     halves = [settings[0] | settings[1], {k: v for each in settings[2:] for k, v in each.items()}]
     space = table.space({"parts": [{"literals": halves[0], "connective": "or"}, {"literals": halves[1]}]})
     ids = np.array([chance.sample(range(len(space.literals) + 1), 4) for _ in range(40)], np.int32)
@@ -71,6 +74,11 @@ def test_awkward_names_and_labels_survive_printing_and_parsing(language, seed):
         ("(age(<40)|children(3..9))&member(true)", ((age < 40) | (children > 3)) & member),
         ("children(1..4)", children.is_between(1, 4)),
         ("loan(unknown)", loan == "unknown"),
+        ("age(unknown) | job(unknown)", age.is_null() | job.is_null()),
+        ("not age(unknown)", age.is_not_null()),
+        ("loan(no value)", loan.is_null()),
+        ("start(>=2021-03-05) & start(<2022-01-01)", start.is_between(date(2021, 3, 5), date(2021, 12, 31))),
+        ("wait(01:34:00..<26:00:00)", wait.dt.total_minutes().is_between(94, 1559)),
         ("all rows", pl.repeat(True, 60)),
     ],
 )
