@@ -1,7 +1,7 @@
 """How quickly tables become bit strings, and in how much memory: python -m benchmarks.reading [TASK.yaml ...]
 
 With task files, it times their tables from polars and pandas frames. Without, it measures generated
-tables: CSV files against polars' own time, wide baskets, and a long Parquet file.
+tables: CSV files against polars' own time, wide baskets, a basket on each line, and a long Parquet file.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from guha.task.data import DataSpec
 CSV_ROWS, CSV_MARK = 1_000_000, 1.5
 PARQUET_ROWS, PARQUET_MARK_MEGABYTES = 10_000_000, 2000
 BASKETS, ITEMS, PURCHASES = 100_000, 5_000, 1_000_000
+LISTED_BASKETS, BASKET_SIZE, LISTED_MARK, LISTED_MARK_MEGABYTES = 1_000_000, 10, 2, 1000
 
 
 def encode(table: Any, **data: Any) -> int:
@@ -115,6 +116,35 @@ def time_baskets() -> None:
         print(f"{form:<28}{seconds:>8.3f}s{added:>10.0f} MB{size:>10.0f} MB", flush=True)
 
 
+def write_listed(path: Path, count: int) -> None:
+    random, names = np.random.default_rng(1), pl.Series([f"item{index}" for index in range(1000)])
+    places = (names.gather((random.random(count) ** 2 * len(names)).astype(int)) for _ in range(BASKET_SIZE))
+    pl.DataFrame(dict(zip(map(str, range(BASKET_SIZE)), places, strict=True))).write_csv(
+        path, include_header=False
+    )
+
+
+def measure_listed(path: Path) -> tuple[float, float, float, float]:
+    whole, _ = best_time(partial(encode, path, basket_per_line=True), 1)
+    peak = peak_megabytes()
+    ours, _ = best_time(partial(load_table, path, DataSpec(basket_per_line=True)), 3)
+    theirs, _ = best_time(partial(pl.read_csv, path, has_header=False), 3)
+    return theirs, ours, whole, peak
+
+
+def time_listed(path: Path, count: int = LISTED_BASKETS) -> dict[str, bool]:
+    apart(write_listed, path, count)
+    theirs, ours, whole, peak = apart(measure_listed, path)
+    print(
+        f"{count:,} lines of {BASKET_SIZE} items: polars {theirs:.3f} s, guha {ours:.3f} s, ratio "
+        f"{ours / theirs:.2f}; up to bit strings {whole:.3f} s and {peak:,.0f} MB"
+    )
+    return {
+        f"Lines of baskets in {LISTED_MARK} times polars' time": ours <= LISTED_MARK * theirs,
+        f"Lines of baskets in {LISTED_MARK_MEGABYTES:,} MB": peak <= LISTED_MARK_MEGABYTES,
+    }
+
+
 def write_parquet(path: Path) -> None:
     survey(np.random.default_rng(1), PARQUET_ROWS, scores=10).write_parquet(path)
 
@@ -140,16 +170,18 @@ def time_parquet(path: Path) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", type=Path)
-    if tasks := parser.parse_args().tasks:
-        time_frames(tasks)
+    parser.add_argument("--baskets", action="store_true", help="only the file with a basket on each line")
+    options = parser.parse_args()
+    if options.tasks:
+        time_frames(options.tasks)
         return 0
     # Memory is measured first, because a new process starts with the peak of its parent.
-    time_baskets()
     with tempfile.TemporaryDirectory() as folder:
-        marks = {
-            f"Parquet in {PARQUET_MARK_MEGABYTES:,} MB": time_parquet(Path(folder, "table.parquet")),
-            f"CSV in {CSV_MARK} times polars' time": time_csv(Path(folder, "table.csv")),
-        }
+        marks = time_listed(Path(folder, "baskets.csv"))
+        if not options.baskets:
+            time_baskets()
+            marks[f"Parquet in {PARQUET_MARK_MEGABYTES:,} MB"] = time_parquet(Path(folder, "table.parquet"))
+            marks[f"CSV in {CSV_MARK} times polars' time"] = time_csv(Path(folder, "table.csv"))
     for mark, is_met in marks.items():
         print(f"{mark}: {'met' if is_met else 'missed'}")
     return 0 if all(marks.values()) else 1

@@ -1,7 +1,9 @@
 """`guha init`: a task to start from."""
 
+import json
 import os
 import re
+import shlex
 import sys
 from argparse import Namespace
 from contextlib import suppress
@@ -68,8 +70,12 @@ def _with_options(message: str) -> str:
 
     def as_option(quotation: re.Match[str]) -> str:
         key, _, value = quotation[1].partition(": ")
-        is_option = key in DATA_OPTIONS and not value.startswith("[")
-        return f"{option_of(key)} {value}".strip() if is_option else quotation[0]
+        if key not in DATA_OPTIONS or value.startswith("["):
+            return quotation[0]
+        if value.startswith("{"):
+            pairs = json.loads(value).items()
+            return " ".join(f"{option_of(key)} {shlex.quote(f'{name}={text}')}" for name, text in pairs)
+        return f"{option_of(key)} {value.removeprefix('true')}".strip()
 
     message = message.replace(" under `data`", "").replace("Under `data`, set", "Set")
     return re.sub("`([^`]+)`", as_option, message)

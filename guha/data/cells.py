@@ -147,6 +147,7 @@ class Notation:
     decimal: str | None = None
     thousands: str | None = None
     missing_values: tuple[str, ...] = ()
+    unit: str = ""  # a currency sign or %, before or after each number
 
     @cached_property
     def _grouped(self) -> re.Pattern[str]:
@@ -154,6 +155,8 @@ class Notation:
 
     def number(self, text: str) -> float:
         """The number that a clean cell holds, or NaN if it holds none."""
+        if self.unit:
+            text = "".join(piece.strip() for piece in text.split(self.unit, 1))
         if not text.isascii():
             text = text.translate(_PLAIN_MARKS)
         if self.thousands and (grouped := self._grouped.match(text)):

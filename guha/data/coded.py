@@ -42,10 +42,10 @@ def compact(name: str, cells: Cells, decimal: str | None) -> Cells:
     """Text or Python objects as codes if they have few values, and else as a series of text."""
     if isinstance(cells, pl.Series) and cells.dtype == pl.Object:
         cells = cells.to_numpy()
-    if _holds_collections(cells):
+    if holds_collections(cells):
         raise DataError(
             f"Column {name!r} holds lists or bytes, not one plain value to a cell. Leave it out with "
-            "`except` or, for baskets, make a row of each item and give `basket` and `item`."
+            "`except` or, if each list is a basket of items, set `basket_per_line: true` under `data`."
         )
     if isinstance(cells, np.ndarray) and cells.dtype == object:
         cells = text_series(cells.tolist(), decimal)
@@ -55,7 +55,7 @@ def compact(name: str, cells: Cells, decimal: str | None) -> Cells:
     return cells
 
 
-def _holds_collections(cells: Cells) -> bool:
+def holds_collections(cells: Cells) -> bool:
     if isinstance(cells, np.ndarray) and cells.dtype == object:
         return any(isinstance(cell, _COLLECTIONS) for cell in cells[:_PROBED_ROWS])
     if isinstance(cells, Coded):

@@ -45,6 +45,8 @@ class Column:
     level: Level | None = None  # as the task or the file declares it
     # Codes that share a value label get texts such as `Other (19)`. This gives the label of each such text.
     shared_labels: Mapping[str, str] = field(default_factory=dict)
+    notation: Notation | None = None  # that of its numbers, where it is not the table's
+    notices: tuple[str, ...] = ()  # on how its cells were read, for a task that uses it
 
     def signature(self) -> Hashable:
         """What columns of the same values share, whatever their rows."""
@@ -54,6 +56,7 @@ class Column:
             self.ranked,
             self.labelled,
             self.level,
+            self.notation,
             *self.markers,
         )
 
@@ -117,7 +120,7 @@ class Column:
     def hide_declared(self, missing_values: Sequence[str], notation: Notation, merge_case: bool) -> "Column":
         if not missing_values:
             return self
-        declared = [clean(value) for value in missing_values]
+        declared, notation = [clean(value) for value in missing_values], self.notation or notation
         # Among text, a code such as 250.0 that the column has as typed is not also 250.00.
         codes = (
             {text for text in declared if "." in text and text in self.written and self.words()}

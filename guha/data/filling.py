@@ -17,7 +17,7 @@ def filled(column: Column, value: str | None, notation: Notation) -> Column:
     """The column as if its missing cells held this value. A declared order, which lacks it, is dropped."""
     if value is None:
         return column
-    text, gaps = clean(value), column.missing()
+    text, gaps, notation = clean(value), column.missing(), column.notation or notation
     number = parse_number(text) if math.isnan(notation.number(text)) else notation.number(text)
     if column.written is None and not math.isnan(number):
         numbers = np.where(gaps, number, column.numbers)[column.rows.codes()]
@@ -27,4 +27,5 @@ def filled(column: Column, value: str | None, notation: Notation) -> Column:
     cells: Sequence[object] = column.written or column.numbers.tolist()
     filling = number if notation.decimal == "," and not math.isnan(number) else text
     values = [filling if is_gap else cell for cell, is_gap in zip(cells, gaps.tolist(), strict=True)]
-    return replace(encode(column.name, Coded(column.rows.codes(), values), notation), level=column.level)
+    encoded = encode(column.name, Coded(column.rows.codes(), values), notation)
+    return replace(encoded, level=column.level, notation=column.notation, notices=column.notices)

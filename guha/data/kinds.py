@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
+from guha.data.answers import may_be_codes, split_setting
 from guha.data.cells import (
     BOOLEANS,
     MISSING_MARKERS,
@@ -18,24 +18,16 @@ from guha.data.cells import (
     quoted,
 )
 from guha.data.column import FEW_VALUES, Column
+from guha.data.notations import AMOUNT, OTHER_NOTATIONS
 from guha.errors import DataError
 from guha.tables import Counts
 
 # In an identifier, at least this share of the known cells are different values.
 IDENTIFIER_SHARE = 0.9
 
-_OTHER_NOTATIONS = (
-    Notation("."),
-    Notation(","),
-    Notation(".", ","),
-    Notation(",", "."),
-    Notation(".", " "),
-    Notation(",", " "),
-    Notation(".", "'"),
-)
 _PROGRAM_MARKERS = frozenset({"NA", "<NA>", "NaN", "#N/A"})
 _TICKS = ("1", "true", "yes", "x", "✓", "✔", "checked", "selected")
-_AMOUNT = re.compile(r"[-+(]?[$€£¥] ?-?[\d.,' ]+\)?|[-+]?[\d.,' ]+ ?[%$€£¥]")
+_WORD = re.compile(r"\b[^\W\d_]{3,}\b|^(no|ok|ja|ne|s[ií])$", re.IGNORECASE)
 _LEDGER_NEGATIVE = re.compile(r"\([\d.,' ]+\)|[\d.,' ]+-")
 
 
@@ -114,7 +106,10 @@ def tick_of(column: Column, frequencies: Counts | None) -> str | None:
         return None
     column = column.without_markers()
     ticks = {label_key(column.alias(text)) for text in column.texts() if text}
-    if len(ticks) != 1 or (tick := ticks.pop()).casefold() not in {*_TICKS, column.name.casefold()}:
+    if len(ticks) != 1:
+        return None
+    tick, name = ticks.pop(), column.name.casefold()
+    if tick.casefold() not in {*_TICKS, name} and not name.endswith(f": {tick.casefold()}"):
         return None
     gaps = column.missing()
     return tick if gaps.any() and column.counts(frequencies)[gaps].any() else None
@@ -128,7 +123,11 @@ def require_numbers(column: Column, notation: Notation) -> None:
 
 
 def refuse_doubtful_points(column: Column, notation: Notation) -> None:
-    if notation.decimal is None and not column.labelled and may_be_thousands(column.written or ()):
+    if (
+        (column.notation or notation).decimal is None
+        and not column.labelled
+        and may_be_thousands(column.written or ())
+    ):
         example = column.place(text for text in column.texts() if "." in text[1:])
         raise DataError(
             f"In column {column.name!r}, the point of {example} may part thousands. Under `data`, "
@@ -153,10 +152,11 @@ def require_plain_text(column: Column, notation: Notation) -> None:
         return
     if numbers >= len(words):
         raise _stray_error(column, found, "The other cells are numbers")
-    if all(map(_AMOUNT.fullmatch, words)):
+    if all(map(AMOUNT.fullmatch, words)):
         raise DataError(
-            f"Column {column.name!r} holds numbers with a unit, such as {column.place(found)}. Remove the "
-            "unit in the table, or give the attribute `each_value: true` to keep the cells as labels."
+            f"Column {column.name!r} holds numbers with a unit, such as {column.place(found)}, but not one "
+            "unit and one plain notation throughout. Mend the cells, say under `data` which mark is the "
+            "`decimal` one, or give the attribute `each_value: true` to keep the cells as labels."
         )
 
 
@@ -171,12 +171,17 @@ def _stray_error(column: Column, found: list[str], reason: str) -> DataError:
 def _fitting_notations(words: list[str]) -> list[Notation]:
     if not words or not all(word[-1].isdigit() and not word[0].isalpha() for word in words):
         return []
-    return [other for other in _OTHER_NOTATIONS if not any(math.isnan(other.number(word)) for word in words)]
+    return [other for other in OTHER_NOTATIONS if not any(math.isnan(other.number(word)) for word in words)]
 
 
 def refuse_other_notation(column: Column, found: list[str], notation: Notation) -> None:
     if not (fitting := _fitting_notations(found)):
         return
+    if may_be_codes([text for text in column.texts() if text[:1].isdigit()]):
+        raise DataError(
+            f"In column {column.name!r}, {column.place(found)} may be two answers or one number. Under "
+            f'`data`, set {split_setting(column.name, ",")} for answers, or `decimal: ","` for numbers.'
+        )
     fitting = [other for other in fitting if other.decimal == notation.decimal] or fitting
     # A comma before three digits may be either mark; otherwise the plainest notation is the one meant.
     offered = fitting[:2] if fitting[:2] == [Notation(","), Notation(".", ",")] else fitting[:1]
@@ -192,17 +197,48 @@ def _keys(wanted: Notation, given: Notation) -> str:
     return " and ".join([*keys, f'`thousands: "{wanted.thousands}"`'] if wanted.thousands else keys)
 
 
+def merges_case(column: Column, letter_case: str | None, notices: list[str]) -> bool:
+    """Whether spellings are one label. Unasked, those of words are, with a notice, and codes are refused."""
+    if letter_case is not None:
+        return letter_case == "merge"
+    clashes = case_clashes(column.texts())
+    for clash in clashes:
+        if column.labelled or column.ranked or not all(map(_is_word, clash)):
+            raise _mixed_case_error(column, clash)
+    if clashes:
+        notices.append(
+            f"In column {column.name!r}, labels that differ only in letter case, such as "
+            f"{quoted(clashes[0])}, are one. `letter_case: keep` under `data` tells them apart."
+        )
+    return bool(clashes)
+
+
 def refuse_mixed_case(column: Column, listed: Iterable[str] = ()) -> None:
     """Refuse labels that differ only in letter case from each other, or from the listed ones."""
-    labels = {label_key(text) for text in (*column.texts(), *listed)}
-    folded = Counter(label.casefold() for label in labels)
-    if len(folded) < len(labels):
-        first = min(key for key, count in folded.items() if count > 1)
-        clash = sorted(label for label in labels if label.casefold() == first)
-        raise DataError(
-            f"Column {column.name!r} has labels that differ only in letter case: {quoted(clash)}. Under "
-            "`data`, set `letter_case: merge` to make them one, or `letter_case: keep` to tell them apart."
-        )
+    if clashes := case_clashes((*column.texts(), *listed)):
+        raise _mixed_case_error(column, clashes[0])
+
+
+def case_clashes(texts: Iterable[str]) -> list[list[str]]:
+    """The spellings of each label that has several."""
+    spellings: dict[str, list[str]] = {}
+    for label in set(map(label_key, texts)):
+        spellings.setdefault(label.casefold(), []).append(label)
+    return sorted(sorted(clash) for clash in spellings.values() if len(clash) > 1)
+
+
+def _is_word(label: str) -> bool:
+    """Unlike a code such as `a`, `Mg` or `AaBb`, where letter case has a meaning."""
+    pieces = re.findall(r"[^\W\d_]+", label)
+    is_usual = all(piece.islower() or piece.isupper() or piece.istitle() for piece in pieces)
+    return bool(_WORD.search(label)) and (is_usual or len(set(label.casefold())) > 4)
+
+
+def _mixed_case_error(column: Column, clash: list[str]) -> DataError:
+    return DataError(
+        f"Column {column.name!r} has labels that differ only in letter case: {quoted(clash)}. Under "
+        "`data`, set `letter_case: merge` to make them one, or `letter_case: keep` to tell them apart."
+    )
 
 
 def refuse_special_codes(column: Column) -> None:
@@ -232,5 +268,5 @@ def is_identifier(column: Column, frequencies: Counts | None) -> bool:
         return True
     # Measurements differ too, even those with stray words or in a notation that is yet to be declared.
     words = strays(column)
-    are_amounts = all(_AMOUNT.fullmatch(word) or _LEDGER_NEGATIVE.fullmatch(word) for word in words)
+    are_amounts = all(AMOUNT.fullmatch(word) or _LEDGER_NEGATIVE.fullmatch(word) for word in words)
     return 2 * len(words) > distinct and not (are_amounts or _fitting_notations(words))

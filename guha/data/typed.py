@@ -9,9 +9,9 @@ from guha.data.kinds import (
     holds_padded_codes,
     is_boolean,
     is_numeric,
+    merges_case,
     no_answers,
     program_markers,
-    refuse_mixed_case,
     require_numbers,
     require_plain_text,
     strays,
@@ -19,7 +19,9 @@ from guha.data.kinds import (
 from guha.errors import DataError
 
 
-def typed_series(column: Column, notation: Notation, letter_case: str | None) -> pl.Series:
+def typed_series(
+    column: Column, notation: Notation, letter_case: str | None, notices: list[str]
+) -> pl.Series:
     """Int64 or Float64 for numbers and labelled codes, Boolean, Enum for other categories, or else String."""
     is_categorical = column.level == "nominal" or column.ranked or holds_padded_codes(column)
     if column.level == "numeric" or (not is_categorical and (is_numeric(column) or column.missing().all())):
@@ -35,9 +37,7 @@ def typed_series(column: Column, notation: Notation, letter_case: str | None) ->
         require_plain_text(column, notation)
     if program_markers(column) or not (strays(column) or column.labelled or column.ranked):
         column = column.without_markers()
-    if letter_case is None:
-        refuse_mixed_case(column)
-    merge_case = letter_case == "merge"
+    merge_case = merges_case(column, letter_case, notices)
     dtype = pl.Enum(column.labels(merge_case)) if is_categorical else pl.String
     series = pl.Series([label or None for label in column.spellings(merge_case)], dtype=dtype)
     return series.gather(column.rows.codes())

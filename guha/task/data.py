@@ -8,12 +8,13 @@ from urllib.parse import unquote
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, field_validator, model_validator
 
-from guha.task.fields import Label, Labels, Section
+from guha.task.fields import Count, Label, Labels, Section
 
 SQLITE_PREFIX = "sqlite:///"
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 
 NO_WEIGHT = "none"
+MAX_COMPUTED = 32  # each takes a bit of the keys that say which attributes clash
 
 
 def _as_path(value: object) -> object:
@@ -24,7 +25,7 @@ class DataSpec(Section):
     """Where the table is and how its cells are written. A bare path stands for `{path: ...}`."""
 
     path: Annotated[str | None, BeforeValidator(_as_path)] = Field(
-        default=None, description="A CSV, Parquet, Excel, SPSS or Stata file, relative to the task file."
+        default=None, description="The file with the table, relative to the task file."
     )
     database: str | None = Field(
         default=None, description="A sqlite:/// or postgresql:// address, without a password."
@@ -42,6 +43,9 @@ class DataSpec(Section):
     )
     date_format: str | None = Field(
         default=None, description="How dates are written, such as %d/%m/%Y, if not ISO."
+    )
+    header: Annotated[Count, Field(ge=0, le=2)] | None = Field(
+        default=None, description="Lines of the header: 0, 1, or 2 whose names are joined."
     )
     skip_rows: NonNegativeInt | None = Field(
         default=None, description="Lines above the header, such as a title."
@@ -66,6 +70,14 @@ class DataSpec(Section):
     item: Label | None = Field(
         default=None, description="For baskets in long form: the column that names the item."
     )
+    basket_per_line: bool = Field(default=False, description="Each line, or each list, is a basket of items.")
+    split: dict[Label, Annotated[str, Field(min_length=1)]] = Field(
+        default={}, description="Columns whose cells hold several answers, each with the mark between them."
+    )
+    compute: dict[Label, str] = Field(
+        default={}, max_length=MAX_COMPUTED, description="New columns, each with its arithmetic."
+    )
+    where: str | None = Field(default=None, description="Only the rows where this holds, as in age(>=20).")
 
     @model_validator(mode="before")
     @classmethod
@@ -100,6 +112,11 @@ class DataSpec(Section):
             raise ValueError('write one ASCII character in quotes, such as ";", or the word tab')
         return character
 
+    @field_validator("split")
+    @classmethod
+    def _marks_by_name(cls, value: dict[str, str]) -> dict[str, str]:
+        return {column: SEPARATOR_NAMES.get(mark.lower(), mark) for column, mark in value.items()}
+
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, value: str | None) -> str | None:
@@ -122,6 +139,9 @@ class DataSpec(Section):
                 raise ValueError(f"`{first}` and `{second}` go together; add the missing one")
         if self.basket is not None and self.weight is not None:
             raise ValueError("baskets in long form take no `weight`")
+        for key in ("basket", "weight", "split", "compute"):
+            if self.basket_per_line and getattr(self, key):
+                raise ValueError(f"`basket_per_line` leaves no columns for `{key}`; remove one of them")
         if self.thousands == (self.decimal or "."):
             raise ValueError("`thousands` and `decimal` must be different marks")
         return self

@@ -35,7 +35,7 @@ def test_a_mistyped_column_gets_a_suggestion():
 
 
 def test_a_faulty_column_matters_only_when_it_is_used():
-    catalog = read(pl.DataFrame({"good": ["a", "b"], "bad": ["yes", "Yes"]}))
+    catalog = read(pl.DataFrame({"good": ["a", "b"], "bad": ["a", "A"]}))
     assert categories(catalog, "good")[1] == ["a", "b"]
     with pytest.raises(DataError, match="letter case"):
         catalog.attributes(["bad"])

@@ -228,7 +228,7 @@ def test_an_empty_column_is_all_unknown():
         (["1", "9+"], {"breaks": 5}, DataError, r"'9\+' in data row 2"),
         ([*map(str, range(12)), "9+"], {}, DataError, r"'9\+' in data row 13"),
         ([*map(str, range(3000)), "9+"], {}, DataError, r"'9\+' in data row 3001"),
-        ([f"${number}" for number in range(20)], {}, DataError, "with a unit"),
+        ([f"{'$£'[number % 2]}{number}" for number in range(20)], {}, DataError, "with a unit"),
         (["1", "(2)"], {}, DataError, r"'\(2\)' in data row 2 may be a negative"),
         (["1", "2-"], {}, DataError, "'2-' in data row 2 may be a negative"),
         ([0, 0, 0, 1], {"equifrequent": 3, "labels": ["a", "b", "c"]}, DataError, "2 bins for 3 `labels`"),

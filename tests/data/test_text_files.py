@@ -50,15 +50,6 @@ def padded(rows):
     return "".join(" " + " , ".join(row) + " \n" for row in quoted)
 
 
-@pytest.fixture
-def save(tmp_path):
-    def save(content, name="table.csv"):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return save
-
-
 @pytest.fixture(scope="module", params=[50, 2300], ids=["small", "large"])
 def rows(request):
     return survey(request.param)
@@ -117,12 +108,57 @@ def grouped(rows, marks):
     return changed(rows, 2, lambda cell: f"{float(cell):,.2f}".translate(str.maketrans(",.", marks)))
 
 
+def totals(rows):
+    return [
+        "Total",
+        "",
+        f"{sum(float(row[2]) for row in rows):.2f}",
+        str(sum(int(row[3]) for row in rows)),
+        "",
+    ]
+
+
+def with_commas(rows):
+    return written(changed(rows, 2, lambda cell: cell.replace(".", ",")), delimiter=";")
+
+
+# What has one reading: the file, and a part of the notice.
+TAKEN = {
+    "title": (lambda rows: "Survey 2024\n\n" + written(rows), "from line 3 on"),
+    "title with separators": (lambda rows: "Survey,,,,\n" + written(rows), "from line 2 on"),
+    "comments": (lambda rows: "# by us, 2024\n# a,b,c,d,e\n#\n" + written(rows), "from line 4 on"),
+    "title with a comma": (lambda rows: "Survey, 2024\n" + with_commas(rows), "from line 2 on"),
+    "totals": (lambda rows: written([*rows, totals(rows)]), "sums of the others"),
+    "totals without a label": (lambda rows: written([*rows, ["", *totals(rows)[1:]]]), "sums of the others"),
+    "decimal commas": (with_commas, "is read as the number"),
+    "thousands": (lambda rows: written(grouped(rows, ",.")), "is read as the number"),
+    "both marks": (lambda rows: written(grouped(rows, ".,")), "is read as the number"),
+    "dollars": (lambda rows: written(changed(grouped(rows, ",."), 2, "${}".format)), "is read as the number"),
+    "euros": (lambda rows: written(changed(grouped(rows, " ,"), 2, "{} €".format)), "is read as the number"),
+    "per cent": (lambda rows: written(changed(rows, 1, "{}%".format)), "is read as the number"),
+    "letter case": (lambda rows: written(rows).replace("Brno", "BRNO", 1), "'BRNO', 'Brno'"),
+    "R's row names": (
+        lambda rows: written(
+            [[at, *row] for at, row in enumerate(rows)], delimiter=" ", quoting=csv.QUOTE_ALL
+        ),
+        "names of rows",
+    ),
+}
+
+
+@pytest.mark.parametrize("way", TAKEN)
+def test_the_only_reading_is_taken_with_a_notice(way, rows, clean, save):
+    spoil, notice = TAKEN[way]
+    catalog = read(save(spoil(rows)))
+    assert {name: categories(catalog, name) for name in catalog.names} == clean
+    assert notice in " ".join(catalog.notices)
+
+
 MENDED = {
-    "title": (lambda rows: "Survey 2024\n\n" + written(rows), "title.*`skip_rows: 2`", {"skip_rows": 2}),
-    "title with separators": (
-        lambda rows: "Survey,,,,\n" + written(rows),
-        "`skip_rows: 1`",
-        {"skip_rows": 1},
+    "two rows of units": (
+        lambda rows: written([["", "years", "EUR", "", ""], ["", "whole", "net", "", ""], *rows]),
+        "`skip_after_header: 2`",
+        {"skip_after_header": 2},
     ),
     "units": (
         lambda rows: written([["", "years", "EUR", "", ""], *rows]),
@@ -135,24 +171,8 @@ MENDED = {
         {"skip_footer": 1},
     ),
     "note": (lambda rows: written([*rows, ["Source: us"]]), "`skip_footer`", {"skip_footer": 1}),
-    "decimal commas": (
-        lambda rows: written(changed(rows, 2, lambda cell: cell.replace(".", ",")), delimiter=";"),
-        '`decimal: ","`',
-        {"decimal": ","},
-    ),
-    "thousands": (lambda rows: written(grouped(rows, ",.")), '`thousands: ","`', {"thousands": ","}),
-    "both marks": (
-        lambda rows: written(grouped(rows, ".,")),
-        '`decimal: ","` and `thousands: "."`',
-        {"decimal": ",", "thousands": "."},
-    ),
     "cp1250": (lambda rows: written(rows).encode("cp1250"), "`encoding`", {"encoding": "cp1250"}),
     "utf-16": (lambda rows: written(rows).encode("utf-16"), "`encoding`", {"encoding": "utf-16"}),
-    "letter case": (
-        lambda rows: written(rows).replace("Brno", "BRNO", 1),
-        "'BRNO', 'Brno'.*`letter_case: merge`",
-        {"letter_case": "merge"},
-    ),
 }
 
 
@@ -231,7 +251,7 @@ def test_letter_case_may_be_kept(save):
         ("t.csv", "a,b;c\n1,2;3\n", {}, DataError, "Set `separator`"),
         ("t.csv", "a\n1\n", {"sheet": 1}, TaskError, "`sheet` does not apply"),
         ("t.csv.gz", "a\n1\n", {}, DataError, "cannot be unpacked"),
-        ("t.zip", "PK", {}, DataError, "not CSV"),
+        ("t.zip", "PK", {}, DataError, "cannot be unpacked"),
         ("t.parquet", "a\n1\n", {}, DataError, "cannot be read as Parquet"),
         ("t.xlsx", "a\n1\n", {}, DataError, "cannot be read as a workbook"),
         ("t.sav", "a\n1\n", {}, DataError, "cannot be read as an SPSS"),

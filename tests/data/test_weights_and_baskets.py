@@ -90,7 +90,7 @@ def test_an_item_that_new_baskets_lack_is_in_none_of_them():
     [
         ([1, None], ["a", "b"], "i", DataError, "an empty cell in data row 2"),
         (["1", "NA"], ["a", "b"], "i", DataError, "'NA' in data row 2"),
-        ([1, 2], ["tea", "Tea"], "i", DataError, "letter_case"),
+        ([1, 2], ["a", "A"], "i", DataError, "letter_case"),
         ([1, 2], [None, None], "i", DataError, "no items"),
         ([1, 2], ["a", "b"], "b", TaskError, "different columns"),
     ],

@@ -91,11 +91,10 @@ def test_typed_numbers_and_numbers_as_text_share_a_column(save):
     assert rows_of(save(Data=[["x"], [1.5], ["1,5"]]), decimal=",") == {"x": ["1.5", "1.5"]}
 
 
-def test_a_title_is_refused_with_the_number_of_rows_to_skip(save):
+def test_a_title_is_passed_over(save):
     path = save((1, 0), Data=[["Survey"], [], *TABLE])
-    with pytest.raises(DataError, match="`skip_rows: 3`"):
-        read(path)
-    assert rows_of(path, skip_rows=3) == ROWS
+    assert "from line 4 on" in read(path).notices[0]
+    assert rows_of(path) == rows_of(path, skip_rows=3) == ROWS
 
 
 @pytest.mark.parametrize("sheet", ["Data", "data", 2])

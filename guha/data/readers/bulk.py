@@ -20,6 +20,7 @@ _COUNTED_BYTES = 1 << 18  # small enough to stay in the processor's cache
 _DIGIT = re.compile(r"\d?", re.ASCII)
 _INTEGER = re.compile(r"(-?(0|[1-9]\d{0,14}))?", re.ASCII)
 _DECIMAL = re.compile(r"(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?)?", re.ASCII)
+_BARE_CR = re.compile(rb"\r(?!\n)")
 
 Buffer = bytes | mmap.mmap
 
@@ -58,10 +59,16 @@ def read_bulk(content: Path | bytes, grid: Grid, separator: str) -> Source | Non
             return source.fetch(positions)
         typed = _parse(content, grid, separator, [pl.String] * len(types), positions)
         assert typed is not None  # it has been parsed before
-        return list(map(nameless, without_blanks(typed)))
+        return list(map(nameless, without_blanks(typed).head(source.height)))
 
     source = grid.source(without_blanks(frame).get_columns())
     return replace(source, fetch_text=fetch_text)
+
+
+def has_plain_lines(content: Path | bytes) -> bool:
+    """Whether a file has no quotes and no bare CR, so that splitting its lines gives its cells."""
+    buffer = _map(content) if isinstance(content, Path) else content
+    return buffer.find(b'"') < 0 and (buffer.find(b"\r") < 0 or not _BARE_CR.search(buffer))
 
 
 def _guess_type(cells: tuple[str, ...], grid: Grid) -> type[pl.DataType]:

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -19,20 +19,13 @@ CONNECT_SECONDS = 10
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _FETCHED_ROWS = 10_000
 _SQLITE_STEPS = 100_000
-# Opening a file read-only is not enough: ATTACH and VACUUM INTO would still write other files.
-_SQLITE_READING = {
-    sqlite3.SQLITE_SELECT,
-    sqlite3.SQLITE_READ,
-    sqlite3.SQLITE_FUNCTION,
-    sqlite3.SQLITE_RECURSIVE,
-}
 _ENUM_LABELS = "SELECT enumlabel FROM pg_catalog.pg_enum WHERE enumtypid = %s ORDER BY enumsortorder"
 _ONLY_READING = "A query is one SELECT statement, and may only read."
 
 
 def read_database(address: str, query: str, folder: Path, decimal: str | None) -> Source:
     if address.startswith(SQLITE_PREFIX):
-        return _read_sqlite(folder / address.removeprefix(SQLITE_PREFIX), query, decimal)
+        return _read_sqlite(folder / Path(address.removeprefix(SQLITE_PREFIX)).expanduser(), query, decimal)
     return _read_postgresql(address, query, decimal)
 
 
@@ -41,9 +34,7 @@ def _read_sqlite(path: Path, query: str, decimal: str | None) -> Source:
         raise DataError(f"There is no database file {path}.", at=("data", "database"))
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
-            connection.set_authorizer(
-                lambda action, *_: sqlite3.SQLITE_OK if action in _SQLITE_READING else sqlite3.SQLITE_DENY
-            )
+            connection.set_authorizer(_only_select())
             # Coming back to Python now and then lets Ctrl-C through.
             connection.set_progress_handler(lambda: 0, _SQLITE_STEPS)
             return _collect(connection.execute(query), decimal)
@@ -51,6 +42,21 @@ def _read_sqlite(path: Path, query: str, decimal: str | None) -> Source:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
             raise KeyboardInterrupt from None
         raise _query_error(error) from None
+
+
+def _only_select() -> Callable[..., int]:
+    """Opening a file read-only is not enough: ATTACH and VACUUM INTO would still write other files.
+
+    A statement's first action tells its kind. Later ones include the inner workings of virtual tables.
+    """
+    first: list[int] = []
+
+    def authorize(action: int, *_: object) -> int:
+        first[:] = first or [action]
+        is_reading = first == [sqlite3.SQLITE_SELECT] and action != sqlite3.SQLITE_ATTACH
+        return sqlite3.SQLITE_OK if is_reading else sqlite3.SQLITE_DENY
+
+    return authorize
 
 
 def _read_postgresql(address: str, query: str, decimal: str | None) -> Source:

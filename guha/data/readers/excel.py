@@ -8,6 +8,7 @@ from typing import Any
 from guha.data.cells import Names, format_cell, quoted
 from guha.data.readers.extras import import_extra
 from guha.data.readers.grid import Grid
+from guha.data.readers.lists import read_rows
 from guha.data.source import Source
 from guha.errors import DataError, suggest
 from guha.task.data import DataSpec
@@ -42,7 +43,9 @@ def read_excel(path: Path, spec: DataSpec) -> Source:
         for number, row in enumerate(cells, corner[0] + 1)
         if number > (spec.skip_rows or 0)
     )
-    source = Grid.of(path.name, rows, spec).read()
+    source = (
+        read_rows(path.name, rows, spec) if spec.basket_per_line else Grid.of(path.name, rows, spec).read()
+    )
     return replace(source, notices=[*notices, *source.notices])
 
 

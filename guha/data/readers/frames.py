@@ -1,5 +1,6 @@
-"""polars, pandas and Arrow tables in memory, and Parquet files."""
+"""polars, pandas and Arrow tables in memory, and files of Parquet, Arrow and JSON lines."""
 
+import codecs
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,7 +14,9 @@ from numpy.typing import NDArray
 
 from guha.data.bits import code_type
 from guha.data.coded import Cells, Coded, with_missing
-from guha.data.source import Source, is_numeric_type, nameless
+from guha.data.readers.extras import import_extra
+from guha.data.readers.lists import LISTS
+from guha.data.source import LayoutError, Source, is_numeric_type, nameless
 from guha.errors import DataError
 from guha.task.attributes import Level
 from guha.task.data import DataSpec
@@ -32,6 +35,10 @@ def read_frame(frame: Any) -> Source:
         return _read_arrow(frame)
     if hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "schema"):
         return read_frame(pl.DataFrame(frame))
+    if isinstance(frame, list | tuple) and frame and isinstance(frame[0], LISTS):
+        raise LayoutError(
+            "Lists are read as baskets of items; a table must be a frame.", {"basket_per_line": True}
+        )
     raise DataError(f"Expected a path, or a polars, pandas or Arrow table, but got {type(frame).__name__}.")
 
 
@@ -119,6 +126,28 @@ def _pandas_index(metadata: Mapping[str, Any], names: Sequence[str]) -> set[int]
     return {
         position for position, name in enumerate(names) if name in index or name.startswith("__index_level_")
     }
+
+
+def read_ipc(path: Path, _spec: DataSpec) -> Source:
+    """pyarrow, unlike polars, keeps the order of a categorical and tells which columns are an index."""
+    pyarrow = import_extra("pyarrow", "arrow", "Arrow files")
+    opener = pyarrow.ipc.open_stream if path.suffix.lower() == ".arrows" else pyarrow.ipc.open_file
+    try:
+        with pyarrow.OSFile(str(path)) as file:
+            return _read_arrow(opener(file).read_all())
+    except pyarrow.ArrowException as error:
+        raise DataError(f"{path.name} cannot be read as Arrow IPC: {error}.") from None
+
+
+def read_json_lines(path: Path, _spec: DataSpec) -> Source:
+    lines = path.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n")
+    try:
+        return read_frame(pl.read_ndjson(lines, infer_schema_length=None))
+    except pl.exceptions.PolarsError as error:
+        raise DataError(
+            f"{path.name} cannot be read as JSON lines, an object on each line in UTF-8: "
+            f"{str(error).splitlines()[0]}"
+        ) from None
 
 
 def read_parquet(path: Path, _spec: DataSpec) -> Source:

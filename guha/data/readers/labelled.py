@@ -1,4 +1,4 @@
-"""SPSS and Stata files, with their value labels. The codes that they declare missing arrive as missing."""
+"""SPSS, Stata and SAS files, with their labels. The codes that they declare missing arrive as missing."""
 
 import re
 import struct
@@ -16,29 +16,42 @@ from guha.errors import DataError
 from guha.task.attributes import Level
 from guha.task.data import DataSpec
 
+# For each extension, its program and pyreadstat's function.
+LABELLED_FORMATS = {
+    ".sav": ("an SPSS", "read_sav"),
+    ".zsav": ("an SPSS", "read_sav"),
+    ".por": ("an SPSS", "read_por"),
+    ".dta": ("a Stata", "read_dta"),
+    ".xpt": ("a SAS", "read_xport"),
+    ".sas7bdat": ("a SAS", "read_sas7bdat"),
+}
 _SPSS_EPOCH, _STATA_EPOCH = datetime(1582, 10, 14), datetime(1960, 1, 1)
 _SPSS_MOMENT = re.compile(r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[\d.]*")
 _SPSS_DURATION = re.compile(r"[DM]?TIME[\d.]*")
 _STATA_MOMENT = re.compile(r"%-?(?:t([cCdwmqh])|d)")
+_SAS_MOMENT = re.compile(r"(DATETIME|DATEAMPM|MDYAMPM|NLDATM\w*|DT\w+|(IS|[BE])8601D[TNZX])[\d.]*")
+_SAS_DATE = re.compile(
+    r"(NL)?DATE\w*|(DDMMYY|MMDDYY|YYMM|MMYY|YYQ|YYMON|MONYY|WEEKDAT|WORDDAT|JULIAN|YEAR|(IS|[BE])8601DA)\w*"
+)
+_SAS_DURATION = re.compile(r"(TIME|TIMEAMPM|TOD|HHMM|MMSS|(IS|[BE])8601TM)[\d.]*")
 _STATA_MONTHS = {"m": 1, "q": 3, "h": 6}
 _DAY = 86_400
 
 
 def read_labelled(path: Path, spec: DataSpec) -> Source:
-    pyreadstat = import_extra("pyreadstat", "spss", "SPSS and Stata files")
-    is_stata = path.suffix.lower() == ".dta"
-    read = pyreadstat.read_dta if is_stata else pyreadstat.read_sav
+    pyreadstat = import_extra("pyreadstat", "spss", "SPSS, Stata and SAS files")
+    program, function = LABELLED_FORMATS[path.suffix.lower()]
+    # Its own conversion wraps durations at 24 hours, and passes over Stata's monthly and quarterly dates.
+    options = {"disable_datetime_conversion": True} | ({"encoding": spec.encoding} if spec.encoding else {})
     try:
-        # Its own conversion wraps durations at 24 hours, and passes over monthly and quarterly dates.
-        frame, about = read(
-            path, encoding=spec.encoding, output_format="polars", disable_datetime_conversion=True
-        )
+        frame, about = getattr(pyreadstat, function)(path, output_format="polars", **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise DataError(
-            f"{path.name} cannot be read as an SPSS or Stata file: {error}. If the fault is in its "
+            f"{path.name} cannot be read as {program} file: {error}. If the fault is in its "
             "characters, set `encoding` under `data`."
         ) from None
-    columns = [_in_its_format(column, about) for column in frame]
+    is_sas = program == "a SAS"
+    columns = [(_in_sas_format if is_sas else _in_its_format)(column, about) for column in frame]
     labels = about.variable_value_labels
     levels: dict[int, Level] = {
         position: "nominal"
@@ -51,7 +64,8 @@ def read_labelled(path: Path, spec: DataSpec) -> Source:
             position: labels[name] for position, name in enumerate(frame.columns) if name in labels
         },
         levels=levels,
-        weight=None if is_stata else _weight_variable(path, about.variable_storage_width),
+        weight=_weight_variable(path, about.variable_storage_width) if function == "read_sav" else None,
+        titles={position: label for position, label in enumerate(about.column_labels) if label},
     )
 
 
@@ -67,6 +81,16 @@ def _in_its_format(column: pl.Series, about: Any) -> pl.Series:
         return _stata_moments(column.cast(pl.Float64), stata[1] or "d")
     # Stata's single-precision numbers arrive widened, 0.1 as 0.10000000149.
     return column.cast(pl.Float32) if about.readstat_variable_types[column.name] == "float" else column
+
+
+def _in_sas_format(column: pl.Series, about: Any) -> pl.Series:
+    """SAS counts days or seconds from the same day as Stata."""
+    form = (about.original_variable_types[column.name] or "").upper() if column.dtype.is_numeric() else ""
+    if _SAS_DURATION.fullmatch(form):
+        return _durations(column)
+    if _SAS_MOMENT.fullmatch(form):
+        return _STATA_EPOCH + _durations(column)
+    return _STATA_EPOCH + _durations(column * _DAY) if _SAS_DATE.match(form) else column
 
 
 def _durations(seconds: pl.Series) -> pl.Series:
