@@ -77,7 +77,7 @@ def test_a_basket_on_each_line(way, save):
         lambda: pl.DataFrame({"order": range(60), "items": BASKETS}),
         lambda: pd.DataFrame({"order": range(60), "items": BASKETS}),
         lambda: pl.DataFrame({"items": BASKETS}).to_arrow(),
-        lambda: pd.DataFrame(BASKETS),
+        lambda: pd.DataFrame(PADDED),
     ],
 )
 def test_baskets_in_python(make):
