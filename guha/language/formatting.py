@@ -9,14 +9,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
+from guha.data.bins import Bins
 from guha.language.cedent import CedentSpace, Literal, in_declared_order
+from guha.language.notation import spell_label, spell_name
 
 # Indexed by whether a literal opens a bracket, plus 2 if it follows "and" or 4 if it follows "or".
 _BEFORE = ["", "(", " & ", " & (", " | "]
 _AFTER = ["", ")"]
 
 # Intervals as bins spell them, and in words.
-_NUMBER = r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)"
+_NUMBER = r"(-?\d+(?:[-: ]\d\d)*(?:\.\d+)?(?:e[-+]\d+)?)"  # or a date, or a duration
 _INTERVALS = {
     "<N": "below {}",
     "<=N": "at most {}",
@@ -26,6 +28,15 @@ _INTERVALS = {
     "N..<N": "{} to under {}",
     "N<..N": "above {} up to {}",
     "N<..<N": "above {} and under {}",
+}
+_PERIODS = _INTERVALS | {
+    "<N": "before {}",
+    "<=N": "{} or earlier",
+    ">N": "after {}",
+    ">=N": "{} or later",
+    "N..<N": "from {} to before {}",
+    "N<..N": "after {} up to {}",
+    "N<..<N": "after {} and before {}",
 }
 
 
@@ -46,12 +57,23 @@ def format_cedents(space: CedentSpace, ids: NDArray[np.int32]) -> pl.Series:
 
 
 def format_literal(literal: Literal) -> str:
-    attribute = literal.attribute
-    items = [attribute.span(first, last) for first, last in _runs(literal)]
-    return f"{'¬' if literal.negated else ''}{attribute.name}({', '.join(items)})"
+    return f"{'¬' * literal.negated}{spell_name(literal.attribute.name)}({format_coefficient(literal)})"
 
 
-def _runs(literal: Literal) -> list[tuple[int, int]]:
+def format_coefficient(literal: Literal) -> str:
+    return ", ".join(_format_run(literal.attribute, *run) for run in runs_of(literal))
+
+
+def _format_run(attribute: Attribute, first: int, last: int) -> str:
+    categories = attribute.categories
+    is_interval = isinstance(categories, Bins) and not categories.names and last < attribute.scale_size
+    if is_interval or last == len(attribute.labels):
+        return attribute.span(first, last)
+    ends = dict.fromkeys([first, last])
+    return "..".join(spell_label(attribute.labels[end], in_range=first < last) for end in ends)
+
+
+def runs_of(literal: Literal) -> list[tuple[int, int]]:
     """A coefficient as runs of neighbouring categories. Only ordered categories have neighbours."""
     runs: list[tuple[int, int]] = []
     for category in literal.categories:
@@ -113,7 +135,9 @@ def describe(space: CedentSpace, ids_row: Iterable[int]) -> str:
 
 def _describe_literal(literal: Literal) -> str:
     attribute = literal.attribute
-    *items, last = (item for run in _runs(literal) for item in _describe_run(attribute, *run))
+    if literal.is_unknown:
+        return f"{attribute.name} has {'a' if literal.negated else 'no'} value"
+    *items, last = (item for run in runs_of(literal) for item in _describe_run(attribute, *run))
     if not items:
         return f"{attribute.name} is {'not ' if literal.negated else ''}{last}"
     if literal.negated:
@@ -126,7 +150,8 @@ def _describe_run(attribute: Attribute, first: int, last: int) -> list[str]:
     span, ends = attribute.span(first, last), [attribute.labels[first], attribute.labels[last]]
     if first < last and span == "..".join(ends):
         return ends if last == first + 1 else [" to ".join(ends)]
-    for form, words in _INTERVALS.items():
+    unit = attribute.categories.unit if isinstance(attribute.categories, Bins) else "number"
+    for form, words in (_PERIODS if unit == "date" else _INTERVALS).items():
         if interval := re.fullmatch(re.escape(form).replace("N", _NUMBER), span):
             return [words.format(*interval.groups())]
     return [span]
