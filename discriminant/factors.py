@@ -36,7 +36,8 @@ _ELEMENTWISE: Mapping[str, Callable[..., Any]] = {
     "cos": np.cos,
     "tan": np.tan,
 }
-FUNCTIONS = ("C", *_ELEMENTWISE, "center", "scale", "poly")
+_ROW_WISE: Mapping[str, Callable[..., Any]] = {"mean": np.mean, "sum": np.sum, "min": np.min, "max": np.max}
+FUNCTIONS = ("C", *_ELEMENTWISE, *_ROW_WISE, "center", "scale", "poly")
 MAX_DEGREE = 20
 
 # The mean and divisor that each `center` or `scale` found in the fitted rows, kept for new ones.
@@ -60,6 +61,11 @@ class Factor:
     @classmethod
     def of_column(cls, name: str) -> "Factor":
         return cls(name, (name,))
+
+    def values(self, columns: Mapping[str, Floats]) -> Floats:
+        """Its value in each row, if it is arithmetic that takes nothing from the other rows."""
+        assert self.expression is not None
+        return np.asarray(evaluate(self.expression, columns, {}))
 
 
 def factor_of_call(name: str, call: ast.expr, columns: Sequence[str]) -> Factor:
@@ -103,6 +109,9 @@ def _check(node: ast.expr, name: str) -> bool:
                 f"Cannot read {name!r}. Write poly(column, degree) outside any other function, "
                 f"with a whole degree from 1 to {MAX_DEGREE}."
             )
+        case ast.Call(ast.Name(function), operands, []) if function in _ROW_WISE:
+            if len(operands) < 2:
+                raise FormulaError(f"{function} works within a row, on several values: {function}(a, b).")
         case ast.Call(ast.Name(function), [operand], []) if function in FUNCTIONS:
             operands = [operand]
         case _:
@@ -130,6 +139,9 @@ def evaluate(node: ast.expr, columns: Mapping[str, Floats], scalings: Scalings) 
             return _OPERATORS[type(operator)](*(evaluate(side, columns, scalings) for side in (left, right)))
         case ast.UnaryOp(operator, operand):
             return _OPERATORS[type(operator)](evaluate(operand, columns, scalings))
+        case ast.Call(ast.Name(function), operands) if function in _ROW_WISE:
+            each = np.broadcast_arrays(*(evaluate(operand, columns, scalings) for operand in operands))
+            return _ROW_WISE[function](each, axis=0)
         case ast.Call(ast.Name(function), [operand]):
             values = evaluate(operand, columns, scalings)
             if function in _ELEMENTWISE:

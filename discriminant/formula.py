@@ -114,6 +114,15 @@ def parse(formula: str, available: Sequence[str] | None) -> Formula:
     return Formula(response, [factors[index] for index in used], renumbered, intercept)
 
 
+def parse_arithmetic(text: str) -> Factor:
+    """What `I()` may hold, as far as each row's value depends on that row alone."""
+    tokens = list(_tokens(text))
+    for kind, name in tokens:
+        if kind == "function" and name in ("C", "center", "scale", "poly"):
+            raise FormulaError(f"{name} belongs in the formula of a model, since it looks at all rows.")
+    return _read_call([_Token("function", "I"), _Token("sign", "("), *tokens, _Token("sign", ")")])
+
+
 def _tokens(formula: str) -> Iterator[_Token]:
     if not isinstance(formula, str) or len(formula) > MAX_LENGTH:
         raise FormulaError(f"A formula is a text of at most {MAX_LENGTH:,} characters.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from io import StringIO
+from types import MappingProxyType
 from unicodedata import category
 
 import polars as pl
@@ -92,6 +93,8 @@ class TextTable:
 class Presentation(ABC):
     """A title, notes and tables. Users' text reaches rich only as `Text`, in which it reads no markup."""
 
+    titles: Mapping[str, str] = MappingProxyType({})  # of variables, shown beside their names
+
     @property
     @abstractmethod
     def title(self) -> str:
@@ -109,7 +112,17 @@ class Presentation(ABC):
 
     @property
     def text_tables(self) -> list[TextTable]:
-        return [TextTable.of(title, frame) for title, frame in self.tables.items()]
+        return [TextTable.of(title, self._titled(frame)) for title, frame in self.tables.items()]
+
+    def _titled(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The table with the title of each variable, or of one of its levels, that a text cell names."""
+
+        def titled(cell: str | None) -> str | None:
+            title = cell and self.titles.get(cell.partition("[")[0].strip("`"))
+            return f"{cell} “{title}”" if title else cell
+
+        texts = [column for column in frame if self.titles and column.dtype == pl.String]
+        return frame.with_columns(pl.Series(each.name, list(map(titled, each)), pl.String) for each in texts)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         yield Text(printable(self.title), "bold")

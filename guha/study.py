@@ -12,16 +12,18 @@ from guha.confirm.method import Method
 from guha.confirm.permutation import Permutation
 from guha.confirm.split import describe_split, hold_out
 from guha.data.catalog import Catalog
-from guha.data.table import load_table
 from guha.engine.threads import Runner
+from guha.guidance.layouts import recognised_table
 from guha.guidance.proposal import expand_target
 from guha.plugins.registry import Registry
 from guha.procedures.catalogue import PROCEDURES
 from guha.procedures.procedure import Procedure
 from guha.rules.findings import Findings
+from guha.rules.where import read_table
 from guha.selection.lead import choose_lead
 from guha.selection.options import order_of
 from guha.selection.selector import Selector
+from guha.task.data import DataSpec
 from guha.task.schema import FourFoldTask, SearchTask, TargetTask, Task
 
 if TYPE_CHECKING:
@@ -30,7 +32,10 @@ if TYPE_CHECKING:
 
 def read(task: Task, table: Any, folder: Path, threads: int | None = None) -> Catalog:
     """The table given, or else the one that the task names, with its attributes on offer."""
-    return Catalog(load_table(table, task.data, folder), task.attributes, threads)
+    if isinstance(task, TargetTask):
+        found = recognised_table(table, task.data or DataSpec(), folder, task.attributes)
+        return Catalog(found, task.attributes, threads)
+    return Catalog(read_table(table, task.data, folder, task.attributes), task.attributes, threads)
 
 
 class Study:

@@ -3,6 +3,7 @@
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 # The keys of a task's `data`, which `guha init` takes as options: a name for the value, and the help.
 DATA_OPTIONS = {
@@ -11,6 +12,7 @@ DATA_OPTIONS = {
     "decimal": ("CHAR", "the decimal mark, if not a point"),
     "thousands": ("CHAR", "the mark between thousands"),
     "date_format": ("FORMAT", "how dates are written, such as %%d/%%m/%%Y"),
+    "header": ("N", "lines of the header: 0, 1, or 2 whose names are joined"),
     "skip_rows": ("N", "lines above the header"),
     "skip_after_header": ("N", "rows under the header, such as units"),
     "skip_footer": ("N", "rows at the end, such as totals"),
@@ -20,6 +22,10 @@ DATA_OPTIONS = {
     "weight": ("COLUMN", "how many cases each row stands for"),
     "basket": ("COLUMN", "for baskets in long form: the basket"),
     "item": ("COLUMN", "for baskets in long form: the item"),
+    "basket_per_line": ("", "each line is a basket of items"),
+    "split": ("COLUMN=MARK", "a column with several answers in a cell; may be repeated"),
+    "compute": ("NAME=ARITHMETIC", "a new column; may be repeated"),
+    "where": ("CEDENT", "only the rows where this holds, such as 'age(>=20)'"),
     "database": ("ADDRESS", "a sqlite:/// or postgresql:// address, in place of DATA"),
     "query": ("SQL", "the query that gives the table"),
 }
@@ -35,6 +41,16 @@ class _ShowVersion(Action):
 
         print(f"guha {version('guha')}")
         parser.exit()
+
+
+class _AddEntry(Action):
+    """Gathers values such as `travel=,` into a mapping."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, *_: Any, **__: Any) -> None:
+        name, sign, value = values.rpartition("=")
+        if not sign:
+            parser.error(f"{option_of(self.dest)} takes {self.metavar}, not {values!r}")
+        setattr(namespace, self.dest, {**(getattr(namespace, self.dest) or {}), name.strip(): value})
 
 
 def option_of(key: str) -> str:
@@ -59,7 +75,9 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
 
 def _declare_init(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s DATA [--target COLUMN] [options] > task.yaml"
-    parser.add_argument("path", nargs="?", metavar="DATA", help="a CSV, Excel, Parquet, SPSS or Stata file")
+    parser.add_argument(
+        "path", nargs="?", metavar="DATA", help="a table: CSV, Excel, Parquet, SPSS, Stata, SAS, ..."
+    )
     parser.add_argument("--target", metavar="COLUMN", help="the column to explain; by default, every column")
     _declare_reading(parser)
 
@@ -67,7 +85,10 @@ def _declare_init(parser: ArgumentParser) -> None:
 def _declare_reading(parser: ArgumentParser) -> None:
     reading = parser.add_argument_group("how to read the table (the keys of `data`)")
     for key, (value, purpose) in DATA_OPTIONS.items():
-        action = "append" if key == "missing_values" else "store"
+        if not value:
+            reading.add_argument(option_of(key), action="store_const", const=True, help=purpose)
+            continue
+        action = _AddEntry if "=" in value else "append" if key == "missing_values" else "store"
         reading.add_argument(option_of(key), action=action, metavar=value, help=purpose)
 
 

@@ -131,7 +131,10 @@ def _usable(procedure: Procedure, role: str) -> list[Attribute]:
 
 def _refuse_shared_columns(procedure: GroupProcedure) -> None:
     outcome = procedure.outcome.name
-    columns = {role: [each.column for each in _usable(procedure, role)] for role in procedure.spaces}
+    columns = {
+        role: [column for each in _usable(procedure, role) for column in (each.column, *each.made_from)]
+        for role in procedure.spaces
+    }
     for first, second in (
         ("antecedent", outcome),
         ("condition", outcome),

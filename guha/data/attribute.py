@@ -28,6 +28,7 @@ from guha.data.values import TRUTH_SYNONYMS, Values
 Categories = Values | Bins | DateParts
 
 _KINDS: dict[str, type[Categories]] = {"values": Values, "bins": Bins, "date_parts": DateParts}
+_OPTIONAL = ("title", "made_from", "is_item")
 
 
 @dataclass(eq=False, slots=True)
@@ -39,9 +40,17 @@ class Attribute:
     missing_as: str | None = None
     # Whether `missing_as` is the label of a category for the gaps. Otherwise it is a value for their cells.
     labels_gaps: bool = False
+    title: str | None = None  # what people read in place of the name
+    made_from: tuple[str, ...] = ()  # if its column is computed
+    is_item: bool = False  # of a basket
 
     def __repr__(self) -> str:
         return f"Attribute({self.name!r}, {len(self.labels)} categories)"
+
+    @property
+    def caption(self) -> str:
+        """What a sentence calls it."""
+        return f"“{self.title}”" if self.title else self.name
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -138,6 +147,7 @@ class Attribute:
                 if self.missing_as is None
                 else {"missing_as": self.missing_as, "labels_gaps": self.labels_gaps}
             ),
+            **{key: value for key in _OPTIONAL if (value := getattr(self, key))},
             "kind": kind,
         }
         return {
@@ -153,7 +163,8 @@ class Attribute:
         if kind is Bins:
             values["cuts"] = tuple((float(cut), in_lower) for cut, in_lower in values["cuts"])
         missing = tuple(stored["missing_values"]), stored.get("missing_as"), stored.get("labels_gaps", False)
-        return cls(stored["name"], stored["column"], kind(**values), *missing)
+        optional = {key: _nested(tuple, stored[key]) for key in _OPTIONAL if key in stored}
+        return cls(stored["name"], stored["column"], kind(**values), *missing, **optional)
 
 
 def _nested(container: type[list[Any] | tuple[Any, ...]], value: Any) -> Any:

@@ -21,7 +21,7 @@ from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, tick_of
 from guha.data.making import TICKED_BOXES, Maker, labels_gaps
 from guha.data.patterns import is_pattern, matching, suits
 from guha.data.rows import FlagRows
-from guha.data.table import Table, _weighted
+from guha.data.table import Table, weighted
 from guha.data.typed import typed_series
 from guha.errors import GuhaError, LimitError, TaskError
 from guha.tables import Counts
@@ -83,7 +83,7 @@ class Catalog:
         return declared or [column] * (column in self._column_of)
 
     def weighted_by(self, column: str) -> "Catalog":
-        return Catalog(_weighted(self.table, self.table.column(column)), self._given, self.threads)
+        return Catalog(weighted(self.table, self.table.column(column)), self._given, self.threads)
 
     def spec_of(self, attribute: Attribute) -> AttributeSpec:
         """The settings that an attribute was made by: its own, a pattern's, or none."""
@@ -149,13 +149,15 @@ class Catalog:
                     declared = filled(declared, spec.missing_as, table.notation)
                 if spec.order and declared.labelled and not spec.level:
                     declared = replace(declared, level="nominal")
-                if not spec.model_fields_set and tick_of(declared, table.frequencies):
+                if spec.model_fields_set <= {"title"} and tick_of(declared, table.frequencies):
                     self.notify(TICKED_BOXES)
                     series[name] = pl.Series(~declared.without_markers().missing()).gather(
                         column.rows.codes()
                     )
                     continue
-                series[name] = typed_series(declared, table.notation, table.spec.letter_case)
+                notices = list(column.notices)
+                series[name] = typed_series(declared, table.notation, table.spec.letter_case, notices)
+                self.notify(*notices)
                 by_codes += [name] * (
                     series[name].dtype.is_numeric() and declared.is_label_set() and not spec.level
                 )
@@ -203,7 +205,7 @@ class Catalog:
         frequencies = self.table.frequencies
         if frequencies is not None and not frequencies.all():  # a value that no case has makes no category
             column = column.hide(column.counts(frequencies) == 0)
-        notices = []
+        notices = list(column.notices)
         for name in names:
             try:
                 notices += self._make(name, column)
@@ -216,8 +218,11 @@ class Catalog:
         spec = self.spec_for(name, column)
         column, has_gap_label = self.as_declared(column, spec, spec.missing_values)
         categories, assigned, notices = self._categorise(column, spec)
-        missing_values = self.table.spec.missing_values + spec.missing_values
+        missing_values = self.table.missing_values + spec.missing_values
         attribute = Attribute(name, column.name, categories, missing_values, spec.missing_as, has_gap_label)
+        attribute.title = spec.title or (self.table.title(column.name) if name == column.name else None)
+        attribute.made_from = self.table.made_from.get(column.name, ())
+        attribute.is_item = self.table.source.baskets and attribute.labels == ("1",)
         self._reserve(attribute)
         if isinstance(column.rows, FlagRows):
             self._flags[attribute], self._flag_categories[attribute] = column.rows, assigned

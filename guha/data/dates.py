@@ -14,6 +14,7 @@ import numpy as np
 from guha.data.bits import Codes
 from guha.data.cells import MISSING_MARKERS, duration_seconds
 from guha.data.column import Column, Numbers
+from guha.data.date_formats import parse_date
 from guha.data.rounding import EPOCH, Unit
 from guha.errors import DataError
 
@@ -115,9 +116,8 @@ def _read_part(text: str, part: str, date_format: str | None) -> int | None:
 
 
 def _parse(text: str, date_format: str | None) -> datetime | None:
-    if date_format:
-        with suppress(ValueError, re.error):
-            return datetime.strptime(text, date_format)
+    if date_format and (moment := parse_date(text, date_format)):
+        return moment
     # Cells that a source stores as dates are spelled this way, whatever the format of the typed ones.
     with suppress(ValueError):
         return datetime.fromisoformat(text)
@@ -133,7 +133,7 @@ def _unreadable(column: Column, texts: list[str], date_format: str | None) -> Da
         cause = "is a number, not a date. In a spreadsheet, give the cells a date format"
     else:
         cause = (
-            "is not a date written as 2024-12-31, and the order of day and month is never guessed. Set "
+            "is not a date with one possible reading, and the order of day and month is never guessed. Set "
             '`date_format`, such as "%d/%m/%Y" for 31/12/2024 or "%m/%d/%Y" for 12/31/2024'
         )
     return DataError(

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,15 +21,17 @@ from guha.data.cells import (
     quoted,
 )
 from guha.data.column import FEW_VALUES, Column, Numbers
+from guha.data.date_formats import only_format
 from guha.data.dates import ISO_DATE, DateParts, as_seconds, unit_of
 from guha.data.kinds import (
+    case_clashes,
     has_clashing_decimals,
     holds_padded_codes,
     is_boolean,
     is_numeric,
+    merges_case,
     no_answers,
     program_markers,
-    refuse_mixed_case,
     refuse_special_codes,
     require_numbers,
     require_plain_text,
@@ -69,7 +73,7 @@ class Maker:
             self.notices.append(f"Column {self.column.name!r} has no known values.")
             return NO_VALUES
         if spec.date_part:
-            return DateParts.of(self.column, spec.date_part, spec.date_format or self.table.spec.date_format)
+            return DateParts.of(self.column, spec.date_part, self._date_format())
         if spec.cut_points:
             return self._cut_points(spec.cut_points)
         if spec.bins:
@@ -79,11 +83,18 @@ class Maker:
             return self._listed()
         return self._automatic()
 
+    def _date_format(self) -> str | None:
+        given = self.spec.date_format or self.table.spec.date_format
+        if not given and (found := only_format(self.column)):
+            self.notices.append(f"The dates in column {self.column.name!r} are read as {found!r}.")
+            return found
+        return given
+
     def _automatic(self) -> Categories:
         column, each_value = self.column, self.spec.each_value or self.column.level == "ordinal"
         if self.table.source.baskets and not each_value:
             return PRESENT
-        if not self.spec.model_fields_set and (tick := tick_of(column, self.table.frequencies)):
+        if self.spec.model_fields_set <= {"title"} and (tick := tick_of(column, self.table.frequencies)):
             self.notices.append(TICKED_BOXES)
             return Values((tick,), ((tick,),), ordered=True, numeric=True, is_ticked_box=True)
         if column.level == "numeric":
@@ -125,10 +136,14 @@ class Maker:
             if is_code(text) or (keeps_zeros and _LAST_ZEROS.fullmatch(text))
         }
         labels = tuple(as_typed.get(value) or format_number(value) for value in values.tolist())
-        return Values(labels, tuple((label,) for label in labels), ordered=True, numeric=True)
+        members = tuple((label,) for label in labels)
+        if column.notation and column.notation.unit:  # 10% stays the label of the number 10
+            spelled = dict(zip(column.numbers.tolist(), column.texts(), strict=True))
+            labels = tuple(spelled[value] for value in values.tolist())
+        return Values(labels, members, ordered=True, numeric=True)
 
     def _each_text(self, *, ordered: bool) -> Values:
-        column, merge_case = self.column, self.table.merge_case
+        column = self.column
         if hides_markers := not (column.labelled or column.ranked or strays(column)) and bool(
             np.isfinite(column.numbers).any()
         ):
@@ -138,8 +153,7 @@ class Maker:
             self._note_markers(markers)
             column, hides_markers = column.without_markers(), True
         self._check_size(len(column.numbers) - int(column.missing().sum()))
-        if self.table.spec.letter_case is None:
-            refuse_mixed_case(column)
+        merge_case = merges_case(column, self.table.spec.letter_case, self.notices)
         labels = tuple(column.labels(merge_case))
         if column.level != "nominal":
             ordered = ordered or all(map(ISO_DATE.fullmatch, labels)) or column.holds_durations()
@@ -175,7 +189,7 @@ class Maker:
             tuple(groups.values()),
             spec.level != "nominal",
             numeric,
-            self.table.merge_case,
+            self.table.merge_case or self._merges_listed(listed),
             other,
         )
         assigned = values.assign(self.column).tolist()
@@ -193,6 +207,14 @@ class Maker:
         if empty := [label for index, label in enumerate(groups) if index not in used]:
             self.notices.append(f"No row of column {self.column.name!r} falls in {quoted(empty)}.")
         return values
+
+    def _merges_listed(self, listed: Sequence[str]) -> bool:
+        """A list that tells spellings apart, or whose values are codes, is taken as it is."""
+        with suppress(DataError):
+            return not case_clashes(listed) and merges_case(
+                self.column, self.table.spec.letter_case, self.notices
+            )
+        return False
 
     def _refuse_repeats(self, listed: list[str], numeric: bool) -> None:
         seen: set[str | float] = set()
@@ -225,7 +247,7 @@ class Maker:
         return Bins(tuple(cuts), bool((values == np.floor(values)).all()), spec.labels)
 
     def _cut_points(self, most: int) -> Bins:
-        column, date_format = self.column, self.spec.date_format or self.table.spec.date_format
+        column, date_format = self.column, self._date_format()
         if (unit := unit_of(column, date_format)) != "number":
             values, counts = self._histogram(as_seconds(column, unit, date_format))
             return Bins(tuple(cut_points(values, counts, most, unit)), False, None, unit, date_format)

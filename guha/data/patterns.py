@@ -8,6 +8,7 @@ import numpy as np
 
 from guha.data.cells import clean
 from guha.data.column import Column
+from guha.data.date_formats import only_format
 from guha.data.dates import unit_of
 from guha.data.kinds import holds_padded_codes, is_numeric
 from guha.data.making import Maker
@@ -32,8 +33,10 @@ def matching(pattern: str, names: Iterable[str]) -> list[str]:
 def suits(spec: AttributeSpec, column: Column, table: Table) -> bool:
     """Bins suit measurements, not flags, codes or labelled answers. Other ways suit what they can read."""
     column = table.as_declared(column, spec.missing_values)
-    if spec.cut_points and unit_of(column, spec.date_format or table.spec.date_format) != "number":
-        return True
+    if spec.cut_points:
+        date_format = spec.date_format or table.spec.date_format or only_format(column)
+        if unit_of(column, date_format) != "number":
+            return True
     if spec.bins:
         are_codes = column.level == "nominal" or column.is_label_set() or holds_padded_codes(column)
         return is_numeric(column) and not are_codes and np.count_nonzero(~np.isnan(column.numbers)) > 2

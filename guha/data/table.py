@@ -191,7 +191,7 @@ def open_table(source: Any, spec: DataSpec | None, folder: Path = Path(), *, new
         if not new_rows or table.find(column):
             table = _split(table, table.column(column, ("data", "split", column), as_typed=True), mark)
     if spec.weight is not None and (spec.weight != NO_WEIGHT or table.find(NO_WEIGHT)):
-        return _weighted(table, table.column(spec.weight, ("data", "weight")))
+        return weighted(table, table.column(spec.weight, ("data", "weight")))
     is_wanted = not (new_rows or spec.weight or spec.basket)
     return _with_own_weight(table, read.weight) if read.weight and is_wanted else table
 
@@ -300,10 +300,10 @@ def _with_own_weight(table: Table, name: str) -> Table:
         f"Each row stands for as many cases as {name!r} says, since the file weights by it. "
         f"To count each row once, set `weight: {NO_WEIGHT}` under `data`."
     )
-    return _weighted(table.noting(notice), replace(column, numbers=numbers))
+    return weighted(table.noting(notice), replace(column, numbers=numbers))
 
 
-def _weighted(table: Table, column: Column) -> Table:
+def weighted(table: Table, column: Column) -> Table:
     name = column.name
     refuse_doubtful_points(column, table.notation)
     numbers = column.numbers

@@ -45,6 +45,7 @@ class _Analysis(BaseModel):
     title: str
     notes: list[str]
     tables: dict[str, list[_TableColumn]]
+    titles: dict[str, str] = {}
 
 
 class _Lead(BaseModel):
@@ -252,7 +253,9 @@ def _analysis(stored: _Analysis) -> Analysis:
     from guha.models.stored import StoredAnalysis  # it brings SciPy
 
     tables = {title: pl.DataFrame(list(map(_series, columns))) for title, columns in stored.tables.items()}
-    return StoredAnalysis(stored.title, stored.notes, tables)
+    analysis = StoredAnalysis(stored.title, stored.notes, tables)
+    analysis.titles = stored.titles
+    return analysis
 
 
 def _series(stored: _TableColumn) -> pl.Series:

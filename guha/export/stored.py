@@ -75,7 +75,8 @@ def _layout(column: Column) -> dict[str, Any]:
 
 def _analysis(analysis: Analysis) -> dict[str, Any]:
     tables = {title: list(map(_table_column, _finite(frame))) for title, frame in analysis.tables.items()}
-    return {"title": analysis.title, "notes": list(analysis.notes), "tables": tables}
+    titles = {"titles": dict(analysis.titles)} if analysis.titles else {}
+    return {"title": analysis.title, "notes": list(analysis.notes), "tables": tables, **titles}
 
 
 def _table_column(column: pl.Series) -> dict[str, Any]:

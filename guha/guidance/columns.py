@@ -14,6 +14,7 @@ from guha.data.attribute import Categories
 from guha.data.bins import Bins
 from guha.data.cells import MISSING_MARKERS, format_number, is_no_answer, quoted
 from guha.data.column import FEW_VALUES, Column, Numbers
+from guha.data.date_formats import fitting_formats
 from guha.data.dates import ISO_DATE
 from guha.data.filling import filled
 from guha.data.kinds import (
@@ -204,6 +205,8 @@ def _are_dates(words: list[str], date_format: str | None) -> bool:
     if date_format:
         with suppress(ValueError, re.error):
             return bool(datetime.strptime(words[0], date_format))
+    if fitting_formats(words[0]) and fitting_formats(words[-1]):
+        return True
     return all(map(ISO_DATE.fullmatch, words)) or all(map(_LOCAL_DATE.fullmatch, words))
 
 

@@ -11,10 +11,11 @@ from guha.data.bins import Bins
 from guha.data.catalog import Catalog
 from guha.data.cells import quoted
 from guha.data.column import Column
-from guha.data.table import Table, load_table
+from guha.data.table import Table
 from guha.errors import DataError, TaskError
 from guha.guidance.columns import Advice, ProposedAttribute, advise
 from guha.guidance.draft import Draft, OpenDraft
+from guha.guidance.layouts import recognised_table
 from guha.guidance.plan import LONGEST
 from guha.guidance.restating import Outcome, restates
 from guha.guidance.target_draft import TargetDraft, has_mean
@@ -35,7 +36,7 @@ class Proposal(NamedTuple):
 
 
 def propose_task(spec: DataSpec, target: str | None = None) -> Proposal:
-    table = load_table(None, spec)
+    table = recognised_table(None, spec)
     draft, notices = _draft(
         Catalog(table, {}), None if target is None else TargetTask.model_validate({"target": target})
     )
@@ -181,10 +182,14 @@ def _advice(catalog: Catalog, column: Column, target: str | None = None) -> Advi
 def _advise_on_others(catalog: Catalog, task: TargetTask, goal: Advice, value: str | None) -> list[Advice]:
     table, outcome = catalog.table, _outcome(catalog, goal, value)
     excepted = set(map(catalog.column_of, NamePatterns(catalog).match_all(task.excepted, ("except",))[1]))
-    advice, recodings = [], set()
+    advice, recodings, sources = [], set(), {goal.column, *table.made_from.get(goal.column, ())}
     for column in table.columns([name for name in table.names if name not in {goal.column, *excepted}]):
         advice.append(own := _advice(catalog, column))
-        if own.offers and not table.source.baskets and restates(column, outcome):
+        if not {column.name, *table.made_from.get(column.name, ())}.isdisjoint(sources):
+            advice[-1] = replace(
+                own, offers=[], objection=f"it and {goal.column} are computed from the same data"
+            )
+        elif own.offers and not table.source.baskets and restates(column, outcome):
             recodings.add(column.name)
     if (
         sum(bool(each.offers) for each in advice) >= len(recodings) + 2

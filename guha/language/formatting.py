@@ -136,13 +136,15 @@ def describe(space: CedentSpace, ids_row: Iterable[int]) -> str:
 def _describe_literal(literal: Literal) -> str:
     attribute = literal.attribute
     if literal.is_unknown:
-        return f"{attribute.name} has {'a' if literal.negated else 'no'} value"
+        return f"{attribute.caption} has {'a' if literal.negated else 'no'} value"
+    if attribute.is_item:
+        return f"{'no ' * literal.negated}{attribute.caption}"
     *items, last = (item for run in runs_of(literal) for item in _describe_run(attribute, *run))
     if not items:
-        return f"{attribute.name} is {'not ' if literal.negated else ''}{last}"
+        return f"{attribute.caption} is {'not ' if literal.negated else ''}{last}"
     if literal.negated:
-        return f"{attribute.name} is neither {', '.join(items)} nor {last}"
-    return f"{attribute.name} is {', '.join(items)} or {last}"
+        return f"{attribute.caption} is neither {', '.join(items)} nor {last}"
+    return f"{attribute.caption} is {', '.join(items)} or {last}"
 
 
 def _describe_run(attribute: Attribute, first: int, last: int) -> list[str]:

@@ -202,16 +202,17 @@ def _origin(attribute: Attribute) -> Hashable:
 
 
 def _rivals(attributes: Collection[Attribute]) -> dict[Attribute, Marks]:
-    """For each attribute that shares its column, the origins that it clashes with, its own included."""
-    by_column, uses = defaultdict(list), Counter(attribute.column for attribute in attributes)
+    """For each attribute that shares a column, the origins that it clashes with, its own included."""
+    by_column = defaultdict(list)
     for attribute in attributes:
-        if uses[attribute.column] > 1:
-            by_column[attribute.column].append(attribute)
-    rivals = {}
+        for column in (attribute.column, *attribute.made_from):
+            by_column[column].append(attribute)
+    rivals: dict[Attribute, Marks] = {}
     for sharing in by_column.values():
         by_origin = {_origin(attribute): attribute for attribute in sharing}
-        for attribute in sharing:
-            rivals[attribute] = frozenset(key for key, other in by_origin.items() if clash(attribute, other))
+        for attribute in sharing if sharing[1:] else ():
+            found = frozenset(key for key, other in by_origin.items() if clash(attribute, other))
+            rivals[attribute] = found | rivals.get(attribute, found)
     return rivals
 
 

@@ -21,8 +21,8 @@ class Model(ABC):
     outcomes: Collection[str]  # the columns of what it predicts
     columns: dict[str, pl.Series]
 
-    def __init__(self, at: KeyPath) -> None:
-        self._at = at
+    def __init__(self, variables: Variables, at: KeyPath) -> None:
+        self._variables, self._at = variables, at
 
     def fit(self, frequencies: Counts | None, rules: Sequence[pl.Series] = ()) -> discriminant.Fit:
         """Fit on so many cases of each row, with the indicators of some rules as further predictors."""
@@ -38,7 +38,9 @@ class Model(ABC):
         names = list(map(add, rules))
         weight = None if frequencies is None else add(pl.Series("weight", frequencies))
         with self._placing_errors():
-            return self._fit(pl.DataFrame(columns), names, weight)
+            fit = self._fit(pl.DataFrame(columns), names, weight)
+        fit.titles = {name: title for name in self.columns if (title := self._variables.title(name))}
+        return fit
 
     @abstractmethod
     def _fit(self, frame: pl.DataFrame, rules: list[str], weight: str | None) -> discriminant.Fit: ...
@@ -65,8 +67,8 @@ class Model(ABC):
 
 class Discriminant(Model):
     def __init__(self, settings: DiscriminantSettings, variables: Variables, at: KeyPath) -> None:
-        super().__init__(at)
-        self._settings, self._variables = settings, variables
+        super().__init__(variables, at)
+        self._settings = settings
         self._group = group = variables.attribute(settings.group, (*at, "group"))
         self.outcomes = {group.column}
         # With no predictors named, a task takes every numeric column, and a follow-up its rules alone.
@@ -114,7 +116,7 @@ class Discriminant(Model):
 
 class Regression(Model):
     def __init__(self, settings: RegressionSettings, variables: Variables, at: KeyPath) -> None:
-        super().__init__(at)
+        super().__init__(variables, at)
         self._settings = settings
         formula, place = settings.formula, (*at, "formula")
         with self._placing_errors():

@@ -26,6 +26,9 @@ class Variables:
         self.columns = self._whole.table.names
         self.attributes: list[Attribute] = []  # those whose categories were used
 
+    def title(self, name: str) -> str | None:
+        return (name in self._specs and self._specs[name].title) or self._whole.table.title(name)
+
     def find(self, name: str, at: KeyPath) -> Variable:
         table = self._whole.table
         attribute, column = self._catalog.find(name), table.find(name)

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from guha.data.bits import unpack
 from guha.data.catalog import Catalog
-from guha.data.table import Table, load_table
+from guha.data.computing import with_computed
+from guha.data.readers.files import FORMAT_KEYS
+from guha.data.table import Table, in_baskets, open_table, without_returns
 from guha.engine.evaluation import Truth, batches, truth
 from guha.engine.matrix import BitMatrix
 from guha.errors import KeyPath, LimitError, TaskError
@@ -27,7 +29,7 @@ from guha.task.data import DataSpec
 MAX_INDICATOR_CELLS = 1 << 30
 
 _CELL_KEYS = {"decimal", "thousands", "date_format", "missing_values", "letter_case", "basket", "item"}
-_FILE_KEYS = {"separator", "encoding", "sheet", "skip_rows", "skip_after_header", "skip_footer"}
+_CELL_KEYS |= {"basket_per_line", "split", "compute"}
 
 
 def table_like(findings: Findings, source: Any) -> Table:
@@ -36,8 +38,9 @@ def table_like(findings: Findings, source: Any) -> Table:
         raise TaskError("Give the table to apply the rules to: a frame, or the path of a file.")
     spec = findings.task.data or DataSpec()
     is_same_format = isinstance(source, str | PathLike) and Path(source).suffix == Path(findings.table).suffix
-    keys = _CELL_KEYS | _FILE_KEYS if is_same_format else _CELL_KEYS
-    return load_table(source, DataSpec(**spec.model_dump(include=keys, exclude_none=True)), use_weights=False)
+    keys = _CELL_KEYS | set(FORMAT_KEYS) if is_same_format else _CELL_KEYS
+    table = open_table(source, DataSpec(**spec.model_dump(include=keys, exclude_none=True)), new_rows=True)
+    return in_baskets(without_returns(with_computed(table, findings.task.attributes, new_rows=True)))
 
 
 def covering_roles(rules: Rules) -> list[str]:

@@ -59,6 +59,9 @@ class Analysis(Protocol):
     def tables(self) -> Mapping[str, pl.DataFrame]: ...
 
     @property
+    def titles(self) -> Mapping[str, str]: ...  # of its variables
+
+    @property
     def text_tables(self) -> Sequence[object]: ...  # each gives its own HTML
     @property
     def figures(self) -> Mapping[str, Any]: ...  # matplotlib figures, drawn when first asked for

@@ -39,6 +39,7 @@ class AttributeSpec(Section):
         description="Up to this many round cuts of numbers, dates or durations.",
     )
     date_part: DatePart | None = Field(default=None, description="The part of a date to use.")
+    title: Label | None = Field(default=None, description="What people read in place of the name.")
     level: Level | None = Field(
         default=None, description="What the values are, whatever they look like or the file says."
     )

@@ -78,7 +78,7 @@ def test_useless_columns_are_left_out_with_the_reason(propose, survey):
 
 
 def test_a_column_that_cannot_be_read_is_left_out_and_said(propose, survey):
-    survey["height"] = [str(height).replace(".", ",") for height in survey["height"]]
+    survey["height"] = [f"{height / 100:.3f}".replace(".", ",") for height in survey["height"]]
     proposal, result = propose(survey | {"span": survey["height"][::-1]}, "passed")
     assert used(result) == {"studies", "town"}
     (notice,) = proposal.notices
@@ -104,8 +104,10 @@ def test_dates_give_their_parts_and_no_order_of_day_and_month_is_guessed(propose
     parts = {"day month", "day weekday"}
     assert used(propose(survey | {"day": days}, "passed")[1]) - set(survey) == parts
     survey["day"] = [day.strftime("%d.%m.%Y") for day in days]
+    assert parts <= used(propose(survey, "passed")[1])
+    survey["day"] = [day.strftime("%d.%m.%y") for day in days]
     assert "date_format" in propose(survey, "passed")[0].notices[0]
-    assert parts <= used(propose(survey, "passed", date_format="%d.%m.%Y")[1])
+    assert parts <= used(propose(survey, "passed", date_format="%d.%m.%y")[1])
     survey["day"] = [day.strftime("day %j of %Y") for day in days]
     assert parts <= used(propose(survey, "passed", date_format="day %j of %Y")[1])
 

@@ -53,7 +53,9 @@ class FourFoldView(View):
 
     def says(self, rule: Reading, cells: Cells) -> str:
         (a, b, c, d), unit = _table(cells), self.unit
-        text = f"of the {counted(a + b, unit)}{where(rule, 'antecedent')}, {rule.words('succedent')} in {a:,}"
+        words, verb = rule.words("succedent"), "has" if a == 1 else "have"
+        outcome = f"{a:,} {verb} {words}" if rule.lists_items("succedent") else f"{words} in {a:,}"
+        text = f"of the {counted(a + b, unit)}{where(rule, 'antecedent')}, {outcome}"
         text += f" ({share(ratio(a, a + b))})"
         everyone = f"{a + b + c + d:,} {'such ' * bool(rule.words('condition'))}{unit}s"
         if gapped := self.with_gaps(rule):

@@ -48,6 +48,11 @@ class Reading(NamedTuple):
         """One cedent in plain English. The empty one is ""."""
         return describe(self.rules.cedents[role].space, self.ids(role))
 
+    def lists_items(self, role: str) -> bool:
+        """Whether a cedent names only items of baskets, so that its words are nouns."""
+        literals = self.rules.cedents[role].space.literals
+        return all(literals[number - 1].attribute.is_item for number in self.ids(role))
+
     def conjuncts(self, role: str) -> list[str]:
         """The same words, split at each "and"."""
         space = self.rules.cedents[role].space
@@ -156,5 +161,5 @@ class View(ABC):
 
     def subject(self, role: str) -> str:
         """The attributes that may stand in a role, in a few words."""
-        names = [attribute.name for attribute in self.findings.rules.cedents[role].space.attributes]
+        names = [attribute.caption for attribute in self.findings.rules.cedents[role].space.attributes]
         return " or ".join(names) if 0 < len(names) <= 3 else f"any of {len(names):,} attributes"

@@ -28,7 +28,8 @@ def where(rule: Reading, role: str) -> str:
     """What follows "rows" for those in which a cedent holds."""
     if role not in rule.rules.cedents:
         return " outside that set"
-    return f" where {words}" if (words := rule.words(role)) else ""
+    link = "with" if rule.lists_items(role) else "where"
+    return f" {link} {words}" if (words := rule.words(role)) else ""
 
 
 def among(rule: Reading, unit: str, sentence: str) -> str:
