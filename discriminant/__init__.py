@@ -1,10 +1,12 @@
-"""Discriminant analysis and linear regression, with the tests and the selection that SPSS and R offer."""
+"""Discriminant analysis, linear and logistic regression, with the tests and selection of SPSS and R."""
 
 from discriminant.classification.fit import DiscriminantFit
 from discriminant.classification.fitting import lda
 from discriminant.errors import DiscriminantError, FormulaError
 from discriminant.factors import FUNCTIONS
 from discriminant.formula import formula_columns, quote, response_columns
+from discriminant.logit.fit import LogisticFit
+from discriminant.logit.fitting import logistic
 from discriminant.presentation import Presentation
 from discriminant.regression.fit import RegressionFit
 from discriminant.regression.fitting import regress
@@ -17,11 +19,13 @@ __all__ = [
     "DiscriminantFit",
     "Fit",
     "FormulaError",
+    "LogisticFit",
     "Presentation",
     "RegressionFit",
     "Significance",
     "formula_columns",
     "lda",
+    "logistic",
     "quote",
     "regress",
     "response_columns",

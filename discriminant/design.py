@@ -14,6 +14,7 @@ from discriminant.errors import DiscriminantError, listed, unknown
 from discriminant.factors import Factor, Scalings, evaluate
 from discriminant.frames import Columns, Floats, Integers, Table
 from discriminant.polynomials import Recurrence, orthogonal_polynomials
+from discriminant.scatter import Scatter, scatter_of, summarise
 
 MAX_COLUMNS = 1_000
 # A block of 50 columns then stays in the processor's cache.
@@ -92,6 +93,7 @@ class Column:
     """A product of parts: (variable, None) is its value, and (variable, k) its kth level or degree."""
 
     name: str
+    label: str  # the same in words, for readers
     parts: tuple[tuple[int, int | None], ...]
 
 
@@ -106,17 +108,50 @@ class Term:
 
 @dataclass(frozen=True)
 class Design:
-    """The columns of a model, over some `rows` of a table. `values` holds those of each variable."""
+    """The columns of a model, over some `rows` of a table. `values` holds those of each variable.
+
+    Under a sampling design the rows have `weights`, with a mean of 1.
+    """
 
     variables: Sequence[Variable]
     columns: Sequence[Column]
     rows: Integers
     values: Sequence[NDArray[Any]]
+    weights: Floats | None = None
 
     def names(self, columns: Sequence[int] | None = None) -> list[str]:
         return [
             self.columns[index].name for index in (range(len(self.columns)) if columns is None else columns)
         ]
+
+    def labels(self, columns: Sequence[int]) -> list[str]:
+        return [self.columns[index].label for index in columns]
+
+    def wording(self) -> dict[str, str]:
+        """How the names of columns and terms are shown, where that differs from the name."""
+        wording: dict[str, str] = {}
+        for column in self.columns:
+            factors = [self.variables[variable].factor for variable, _ in column.parts]
+            term = ":".join(factor.name for factor in factors)
+            wording |= {term: " × ".join(factor.label for factor in factors), column.name: column.label}
+        return {name: words for name, words in wording.items() if name != words}
+
+    def weighted(self, table_weights: Floats) -> "Design":
+        weights = table_weights[self.rows]
+        return replace(self, weights=weights / weights.mean())
+
+    def row_weights(self, rows: slice = slice(None)) -> Floats:
+        return np.ones(len(self.rows[rows])) if self.weights is None else self.weights[rows]
+
+    def column(self, index: int) -> Floats:
+        return self.matrix([index], slice(None))[:, 0]
+
+    def scatter(self, span: slice = slice(None)) -> Scatter:
+        """Of all the columns."""
+        blocks, weights = self.blocks(range(len(self.columns)), span), self.weights
+        if weights is None:
+            return summarise(scatter_of(block) for _, block in blocks)
+        return summarise(scatter_of(block, weights[rows]) for rows, block in blocks if weights[rows].any())
 
     def variables_of(self, columns: Sequence[int]) -> list[int]:
         return sorted({variable for index in columns for variable, _ in self.columns[index].parts})
@@ -140,7 +175,10 @@ class Design:
             yield rows, self.matrix(columns, rows)
 
     def subset(self, rows: slice | Integers) -> "Design":
-        return replace(self, rows=self.rows[rows], values=[values[rows] for values in self.values])
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(
+            self, rows=self.rows[rows], values=[values[rows] for values in self.values], weights=weights
+        )
 
     def on(self, table: Table, columns: Sequence[int]) -> "Design":
         """The design over the complete rows of another table, which needs only what `columns` use."""
@@ -151,13 +189,13 @@ class Design:
             variable.read(series, rows) if index in used else np.empty(0)
             for index, variable in enumerate(self.variables)
         ]
-        return replace(self, rows=rows, values=values)
+        return replace(self, rows=rows, values=values, weights=None)
 
     def reference_notes(self, columns: Sequence[int]) -> list[str]:
         """A sentence that states the reference level of each categorical variable in `columns`."""
         parts = {part for index in columns for part in self.columns[index].parts}
         references = [
-            f"{variable.levels[0]!r} for {variable.factor.name!r}"
+            f"{variable.levels[0]!r} for {variable.factor.label!r}"
             for index in self.variables_of(columns)
             if (variable := self.variables[index]).levels and (index, 0) not in parts
         ]
@@ -186,19 +224,22 @@ def build(
                     f"With {name!r} the model passes the limit of {MAX_COLUMNS:,} columns."
                 )
             for chosen in product(*choices):
-                names, chosen_parts = zip(*chosen, strict=True)
-                columns.append(Column(":".join(names), chosen_parts))
+                name, label = ":".join(c.name for c in chosen), " × ".join(c.label for c in chosen)
+                columns.append(Column(name, label, tuple(c.parts[0] for c in chosen)))
         spans.append(range(start, len(columns)))
     return Design(variables, columns, rows, [variable.read(series, rows) for variable in variables]), spans
 
 
-def _choices(index: int, variable: Variable, reduced: bool) -> Sequence[tuple[str, tuple[int, int | None]]]:
+def _choices(index: int, variable: Variable, reduced: bool) -> Sequence[Column]:
     name, levels = variable.factor.name, variable.levels
     if degree := variable.factor.degree:
-        return [(f"{name}[{k + 1}]", (index, k)) for k in range(degree)]
+        return [Column(f"{name}[{k + 1}]", f"{name}, degree {k + 1}", ((index, k),)) for k in range(degree)]
     if levels is None:
-        return [(name, (index, None))]
+        return [Column(name, name, ((index, None),))]
     if len(levels) == 1:  # a constant column, to be reported as such
-        return [(name, (index, 0))]
-    prefix = "T." if reduced else ""
-    return [(f"{name}[{prefix}{level}]", (index, code)) for code, level in enumerate(levels)][reduced:]
+        return [Column(name, name, ((index, 0),))]
+    prefix, against = ("T.", f" vs {levels[0]}") if reduced else ("", "")
+    return [
+        Column(f"{name}[{prefix}{level}]", f"{variable.factor.label}: {level}{against}", ((index, code),))
+        for code, level in enumerate(levels)
+    ][reduced:]

@@ -57,6 +57,11 @@ class Factor:
     reference: str | None = None
     degree: int = 0
 
+    @property
+    def label(self) -> str:
+        """The name for readers, to whom `C(kind, "b")` is just the column."""
+        return self.columns[0] if self.categorical else self.name
+
     @classmethod
     def of_column(cls, name: str) -> "Factor":
         return cls(name, (name,))

@@ -6,7 +6,7 @@ replaced by a placeholder, and formulaic does the algebra of terms on the placeh
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -81,7 +81,8 @@ def quote(column: str) -> str:
     return column if re.fullmatch(_NAME, column) else "`" + column.replace("`", "``") + "`"
 
 
-def parse(formula: str, available: Sequence[str] | None) -> Formula:
+def parse(formula: str, available: Sequence[str] | None, reserved: Collection[str] = ()) -> Formula:
+    """The dot stands for the available columns, less the response's and the reserved ones."""
     from discriminant.algebra import expand
 
     match list(_items(_tokens(formula))):
@@ -96,7 +97,7 @@ def parse(formula: str, available: Sequence[str] | None) -> Formula:
     _check_signs(right)
     if available is not None:
         _check_columns([response, *right], available)
-    rest = [Factor.of_column(name) for name in available or () if name not in response.columns]
+    rest = [Factor.of_column(name) for name in available or () if name not in (*response.columns, *reserved)]
     candidates: dict[Factor, int] = {}
 
     def place(factor: Factor) -> int:

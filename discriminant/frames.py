@@ -45,6 +45,12 @@ class Table:
             self.names.remove(weight)
         self.size = self.height if self._weights is None else int(self._weights.sum())  # in cases
         self.unit = "row" if weight is None else "case"
+        self.weightless = 0  # the rows that `keep` left out
+        self.reserved: set[str] = set()  # columns that are predictors only if they are named
+
+    def keep(self, kept: Flags) -> None:
+        """Make these rows the only cases, once each."""
+        self._weights, self.weightless = kept.astype(float), int((~kept).sum())
 
     def column(self, name: str) -> pl.Series:
         """The column, with NaN and empty text as null."""
@@ -82,7 +88,7 @@ def _frequencies(series: pl.Series) -> Floats:
     if len(unfit := np.flatnonzero((weights < 0) | (weights != np.floor(weights)))):
         raise DiscriminantError(
             f"Column {series.name!r} has {weights[unfit[0]]:g} in row {unfit[0] + 1}. A weight is a whole "
-            "number, 0 or more: how many cases the row stands for."
+            "number, 0 or more: how many cases the row stands for. Give a sampling weight in `design`."
         )
     return weights
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from io import StringIO
-from unicodedata import category
 
 import polars as pl
 from rich import box
@@ -14,10 +13,11 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
+from discriminant.cells import headings_and_cells
+from discriminant.wording import printable
+
 ROWS_SHOWN, COLUMNS_SHOWN = 200, 30
 _PRINT_WIDTH, _GAP = 110, 2
-# Control and format characters, surrogates, and line and paragraph separators.
-_UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 
 
 @dataclass(frozen=True)
@@ -31,17 +31,18 @@ class TextTable:
     note: str  # on what is not shown
 
     @classmethod
-    def of(cls, title: str, frame: pl.DataFrame) -> "TextTable":
+    def of(cls, title: str, frame: pl.DataFrame, wording: Mapping[str, str]) -> "TextTable":
         shown = frame[:ROWS_SHOWN, :COLUMNS_SHOWN]
         note = (
             f"Shown: {shown.height:,} of {frame.height:,} rows and {shown.width:,} of {frame.width:,} "
             "columns. The fit's `tables`, and any data file of it, hold the whole table."
         )
+        headings, columns = headings_and_cells(title, shown, wording)
         return cls(
             printable(title),
-            [printable(name) for name in shown.columns],
+            headings,
             [dtype.is_numeric() for dtype in shown.dtypes],
-            list(zip(*map(_cells, shown), strict=True)),
+            list(zip(*columns, strict=True)),
             "" if shown.shape == frame.shape else note,
         )
 
@@ -64,22 +65,26 @@ class TextTable:
         )
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        for number, positions in enumerate(self._panels(options.max_width)):
+        widths = [max(map(cell_len, column)) + _GAP for column in zip(self.headings, *self.rows, strict=True)]
+        for number, positions in enumerate(self._panels(widths, options.max_width)):
             panel = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
             for at in positions:
                 panel.add_column(
                     Text(self.headings[at]), justify="right" if self.numeric[at] else "left", overflow="fold"
                 )
-            for row in self.rows:
-                panel.add_row(*(Text(row[at]) for at in positions))
+            columns = [[row[at] for row in self.rows] for at in positions]
+            # rich is slow for each cell, so a column is one cell, unless some text must be folded.
+            fits = sum(widths[at] for at in positions) <= options.max_width
+            for cells in [map("\n".join, columns)] if fits else zip(*columns, strict=True):
+                panel.add_row(*map(Text, cells))
             yield from (Text(), Text(f"{self.title}, continued" if number else self.title, "bold"), panel)
         if self.note:
             yield Text(self.note)
 
-    def _panels(self, width: int) -> Iterator[list[int]]:
+    @staticmethod
+    def _panels(widths: list[int], width: int) -> Iterator[list[int]]:
         """The columns in runs that fit the width, each led by the first."""
-        widths = [max(map(cell_len, column)) + _GAP for column in zip(self.headings, *self.rows, strict=True)]
-        widths[0] = min(widths[0], width // 2)
+        widths = [min(widths[0], width // 2), *widths[1:]]
         panel = [0]
         for position in range(1, len(widths)):
             if len(panel) > 1 and sum(widths[each] for each in (*panel, position)) > width:
@@ -90,12 +95,22 @@ class TextTable:
 
 
 class Presentation(ABC):
-    """A title, notes and tables. Users' text reaches rich only as `Text`, in which it reads no markup."""
+    """Sentences and tables. Users' text reaches rich only as `Text`, in which it reads no markup."""
 
     @property
     @abstractmethod
     def title(self) -> str:
         """One line that says what was fitted."""
+
+    @property
+    @abstractmethod
+    def answer(self) -> list[str]:
+        """The result in a few sentences: what was selected, how well it fits, and what held."""
+
+    @property
+    @abstractmethod
+    def wording(self) -> Mapping[str, str]:
+        """How `text_tables` shows the names of terms, such as `kind[T.b]`."""
 
     @property
     @abstractmethod
@@ -109,10 +124,13 @@ class Presentation(ABC):
 
     @property
     def text_tables(self) -> list[TextTable]:
-        return [TextTable.of(title, frame) for title, frame in self.tables.items()]
+        wording = self.wording
+        return [TextTable.of(title, frame, wording) for title, frame in self.tables.items()]
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         yield Text(printable(self.title), "bold")
+        if self.answer:
+            yield from (Text(printable(" ".join(self.answer))), Text())
         yield from (Text(printable(note)) for note in self.notes)
         yield from self.text_tables
 
@@ -124,39 +142,5 @@ class Presentation(ABC):
     def _repr_html_(self) -> str:
         notes = "".join(f"<li>{escape(printable(note))}</li>" for note in self.notes)
         tables = "".join(table.__html__() for table in self.text_tables)
-        return f"<div><h3>{escape(printable(self.title))}</h3><ul>{notes}</ul>{tables}</div>"
-
-
-def printable(text: str) -> str:
-    """The text with anything that could steer a terminal written as an escape sequence."""
-    if text.isprintable():
-        return text
-    return "".join(ascii(char)[1:-1] if category(char) in _UNPRINTABLE else char for char in text)
-
-
-def _cells(column: pl.Series) -> list[str]:
-    is_p = column.name == "p" or column.name.endswith("_p")
-    decimals = _decimals(column)
-
-    def cell(value: object) -> str:
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        if not isinstance(value, int | float):
-            return "" if value is None else printable(str(value))
-        if is_p and 0 <= value <= 1:
-            return "<0.001" if value < 0.001 else f"{value:.3f}"
-        # With the column's decimals, unless that would leave under two digits of it or show too many.
-        is_legible = not decimals or not value or abs(value) >= 10 ** (1 - decimals)
-        return f"{value:,.{decimals}f}" if is_legible and abs(value) < 1e12 else f"{value:#.3g}"
-
-    return list(map(cell, column))
-
-
-def _decimals(column: pl.Series) -> int:
-    """One number of decimals for the column, so that its points line up."""
-    if not column.dtype.is_float():
-        return 0
-    sizes = [abs(value) for value in column.drop_nulls()]
-    if all(size.is_integer() for size in sizes):
-        return 0
-    return 4 if max(sizes) < 100 else 2
+        answer = escape(printable(" ".join(self.answer)))
+        return f"<div><h3>{escape(printable(self.title))}</h3><p>{answer}</p><ul>{notes}</ul>{tables}</div>"

@@ -1,4 +1,4 @@
-"""What both kinds of fit have, and the making of their tables."""
+"""What every kind of fit has, and the making of their tables."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from discriminant.frames import Floats, Integers
-from discriminant.presentation import Presentation, printable
+from discriminant.frames import Floats, Integers, Table
+from discriminant.presentation import Presentation
 from discriminant.significance import Significance
+from discriminant.wording import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,15 +23,22 @@ class Fit(Presentation):
     n: int
     rows_read: int
     rows_missing: int
-    unit: str  # what these three count: "case" where a weight lets a row stand for several, else "row"
+    rows_weightless: int  # left out by a sampling weight of 0
+    unit: str  # what these count: "case" where a weight lets a row stand for several, else "row"
 
     @property
     @abstractmethod
     def figures(self) -> Mapping[str, "Figure"]:
         """The plots by title."""
 
-    def _rows_note(self, outside: int = 0) -> str:
+    def _count_rows(self, source: Table, complete: int, used: int) -> None:
+        self.n, self.rows_read, self.rows_weightless = used, source.size, source.weightless
+        self.rows_missing, self.unit = source.size - source.weightless - complete, source.unit
+
+    def _rows_note(self) -> str:
+        outside = self.rows_read - self.rows_weightless - self.rows_missing - self.n
         dropped = f"{self.rows_missing:,} dropped for missing values"
+        dropped += f", {self.rows_weightless:,} with a weight of 0" if self.rows_weightless else ""
         no_group = f", {outside:,} in no group" if outside else ""
         return f"{self.unit.capitalize()}s: {self.rows_read:,} read, {self.n:,} used, {dropped}{no_group}."
 

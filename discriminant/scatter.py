@@ -5,7 +5,7 @@ comes from Householder QR: forming XᵀX would square the condition number.
 """
 
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache, reduce
 
@@ -19,13 +19,16 @@ _PANEL, _TALL = 16, 256
 _thread_pools = cache(ThreadpoolController)
 
 
+def threads_for(rows: int, columns: int) -> AbstractContextManager[object]:
+    """On tall, narrow blocks more threads gain nothing, and on a busy machine they wait for each other."""
+    return _thread_pools().limit(limits=1, user_api="blas") if rows >= _TALL > columns else nullcontext()
+
+
 def triangle(matrix: Floats) -> Floats:
     """The R of a QR decomposition. The matrix may be overwritten."""
     if not matrix.size:
         return matrix[:0]
-    # On a tall, narrow block more threads gain nothing, and on a busy machine they wait for each other.
-    is_tall = len(matrix) >= _TALL > matrix.shape[1]
-    with _thread_pools().limit(limits=1, user_api="blas") if is_tall else nullcontext():
+    with threads_for(*matrix.shape):
         packed, _, _ = dgeqrt(min(_PANEL, *matrix.shape), matrix, overwrite_a=True)
     factor: Floats = np.triu(packed[: matrix.shape[1]])
     return factor
@@ -38,9 +41,13 @@ def column_squares(matrix: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Scatter:
-    """`factor.T @ factor` is the matrix of sums of squares and products about `mean`."""
+    """`factor.T @ factor` is the matrix of sums of squares and products about `mean`.
+
+    `weight` is the sum of the rows' weights, or `n` if they have none.
+    """
 
     n: int
+    weight: float
     mean: Floats
     factor: Floats
 
@@ -49,39 +56,52 @@ class Scatter:
         return column_squares(self.factor)
 
     @property
+    def divisor(self) -> float:
+        """What turns sums of squares into variances: n − 1, on the scale of the weights."""
+        return self.weight * (self.n - 1) / self.n
+
+    @property
     def deviations(self) -> Floats:
-        return np.sqrt(self.squares / (self.n - 1))
+        return np.sqrt(self.squares / self.divisor)
 
     @property
     def noise(self) -> Floats:
         """For each column, the length that rounding may leave of a residual that is truly zero."""
         length = np.sqrt(self.squares)
-        stored, computed = np.hypot(length, self.mean * np.sqrt(self.n)), length
+        stored, computed = np.hypot(length, self.mean * np.sqrt(self.weight)), length
         noise: Floats = np.finfo(float).eps * (2 * stored + 64 * computed)
         return noise
 
     def about_origin(self) -> Floats:
         """The factor of the uncentred sums of squares and products."""
-        return triangle(np.vstack([self.factor, np.sqrt(self.n) * self.mean]))
+        return triangle(np.vstack([self.factor, np.sqrt(self.weight) * self.mean]))
 
 
-def summarise(blocks: Iterable[Floats]) -> Scatter:
-    """The scatter of all the blocks' rows. The blocks are overwritten."""
-    return reduce(lambda whole, part: merge([whole, part]), map(_summarise_block, blocks))
+def summarise(parts: Iterable[Scatter]) -> Scatter:
+    """The scatter of all the parts' rows, of which only one part is held at a time."""
+    return reduce(lambda whole, part: merge([whole, part]), parts)
 
 
-def _summarise_block(block: Floats) -> Scatter:
+def scatter_of(block: Floats, weights: Floats | None = None) -> Scatter:
+    """The block is overwritten."""
+    shares = None if weights is None else weights / weights.sum()
+
+    def centre() -> Floats:
+        mean: Floats = block.mean(axis=0) if shares is None else shares @ block
+        block[:] -= mean
+        return mean
+
     # The second centring removes the first one's rounding, so a constant column becomes exactly zero.
-    mean = block.mean(axis=0)
-    block -= mean
-    correction = block.mean(axis=0)
-    block -= correction
-    return Scatter(len(block), mean + correction, triangle(block))
+    mean = centre() + centre()
+    if weights is None:
+        return Scatter(len(block), len(block), mean, triangle(block))
+    block *= np.sqrt(weights)[:, None]
+    return Scatter(int(np.count_nonzero(weights)), float(weights.sum()), mean, triangle(block))
 
 
 def between(parts: Sequence[Scatter]) -> tuple[Floats, Floats]:
     """The grand mean, and a factor of the sums of squares and products between the parts."""
-    sizes = np.array([part.n for part in parts])
+    sizes = np.array([part.weight for part in parts])
     offsets = np.array([part.mean - parts[0].mean for part in parts])
     shift = sizes @ offsets / sizes.sum()
     return parts[0].mean + shift, np.sqrt(sizes)[:, None] * (offsets - shift)
@@ -90,7 +110,7 @@ def between(parts: Sequence[Scatter]) -> tuple[Floats, Floats]:
 def merge(parts: Sequence[Scatter]) -> Scatter:
     mean, spread = between(parts)
     factor = triangle(np.vstack([*(part.factor for part in parts), spread]))
-    return Scatter(sum(part.n for part in parts), mean, factor)
+    return Scatter(sum(part.n for part in parts), sum(part.weight for part in parts), mean, factor)
 
 
 @np.errstate(all="ignore")

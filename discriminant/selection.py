@@ -1,4 +1,4 @@
-"""Forward, backward and stepwise selection of terms by their partial F, for both kinds of fit."""
+"""Forward, backward and stepwise selection of terms by their partial F, for every kind of fit."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -6,12 +6,12 @@ from typing import Literal, Protocol
 
 import numpy as np
 import polars as pl
-from scipy import special
 
 from discriminant.design import Term
 from discriminant.errors import DiscriminantError, listed, unknown
 from discriminant.frames import Flags, Floats
 from discriminant.report import table
+from discriminant.significance import f_tail
 from discriminant.subspace import Subspace
 
 _DEFAULTS = {"F": (3.84, 2.71), "p": (0.05, 0.10)}
@@ -94,7 +94,7 @@ class Criterion(Protocol):
 
     def remove(self, columns: Sequence[int]) -> None: ...
 
-    def column_tests(self) -> Floats:
+    def column_tests(self, columns: Sequence[int]) -> Floats:
         """Rows of F, df1 and df2: for each column's removal if it is in, and its entry if it is out."""
 
     def block_test(self, columns: Sequence[int]) -> tuple[float, float, float]:
@@ -102,6 +102,11 @@ class Criterion(Protocol):
 
     def merit(self) -> float:
         """The figure that the history follows."""
+
+
+def tests_one_by_one(model: Criterion, columns: Sequence[int]) -> Floats:
+    """`column_tests` for a model that has no quicker way."""
+    return np.array([model.block_test([column]) for column in columns], dtype=float).reshape(-1, 3).T
 
 
 @dataclass(frozen=True)
@@ -123,19 +128,19 @@ def assess(model: Criterion, terms: Sequence[Term], tolerance: float) -> Standin
     firsts = [term.columns[0] for term in terms]
     included = np.isin(firsts, space.inside)
     tolerances = space.tolerances()
-    tests, term_tolerances = model.column_tests()[:, firsts], tolerances[firsts]
-    testable = included | space.admissible(firsts, tolerance)
+    tests, term_tolerances = np.full((3, len(terms)), np.nan), tolerances[firsts]
+    is_single = np.array([len(term.columns) == 1 for term in terms], dtype=bool)
+    testable, outside = included.copy(), np.flatnonzero(is_single & ~included)
+    testable[outside] = space.admissible([firsts[place] for place in outside], tolerance)
+    singles = np.flatnonzero(is_single & testable)
+    tests[:, singles] = model.column_tests([firsts[place] for place in singles])
     for place, term in enumerate(terms):
         if len(term.columns) > 1:
             term_tolerances[place] = tolerances[term.columns].min()
-            testable[place] = included[place] or space.admits_block(term.columns, tolerance)
-            if testable[place]:
+            if included[place] or space.admits_block(term.columns, tolerance):
                 tests[:, place] = model.block_test(term.columns)
-    tests[:, ~testable] = np.nan
     f, df1, df2 = tests
-    return Standing(
-        included, term_tolerances, f, df1, df2, special.fdtrc(df1, df2, f), model.merit(), space.size
-    )
+    return Standing(included, term_tolerances, f, df1, df2, f_tail(f, df1, df2), model.merit(), space.size)
 
 
 @dataclass(frozen=True)
@@ -162,6 +167,7 @@ class History:
     moves: Sequence[int]
     standings: Sequence[Standing]
     cut_short: bool
+    recurring: str | None = None
 
     def steps(self) -> pl.DataFrame:
         before = list(zip(self.standings, self.moves, strict=False))
@@ -189,15 +195,18 @@ class History:
         last = self.details().filter(pl.col("step") == len(self.moves), ~pl.col("included"))
         return last.drop("step", "included")
 
-    def notes(self) -> list[str]:
+    def notes(self, has_tests: bool = True) -> list[str]:
         plan, limits = self.plan, self.plan.thresholds
         rules = [f"{limits.enter:g} to enter"] * (plan.method != "backward")
         rules += [f"{limits.remove:g} to remove"] * (plan.method != "forward")
         notes = [
             f"Selection was {plan.method}, by {limits.by}: {' and '.join(rules)}.",
-            "The same rows chose the variables and tested them, so the p-values and the fit are optimistic. "
-            "Confirm them on other rows.",
         ]
+        if has_tests:
+            notes.append(
+                "The same rows chose the variables and tested them, so the p-values and the fit are "
+                "optimistic. Confirm them on other rows."
+            )
         if plan.forced:
             notes.append(f"Forced into the model: {listed(self.terms[term].name for term in plan.forced)}.")
         last = self.standings[-1]
@@ -206,8 +215,15 @@ class History:
                 f"{listed(self.terms[term].name for term in barred)} could not enter: constant, collinear "
                 f"with the model (tolerance limit {plan.tolerance:g}), or more than the rows can support."
             )
+        if untested := np.flatnonzero(np.isnan(last.p) & ~np.isnan(last.df1)).tolist():
+            notes.append(
+                f"{listed(self.terms[term].name for term in untested)} could not be tested, "
+                "and so could neither enter nor leave."
+            )
         if self.cut_short:
             notes.append(f"Selection had not settled when it reached its limit of {len(self.moves)} steps.")
+        if self.recurring:
+            notes.append(f"Selection stopped, since {self.recurring!r} would have entered and left for ever.")
         return notes
 
 
@@ -215,9 +231,15 @@ def select(model: Criterion, terms: Sequence[Term], plan: Plan) -> History:
     """Move terms in and out of `model`, from where it stands, until none moves."""
     limit = _STEPS_PER_TERM * len(terms) if plan.max_steps is None else plan.max_steps
     moves: list[int] = []
+    visited: set[bytes] = set()
     standings = [assess(model, terms, plan.tolerance)]
     while (term := _next_move(standings[-1], terms, plan)) is not None and len(moves) < limit:
-        move = model.remove if standings[-1].included[term] else model.add
+        visited.add(standings[-1].included.tobytes())
+        after = standings[-1].included ^ (np.arange(len(terms)) == term)
+        # Where one test decides entry and another removal, a term could come and go for ever.
+        if after[term] and after.tobytes() in visited:
+            return History(plan, terms, moves, standings, cut_short=False, recurring=terms[term].name)
+        move = model.add if after[term] else model.remove
         move(terms[term].columns)
         moves.append(term)
         standings.append(assess(model, terms, plan.tolerance))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import nan
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -20,6 +21,16 @@ class Significance:
 
 
 UNDEFINED = Significance()
+
+
+def f_tail(f: Any, df1: Any, df2: Any) -> Any:
+    """With an infinite df2, F is a chi-square divided by df1."""
+    return np.where(np.isinf(df2), special.chdtrc(df1, f * df1), special.fdtrc(df1, df2, f))
+
+
+def critical_t(df: float, alpha: float) -> float:
+    """The multiple of a standard error that gives a 1 − alpha interval. `df` may be infinite."""
+    return float(-special.stdtrit(df, alpha / 2))
 
 
 def f_test(statistic: float, df1: float, df2: float) -> Significance:

@@ -109,17 +109,18 @@ class Subspace:
     @np.errstate(all="ignore")
     def admissible(self, columns: Sequence[int], tolerance: float) -> Flags:
         """Whether each column, entering alone, keeps its own and every included tolerance at the limit."""
-        left = column_squares(self.residuals[:, columns])
-        weights = self.inverse @ self.explained[:, columns]
-        inflation = (column_squares(self.inverse.T)[:, None] + weights**2 / left) * self.squares[
-            self.inside, None
-        ]
-        passes: Flags = (
-            (self.size < self.capacity)
-            & (left > self.rounding(columns))
-            & (left >= tolerance * self.squares[columns])
-            & (tolerance * inflation <= 1).all(axis=0)
-        )
+        places = np.array(columns, dtype=np.intp)
+        left, squares = column_squares(self.residuals[:, places]), self.squares[places]
+        inflations = column_squares(self.inverse.T)
+        passes: Flags = (self.size < self.capacity) & (left >= tolerance * squares)
+        # Most columns pass by bounds, which spare the product with the inverse.
+        most_rounding = self.noise[places] + self.noise[self.inside] @ np.sqrt(inflations) * np.sqrt(squares)
+        most_inflation = (inflations * self.squares[self.inside]).max(initial=0) * squares / left
+        unsure = passes & ~((left > most_rounding**2) & (tolerance * most_inflation <= 1))
+        places, left = places[unsure], left[unsure]
+        weights = self.inverse @ self.explained[:, places]
+        after = (inflations[:, None] + weights**2 / left) * self.squares[self.inside, None]
+        passes[unsure] = (left > self.rounding(places.tolist())) & (tolerance * after <= 1).all(axis=0)
         return passes
 
     def admits_block(self, columns: Sequence[int], tolerance: float) -> bool:

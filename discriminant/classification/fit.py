@@ -1,32 +1,41 @@
 """The result of a discriminant analysis."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from scipy.special import softmax
 
-from discriminant.classification import tables, validation
+from discriminant.classification import sentences, tables, validation
+from discriminant.classification.accuracy import Accuracy
 from discriminant.classification.box import BoxM, box_test
 from discriminant.classification.canonical import canonical_functions
 from discriminant.classification.classifier import Classifier, winners
 from discriminant.classification.model import Separation, rao
 from discriminant.classification.sample import Sample
-from discriminant.design import Design, Term
-from discriminant.errors import listed
-from discriminant.frames import Floats, Integers, Table, label_of
+from discriminant.design import Design
+from discriminant.frames import Floats, Table, label_of
 from discriminant.report import Fit, matrix_table, spread, table
-from discriminant.selection import History, included_terms
+from discriminant.sampling import Sampling
 from discriminant.significance import UNDEFINED, Significance, f_test
+from discriminant.terms import Chosen
+from discriminant.wording import selected
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+class Settings(NamedTuple):
+    priors: Floats
+    tolerance: float
+    alpha: float
+    sampling: Sampling | None
+
+
 class DiscriminantFit(Fit):
-    """What `lda` returns.
+    """What `lda` returns. Under a design its figures are weighted, and its tests and leave-one-out are NaN.
 
     Attributes:
         n, rows_read, rows_missing: The rows used, read, and dropped for missing values.
@@ -41,27 +50,23 @@ class DiscriminantFit(Fit):
         self,
         sample: Sample,
         levels: pl.Series,
-        terms: Sequence[Term],
         model: Separation,
-        priors: Floats,
-        history: History | None,
-        read_and_missing: tuple[int, int],
-        unit: str,
-        entry_notes: Sequence[str],
-        alpha: float,
+        chosen: Chosen,
+        settings: Settings,
+        source: Table,
+        complete: int,
     ) -> None:
-        self._sample, self._levels, self._model, self._history = sample, levels, model, history
-        self._entry_notes, self._alpha = entry_notes, alpha
+        self._sample, self._levels, self._model, self._history = sample, levels, model, chosen.history
+        self._entry_notes, self._alpha, self._sampling = chosen.notes, settings.alpha, settings.sampling
         self._names = sample.design.names()
-        self._rule = Classifier(model, priors)
+        self._rule = Classifier(model, settings.priors)
         self._functions = canonical_functions(model)
-        self.n = model.n
-        self.rows_read, self.rows_missing = read_and_missing
-        self.unit = unit
+        self._accuracy = Accuracy(sample, model, self._rule, chosen.history, settings.tolerance)
+        self._count_rows(source, complete, model.n)
         self.group = levels.name
         self.groups = list(map(label_of, levels))
-        self.predictors = [term.name for term in included_terms(terms, model.space)]
-        self.priors = dict(zip(self.groups, priors.tolist(), strict=True))
+        self.predictors = [term.name for term in chosen.terms]
+        self.priors = dict(zip(self.groups, settings.priors.tolist(), strict=True))
         self.eigenvalues: list[float] = self._functions.eigenvalues.tolist()
         self.canonical_correlations = [(value / (1 + value)) ** 0.5 for value in self.eigenvalues]
         self._log_lambda = -float(np.log1p(self._functions.eigenvalues).sum())
@@ -75,33 +80,33 @@ class DiscriminantFit(Fit):
     def rao(self) -> Significance:
         """Rao's F for Wilks' lambda: the test that all groups have the same means."""
         model = self._model
-        if not self.predictors:
+        if self._sampling or not self.predictors:
             return UNDEFINED
         return f_test(*rao(self._log_lambda, model.space.size, len(self.groups), model.error_df))
 
     @cached_property
     def box_m(self) -> BoxM:
-        return box_test(self._model.groups, self._rule.columns)
+        return BoxM([], []) if self._sampling else box_test(self._model.groups, self._rule.columns)
 
     @property
     def accuracy(self) -> float:
         """The share of the fitted rows that the rule classifies correctly. It flatters the rule."""
-        return self._share_correct(self._fitted)
+        return self._accuracy.share(self._accuracy.fitted)
 
     @property
     def leave_one_out_accuracy(self) -> float:
         """SPSS's cross-validated figure. It keeps the selected predictors, so it flatters a selection."""
-        return self._share_correct(self._left_out)
+        return np.nan if self._sampling else self._accuracy.share(self._accuracy.left_out)
 
     @property
     def cross_validated_accuracy(self) -> float:
-        """The accuracy to expect on new rows: leave-one-out or, after selection, folds that repeat it."""
-        return self._share_correct(self._validated)
+        """The accuracy to expect on new rows: leave-one-out or, after selection or under a design, folds."""
+        return self._accuracy.share(self._accuracy.validated)
 
     @property
     def baseline_accuracy(self) -> float:
         """The accuracy of always naming the largest group."""
-        return max(group.n for group in self._model.groups) / self.n
+        return self._accuracy.share(self._accuracy.largest)
 
     def predict(self, frame: Any) -> pl.Series:
         """The likeliest group of each row, or null where a predictor is missing.
@@ -148,20 +153,25 @@ class DiscriminantFit(Fit):
     @cached_property
     def casewise(self) -> pl.DataFrame:
         """For each row used: its number from 1, its true and predicted groups, posteriors, D² and scores."""
-        sample, rule = self._sample, self._rule
+        sample, rule, accuracy = self._sample, self._rule, self._accuracy
         distances = np.empty(self.n)
         for _, rows, block in sample.blocks(rule.columns):
-            distances[rows] = np.square(rule.whitened(block, self._fitted[rows])).sum(axis=1)
+            distances[rows] = np.square(rule.whitened(block, accuracy.fitted[rows])).sum(axis=1)
+        left_out: dict[str, Any] = {}
+        if not self._sampling:
+            left_out["leave_one_out"] = self._levels.gather(accuracy.left_out)
+            left_out |= self._posterior_columns(
+                "leave_one_out", validation.leave_one_out(sample, self._model, rule)
+            )
         return table(
             row=sample.design.rows + 1,
             group=self._levels.gather(sample.codes),
-            predicted=self._levels.gather(self._fitted),
+            predicted=self._levels.gather(accuracy.fitted),
             distance_squared=distances,
             **self._posterior_columns("posterior", validation.resubstitution(sample, rule)),
             **dict(zip(self._functions.names, self._scores(sample.design).T, strict=True)),
-            leave_one_out=self._levels.gather(self._left_out),
-            **self._posterior_columns("leave_one_out", validation.leave_one_out(sample, self._model, rule)),
-            cross_validated=self._levels.gather(self._validated),
+            **left_out,
+            cross_validated=self._levels.gather(accuracy.validated),
         ).sort("row")
 
     @cached_property
@@ -172,46 +182,62 @@ class DiscriminantFit(Fit):
     @cached_property
     def tables(self) -> Mapping[str, pl.DataFrame]:
         model, names, groups = self._model, self._names, self.groups
-        found = {"Accuracy": self._accuracies(), **tables.descriptive(model, groups, names, self.priors)}
+        found = {"Accuracy": self._accuracy.table(), **tables.descriptive(model, groups, names, self.priors)}
         if self._history:
             found |= tables.selection(self._history, model)
         if self.predictors:
-            found |= tables.tests(model, self._functions, self.rao, self.box_m, groups)
+            found["Eigenvalues"] = tables.eigenvalues(self._functions)
+            if not self._sampling:
+                found |= tables.tests(model, self._functions, self.rao, self.box_m, groups)
             found |= tables.coefficients(model, self._functions, groups, names)
         rows = [*self._sample.design.names(self._rule.columns), "(constant)"]
         found["Classification functions"] = matrix_table(
             "predictor", rows, groups, self._rule.fisher_functions()
         )
-        predictions = {
-            "cross-validated": self._validated,
-            "leave-one-out": self._left_out,
-            "fitted rows": self._fitted,
-        }
-        if not self._history:
-            del predictions["leave-one-out"]
-        for kind, predicted in predictions.items():
-            found |= tables.confusion(kind, self._confusion(predicted), groups)
+        for kind, predicted in self._accuracy.predictions().items():
+            found |= tables.confusion(kind, *self._accuracy.confusion(predicted), groups)
+        found = tables.without_tests(found) if self._sampling else found
         return {title: frame for title, frame in found.items() if frame.height}
+
+    @property
+    def wording(self) -> Mapping[str, str]:
+        return self._sample.design.wording()
+
+    @cached_property
+    def answer(self) -> list[str]:
+        opening = [selected(self.predictors, len(self._history.terms))] if self._history else []
+        if not self.predictors:
+            return opening
+        return [
+            *opening,
+            sentences.separation(self.groups, self.wilks_lambda, self.rao, self._alpha),
+            sentences.strongest(self._functions, self._sample.design.labels(self._rule.columns)),
+            self._accuracy.sentence(),
+            *sentences.box_verdict(self.box_m, self._alpha),
+        ]
 
     @cached_property
     def notes(self) -> list[str]:
-        notes = [self._rows_note(outside=self.rows_read - self.rows_missing - self.n), *self._entry_notes]
-        notes += self._sample.design.reference_notes(self._rule.columns)
+        design = self._sample.design
+        notes = [self._rows_note(), *self._entry_notes, *design.reference_notes(self._rule.columns)]
+        if self._sampling:
+            notes += [self._sampling.describe(design.rows), sentences.UNDER_A_DESIGN]
         if self._history:
-            notes += self._history.notes()
-            notes.append(
-                "The cross-validated accuracy repeats the selection inside each fold. "
-                "The leave-one-out figure, which SPSS prints, does not, and so flatters the model."
-            )
+            notes += [
+                *self._history.notes(has_tests=not self._sampling),
+                sentences.AFTER_SELECTION[self._sampling is not None],
+            ]
         if not self.predictors:
             return [*notes, "No predictor was selected: every case goes to the group with the largest prior."]
-        if not self.rao.p < self._alpha:
+        if self.rao.p >= self._alpha:
             notes.append(f"The groups' means do not differ significantly (Rao's F, p = {self.rao.p:.2g}).")
         if self.cross_validated_accuracy <= self.baseline_accuracy:
             notes.append(
                 "Cross-validated, the rule is right no more often than always naming the largest group."
             )
-        return notes + self._covariance_notes()
+        if not self._sampling:
+            notes += sentences.box_notes(self.box_m, self._model, self.groups, self._names, self._alpha)
+        return notes
 
     @cached_property
     def figures(self) -> Mapping[str, "Figure"]:
@@ -224,84 +250,15 @@ class DiscriminantFit(Fit):
                 scores, self._sample.codes, self._functions.centroids, self.groups
             )
         figures["Confusion matrix, cross-validated"] = plots.confusion(
-            self._confusion(self._validated), self.groups
+            *self._accuracy.confusion(self._accuracy.validated), self.groups
         )
         return figures
-
-    def _covariance_notes(self) -> list[str]:
-        notes, box, columns = [], self.box_m, self._rule.columns
-        for label, group, rank in zip(self.groups, self._model.groups, box.ranks, strict=False):
-            if rank < len(columns):
-                is_flat = np.sqrt(group.squares) <= group.noise
-                flat = [self._names[column] for column in columns if is_flat[column]]
-                cause = (
-                    f"it has no variation in {listed(flat)}" if flat else "its covariance matrix is singular"
-                )
-                notes.append(f"Group {label!r} is left out of Box's test: {cause}.")
-        if np.isnan(box.statistic):
-            notes.append(
-                "Box's test cannot be made: it needs two groups with covariance matrices of full rank."
-            )
-        elif box.p < self._alpha:
-            notes.append(
-                "Box's test finds that the groups' covariance matrices differ, though the other tests "
-                "assume one. It also reacts to non-normality and, in large samples, to trivial differences."
-            )
-        return notes
-
-    def _accuracies(self) -> pl.DataFrame:
-        if self._history:
-            folds = self._sample.folds
-            shares = {
-                f"Cross-validated, selection repeated in {folds} folds": self.cross_validated_accuracy,
-                "Leave-one-out, selection not repeated (optimistic)": self.leave_one_out_accuracy,
-            }
-        else:
-            shares = {"Cross-validated, leave-one-out": self.cross_validated_accuracy}
-        shares |= {
-            "Fitted rows (optimistic)": self.accuracy,
-            "Always the largest group": self.baseline_accuracy,
-        }
-        correct = [round(share * self.n) for share in shares.values()]
-        return table(
-            estimate=list(shares), accuracy=list(shares.values()), correct=correct, n=[self.n] * len(shares)
-        )
-
-    @cached_property
-    def _fitted(self) -> Integers:
-        return self._assign(validation.resubstitution(self._sample, self._rule))
-
-    @cached_property
-    def _left_out(self) -> Integers:
-        return self._assign(validation.leave_one_out(self._sample, self._model, self._rule))
-
-    @cached_property
-    def _validated(self) -> Integers:
-        if not self._history:
-            return self._left_out
-        priors = np.array(list(self.priors.values()))
-        return self._assign(
-            validation.with_selection(self._sample, self._history.terms, self._history.plan, priors)
-        )
-
-    def _assign(self, verdicts: validation.Verdicts) -> Integers:
-        predicted = np.empty(self.n, dtype=np.intp)
-        for rows, evidence in verdicts:
-            predicted[rows] = winners(evidence)
-        return predicted
 
     def _posterior_columns(self, prefix: str, verdicts: validation.Verdicts) -> dict[str, Floats]:
         posteriors = np.empty((self.n, len(self.groups)), order="F")
         for rows, evidence in verdicts:
             posteriors[rows] = softmax(evidence, axis=1)
         return {f"{prefix}_{label}": column for label, column in zip(self.groups, posteriors.T, strict=True)}
-
-    def _share_correct(self, predicted: Integers) -> float:
-        return float(np.mean(predicted == self._sample.codes))
-
-    def _confusion(self, predicted: Integers) -> Integers:
-        count = len(self.groups)
-        return np.bincount(self._sample.codes * count + predicted, minlength=count**2).reshape(count, count)
 
     def _scores(self, design: Design, functions: int | None = None) -> Floats:
         weights = self._functions.raw[:, :functions]

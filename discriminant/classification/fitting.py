@@ -1,20 +1,23 @@
 """From a table and settings to a discriminant analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from discriminant import design, frames, selection
-from discriminant.classification.fit import DiscriminantFit
+from discriminant import frames, selection
+from discriminant.classification.fit import DiscriminantFit, Settings
 from discriminant.classification.groups import Intervals, Priors, find_groups, prior_probabilities
 from discriminant.classification.model import Separation
 from discriminant.classification.sample import Sample, deal
-from discriminant.design import Term
+from discriminant.design import Term, build, learn
 from discriminant.errors import DiscriminantError, blaming, listed
 from discriminant.factors import Factor
+from discriminant.folds import check_folds
 from discriminant.frames import Table
+from discriminant.sampling import read_table
 from discriminant.selection import Plan
 from discriminant.significance import check_alpha
 from discriminant.subspace import check_tolerance
+from discriminant.terms import Chosen
 
 
 def lda(
@@ -37,6 +40,7 @@ def lda(
     seed: int = 0,
     alpha: float = 0.05,
     weight: str | None = None,
+    design: Mapping[str, str] | None = None,
 ) -> DiscriminantFit:
     """Linear discriminant analysis. Rows that lack the group or any predictor are dropped first.
 
@@ -52,9 +56,10 @@ def lda(
         f_enter, f_remove, p_enter, p_remove: Other thresholds for selection, of one kind.
         force: Predictors that selection must keep.
         max_steps: A limit on the steps of selection; by default four for each predictor.
-        folds, seed: Of the cross-validation that repeats the selection.
+        folds, seed: Of the cross-validation after selection, or under a design.
         alpha: The level at which the notes call a test significant.
         weight: A column of whole numbers: how many cases each row stands for.
+        design: A sampling design: the columns under any of "weight", "strata" and "cluster".
 
     >>> table = pl.DataFrame({"size": [1, 2, 3, 7, 8, 9], "kind": list("aaabbb")})
     >>> discriminant.lda(table, group="kind").accuracy
@@ -64,14 +69,17 @@ def lda(
     check_alpha(alpha)
     if stepwise not in (False, True, "F", "p"):
         raise DiscriminantError(f"stepwise must be True, False, 'F' or 'p', not {stepwise!r}.")
-    if folds < 2 or seed < 0:
-        raise DiscriminantError(f"folds must be 2 or more and seed 0 or more, not {folds!r} and {seed!r}.")
+    check_folds(folds, seed)
     limits = selection.thresholds((f_enter, f_remove), (p_enter, p_remove), "p" if stepwise == "p" else "F")
     if not stepwise:
         given = {"f_enter": f_enter, "f_remove": f_remove, "p_enter": p_enter, "p_remove": p_remove}
         selection.refuse_unused("add stepwise=True", **given, force=force or None, max_steps=max_steps)
+    elif design is not None and limits.by == "p":
+        raise DiscriminantError(
+            "Under a design the p-values of lda would not hold. Select by F, or use logistic.", "stepwise"
+        )
 
-    table = Table(frame, weight)
+    table, sampling = read_table(frame, weight, design)
     columns = table.columns([group])
     with blaming("predictors"):
         candidates, notes = _candidates(table, group, predictors)
@@ -80,15 +88,13 @@ def lda(
     with blaming("group"):
         groups = find_groups(columns[group], complete, breaks, intervals)
     with blaming("priors"):
-        probabilities = prior_probabilities(priors, groups)
+        probabilities = prior_probabilities(priors, groups, sampling.weights if sampling else None)
 
-    rows, cell_sizes = deal(groups, min(folds, len(groups.rows)) if stepwise else 1, seed)
-    variables = [design.learn(Factor.of_column(name), columns, rows) for name in candidates]
-    matrix, spans = design.build(
-        variables, [[[(place, True)]] for place in range(len(variables))], columns, rows
-    )
+    rows, cell_sizes = deal(groups, sampling, folds if stepwise or sampling else 1, seed)
+    variables = [learn(Factor.of_column(name), columns, rows) for name in candidates]
+    matrix, spans = build(variables, [[[(place, True)]] for place in range(len(variables))], columns, rows)
     terms = [Term(name, span) for name, span in zip(candidates, spans, strict=True)]
-    sample = Sample(matrix, cell_sizes)
+    sample = Sample(matrix.weighted(sampling.weights) if sampling else matrix, cell_sizes)
     model = Separation(sample.scatters())
     _refuse_perfect_separation(model, matrix.names())
 
@@ -102,10 +108,9 @@ def lda(
     else:
         notes += _enter_all(model, matrix.names(), tolerance)
     _refuse_perfect_separation(model, matrix.names())
-    counts = table.size, table.size - len(complete)
-    return DiscriminantFit(
-        sample, groups.levels, terms, model, probabilities, history, counts, table.unit, notes, alpha
-    )
+    chosen = Chosen(selection.included_terms(terms, model.space), history, notes)
+    settings = Settings(probabilities, tolerance, alpha, sampling)
+    return DiscriminantFit(sample, groups.levels, model, chosen, settings, table, len(complete))
 
 
 def _candidates(
@@ -113,7 +118,7 @@ def _candidates(
 ) -> tuple[frames.Columns, list[str]]:
     """The predictors' columns, and a note on any that the default passed over."""
     if predictors is None:
-        others = table.columns(name for name in table.names if name != group)
+        others = table.columns(name for name in table.names if name not in (group, *table.reserved))
         columns = {name: series for name, series in others.items() if frames.is_numeric(series)}
         passed_over = [name for name in others if name not in columns]
     else:

@@ -106,10 +106,11 @@ def _check(groups: Groups, can_cut: bool) -> None:
         )
 
 
-def prior_probabilities(priors: Priors, groups: Groups) -> Floats:
+def prior_probabilities(priors: Priors, groups: Groups, table_weights: Floats | None) -> Floats:
     labels = groups.labels
     if isinstance(priors, str):
-        named = {"proportional": groups.sizes, "equal": np.ones(len(labels))}
+        sizes = np.bincount(groups.codes, None if table_weights is None else table_weights[groups.rows])
+        named = {"proportional": sizes, "equal": np.ones(len(labels))}
         if priors not in named:
             raise DiscriminantError(unknown("kind of priors", priors, named))
         weights = named[priors]

@@ -29,7 +29,12 @@ class Separation:
         self.error_df = self.n - len(groups)
         mean, self.between = between(groups)
         self.within = triangle(np.vstack([group.factor for group in groups]))
-        self.total = Scatter(self.n, mean, triangle(np.vstack([self.within, self.between])))
+        self.total = Scatter(
+            self.n,
+            sum(group.weight for group in groups),
+            mean,
+            triangle(np.vstack([self.within, self.between])),
+        )
         self.space = Subspace(self.within, self.total.noise, self.error_df)
         self.total_space = Subspace(self.total.factor, self.total.noise, self.n - 1)
 
@@ -51,12 +56,12 @@ class Separation:
         self.total_space.remove(columns)
 
     @np.errstate(all="ignore")
-    def column_tests(self) -> Floats:
+    def column_tests(self, columns: Sequence[int]) -> Floats:
         gain = np.maximum(self.total_space.unique_squares() / self.space.unique_squares() - 1, 0)
         df1 = np.full(len(gain), len(self.groups) - 1)
         df2 = np.full(len(gain), self.error_df - self.space.size)
         df2[self.space.inside] += 1
-        return np.array([gain * df2 / df1, df1, df2])
+        return np.array([gain * df2 / df1, df1, df2])[:, columns]
 
     def block_test(self, columns: Sequence[int]) -> tuple[float, float, float]:
         partial = self.space.unique_log_determinant(columns) - self.total_space.unique_log_determinant(

@@ -1,13 +1,24 @@
 """The plots of a discriminant analysis."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from discriminant.frames import Floats, Integers
-from discriminant.plotting import MAX_POINTS, canvas, label, sample, say_sampled
+from discriminant.plotting import (
+    MAX_POINTS,
+    Dots,
+    canvas,
+    finished,
+    label,
+    most_tied,
+    sample,
+    say_what_is_drawn,
+)
 
 _MARKERS = "os^Dv"
 # More groups than this cannot be told apart in a legend, or counted in a matrix's cells.
@@ -21,7 +32,7 @@ def scores(values: Floats, codes: Integers, centroids: Floats, groups: Sequence[
     figure, handles = draw(by_group, centroids)
     if len(groups) <= _LEGIBLE_GROUPS:
         figure.legend(handles, [*map(label, groups), "Centroid"], loc="outside right center", frameon=False)
-    return figure
+    return finished(figure)
 
 
 def _scatter(by_group: Sequence[Floats], centroids: Floats) -> tuple[Figure, list[Artist]]:
@@ -29,16 +40,18 @@ def _scatter(by_group: Sequence[Floats], centroids: Floats) -> tuple[Figure, lis
     n = sum(map(len, by_group))
     each = n if n <= MAX_POINTS else MAX_POINTS // len(by_group)
     shown = [points[sample(len(points), each)] for points in by_group]
-    handles: list[Artist] = [
-        axes.scatter(
-            points[:, 0], points[:, 1], s=14, alpha=0.6, linewidths=0, marker=_MARKERS[code % len(_MARKERS)]
-        )
-        for code, points in enumerate(shown)
-    ]
+    dots = [Dots(points[:, 0], points[:, 1]) for points in shown]
+    most, handles = most_tied(dots), list[Artist]()
+    axes.margins(0.1)
+    for code, (group, marker) in enumerate(zip(dots, cycle(_MARKERS))):
+        drawn = group.draw(axes, most, marker)
+        if most > 1:  # as outlines, the groups that share a point do not hide each other
+            drawn.set(facecolor="none", edgecolor=f"C{code}", linewidth=1.2, alpha=0.9)
+        handles.append(Line2D([], [], color=f"C{code}", marker=marker, linestyle="", alpha=0.6))
     colours = [f"C{code}" for code in range(len(by_group))]
     axes.scatter(centroids[:, 0], centroids[:, 1], s=140, marker="X", color=colours, edgecolors="black")
     handles.append(axes.scatter([], [], s=100, marker="X", color="white", edgecolors="black"))
-    say_sampled(figure, sum(map(len, shown)), n)
+    say_what_is_drawn(figure, sum(map(len, shown)), n, most)
     return figure, handles
 
 
@@ -56,16 +69,20 @@ def _histograms(by_group: Sequence[Floats], centroids: Floats) -> tuple[Figure, 
     return figure, [*handles, lines[0]]
 
 
-def confusion(counts: Integers, groups: Sequence[str]) -> Figure:
+def confusion(counts: Integers, shares: Floats, groups: Sequence[str]) -> Figure:
     figure, axes = canvas("Predicted group", "True group")
-    shares = 100 * counts / counts.sum(axis=1, keepdims=True)
     image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
     figure.colorbar(image, label="% of the true group")
     if len(groups) <= _LEGIBLE_GROUPS:
         labels = list(map(label, groups))
-        axes.set_xticks(range(len(groups)), labels, rotation=30, ha="right")
+        if lines := max(each.count("\n") for each in labels):  # too long to stand under the columns
+            labels = [f"{number}. {each}" for number, each in enumerate(labels, 1)]
+            axes.set_xticks(range(len(groups)), [str(number + 1) for number in range(len(groups))])
+            figure.set_size_inches(7.6, max(4.4, 1 + 0.19 * (lines + 1) * len(groups)))
+        else:
+            axes.set_xticks(range(len(groups)), labels, rotation=30, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(groups)), labels)
         for (true, predicted), count in np.ndenumerate(counts):
             colour = "white" if shares[true, predicted] > 55 else "black"
             axes.text(predicted, true, f"{count:,}", ha="center", va="center", color=colour, size="small")
-    return figure
+    return finished(figure)

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from discriminant.classification.groups import Groups
 from discriminant.design import Design
+from discriminant.errors import DiscriminantError, listed
+from discriminant.folds import assign_folds
 from discriminant.frames import Floats, Integers
-from discriminant.scatter import Scatter, merge, summarise
+from discriminant.sampling import Sampling
+from discriminant.scatter import Scatter, merge
 
 
 @dataclass(frozen=True)
@@ -19,19 +23,24 @@ class Cell:
     scatter: Scatter
 
 
-def deal(groups: Groups, folds: int, seed: int) -> tuple[Integers, Integers]:
+def deal(groups: Groups, sampling: Sampling | None, folds: int, seed: int) -> tuple[Integers, Integers]:
     """The table's rows in the order of their cells, and the sizes of the cells as groups × folds.
 
-    Each group's rows are dealt out evenly, so every training set holds some of every group.
+    Every training set holds some of every group.
     """
     fold = np.zeros(len(groups.rows), dtype=np.intp)
     if folds > 1:
-        shuffled = np.random.default_rng(seed).permutation(len(fold))
-        by_group = shuffled[groups.codes[shuffled].astype(np.uint8).argsort(kind="stable")]
-        fold[by_group] = np.arange(len(fold)) % folds
-    count = len(groups.levels) * folds
-    cells = (groups.codes * folds + fold).astype(np.min_scalar_type(count))  # small integers sort by radix
-    return groups.rows[cells.argsort(kind="stable")], np.bincount(cells, minlength=count).reshape(-1, folds)
+        fold = assign_folds(groups.codes, sampling.clusters[groups.rows] if sampling else None, folds, seed)
+    used = int(fold.max()) + 1
+    count = len(groups.levels) * used
+    cells = (groups.codes * used + fold).astype(np.min_scalar_type(count))  # small integers sort by radix
+    sizes = np.bincount(cells, minlength=count).reshape(-1, used)
+    if folds > 1 and (confined := list(compress(groups.labels, np.count_nonzero(sizes, axis=1) < 2))):
+        raise DiscriminantError(
+            f"There are too few clusters to cross-validate: all rows of {listed(confined)} fall into one "
+            "fold. A group must occur in several clusters; drop it, or join it to another."
+        )
+    return groups.rows[cells.argsort(kind="stable")], sizes
 
 
 class Sample:
@@ -45,8 +54,7 @@ class Sample:
         for (group, fold), size in np.ndenumerate(cell_sizes):
             if size:
                 span = slice(start, start := start + int(size))
-                blocks = design.blocks(range(len(design.columns)), span)
-                self.cells.append(Cell(group, fold, span, summarise(block for _, block in blocks)))
+                self.cells.append(Cell(group, fold, span, design.scatter(span)))
         self.codes = np.arange(self.group_count).repeat(cell_sizes.sum(axis=1))
 
     def scatters(self, without_fold: int | None = None) -> list[Scatter]:

@@ -9,13 +9,17 @@ from scipy import special
 from discriminant.classification.box import BoxM
 from discriminant.classification.canonical import Functions
 from discriminant.classification.model import Separation, rao
-from discriminant.frames import Integers
+from discriminant.frames import Floats, Integers
 from discriminant.report import matrix_table, significance_table, table
 from discriminant.scatter import column_squares, correlations
 from discriminant.selection import History
 from discriminant.significance import Significance
 
 Tables = dict[str, pl.DataFrame]
+
+_STEPS = ("Steps", "Predictors after each step", "Predictors left out")
+_UNIVARIATE_TESTS = "Tests of equality of group means"
+_TEST_COLUMNS = ("df1", "df2", "p", "rao_F", "rao_df1", "rao_df2", "rao_p")
 
 
 @np.errstate(all="ignore")
@@ -32,7 +36,7 @@ def descriptive(
         "Group standard deviations": matrix_table(
             "predictor", names, labels, np.array([s.deviations for s in scatters]).T
         ),
-        "Tests of equality of group means": table(
+        _UNIVARIATE_TESTS: table(
             predictor=names,
             wilks_lambda=within / (within + between),
             F=f,
@@ -47,8 +51,10 @@ def descriptive(
 
 
 def covariances(model: Separation, groups: Sequence[str], names: Sequence[str]) -> Tables:
-    factors = {"Pooled within groups": (model.within, model.error_df)}
-    factors |= {f"Group {label}": (s.factor, s.n - 1) for label, s in zip(groups, model.groups, strict=True)}
+    factors: dict[str, tuple[Floats, float]] = {"Pooled within groups": (model.within, model.error_df)}
+    factors |= {
+        f"Group {label}": (s.factor, s.divisor) for label, s in zip(groups, model.groups, strict=True)
+    }
     factors["Total"] = model.total.factor, model.n - 1
     return {
         title: matrix_table("predictor", names, names, r.T @ r / df) for title, (r, df) in factors.items()
@@ -66,12 +72,22 @@ def selection(history: History, model: Separation) -> Tables:
         rao_df2=df2,
         rao_p=special.fdtrc(df1, df2, f),
     )
-    found = {
-        "Steps": history.steps().hstack(overall),
-        "Predictors after each step": history.details(),
-        "Predictors left out": history.left_out(),
-    }
+    found = dict(
+        zip(_STEPS, (history.steps().hstack(overall), history.details(), history.left_out()), strict=True)
+    )
     return {title: frame.rename({"term": "predictor"}) for title, frame in found.items()}
+
+
+@np.errstate(all="ignore")
+def eigenvalues(functions: Functions) -> pl.DataFrame:
+    values = functions.eigenvalues
+    return table(
+        function=np.arange(1, len(values) + 1),
+        eigenvalue=values,
+        share=values / values.sum(),
+        cumulative_share=values.cumsum() / values.sum(),
+        canonical_correlation=np.sqrt(values / (1 + values)),
+    )
 
 
 @np.errstate(all="ignore")
@@ -84,13 +100,6 @@ def tests(
     chi_square, df = -(model.n - 1 - (p + g) / 2) * log_lambda, (p - number + 1) * (g - number)
     box_tests = {"Box's M": Significance(box.statistic), "F": box.f, "Chi-square": box.chi_square}
     return {
-        "Eigenvalues": table(
-            function=number,
-            eigenvalue=eigenvalues,
-            share=eigenvalues / eigenvalues.sum(),
-            cumulative_share=eigenvalues.cumsum() / eigenvalues.sum(),
-            canonical_correlation=np.sqrt(eigenvalues / (1 + eigenvalues)),
-        ),
         "Wilks' lambda": table(
             wilks_lambda=np.exp(log_lambda[:1]),
             F=[overall.statistic],
@@ -131,8 +140,16 @@ def coefficients(
     }
 
 
-def confusion(kind: str, counts: Integers, groups: Sequence[str]) -> Tables:
-    percentages = 100 * counts / counts.sum(axis=1, keepdims=True)
+def without_tests(tables: Tables) -> Tables:
+    """The tables less all that takes the rows for independent. F stays in the steps, which it decided."""
+    return {
+        title: frame.drop(_TEST_COLUMNS, strict=False) if title in _STEPS else frame
+        for title, frame in tables.items()
+        if title != _UNIVARIATE_TESTS
+    }
+
+
+def confusion(kind: str, counts: Integers, percentages: Floats, groups: Sequence[str]) -> Tables:
     return {
         f"Confusion matrix, {kind}": matrix_table("true_group", groups, groups, counts),
         f"Confusion matrix, {kind}, % of each true group": matrix_table(

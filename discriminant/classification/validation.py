@@ -1,16 +1,16 @@
 """Cases classified by a rule that was fitted without them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from discriminant.classification.classifier import Classifier
 from discriminant.classification.model import Separation
 from discriminant.classification.sample import Sample
-from discriminant.design import BLOCK_ROWS, Term
+from discriminant.design import BLOCK_ROWS
 from discriminant.frames import Floats, Integers
-from discriminant.scatter import Scatter, merge, summarise
-from discriminant.selection import Plan, select
+from discriminant.scatter import Scatter, merge, scatter_of, summarise
+from discriminant.selection import History, select
 
 # Rows of the sample with their evidence for each group. Where a row comes twice, the later one holds.
 Verdicts = Iterator[tuple[slice, Floats]]
@@ -51,7 +51,11 @@ def _refitted(sample: Sample, rule: Classifier, cases: Integers) -> Verdicts:
 
     def scatter(rows: Integers) -> list[Scatter]:
         blocks = (rows[start : start + BLOCK_ROWS] for start in range(0, len(rows), BLOCK_ROWS))
-        return [summarise(sample.design.matrix(rule.columns, block) for block in blocks)] if len(rows) else []
+        return (
+            [summarise(scatter_of(sample.design.matrix(rule.columns, block)) for block in blocks)]
+            if len(rows)
+            else []
+        )
 
     ordinary = np.ones(len(sample.codes), dtype=bool)
     ordinary[cases] = False
@@ -67,14 +71,17 @@ def _refitted(sample: Sample, rule: Classifier, cases: Integers) -> Verdicts:
         yield row, without.evidence(sample.design.matrix(rule.columns, row)[:, without.columns])
 
 
-def with_selection(sample: Sample, terms: Sequence[Term], plan: Plan, priors: Floats) -> Verdicts:
+def in_folds(sample: Sample, history: History | None, tolerance: float, priors: Floats) -> Verdicts:
     """Each fold judged by a rule whose predictors were selected, and weighed, on the other folds alone."""
     for fold in range(sample.folds):
         model = Separation(sample.scatters(without_fold=fold))
-        for term in (terms[place] for place in plan.forced):
-            if model.space.admits_block(term.columns, plan.tolerance):
-                model.add(term.columns)
-        select(model, terms, plan)
+        if history:
+            for term in (history.terms[place] for place in history.plan.forced):
+                if model.space.admits_block(term.columns, tolerance):
+                    model.add(term.columns)
+            select(model, history.terms, history.plan)
+        else:
+            model.admit(range(len(sample.design.columns)), tolerance)
         rule = Classifier(model, priors)
         for _, rows, block in sample.blocks(rule.columns, fold):
             yield rows, rule.evidence(block)

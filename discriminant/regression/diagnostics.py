@@ -13,11 +13,18 @@ from discriminant.regression.model import LeastSquares
 from discriminant.report import table
 from discriminant.significance import UNDEFINED, Significance, chi_square_test, ratio, z_test
 from discriminant.subspace import Subspace
+from discriminant.wording import in_words
 
 OUTLIER = 3
 # A leverage this close to 1 is 1, and squared residuals that vary this little are equal.
 _ROUNDING = 1e-10
 
+_ASSUMPTIONS = {
+    "Shapiro-Wilk": "normality",
+    "Jarque-Bera": "normality",
+    "Breusch-Pagan": "constant variance",
+    "Durbin-Watson": "independence of neighbouring rows",
+}
 _DOUBTS = {
     "Shapiro-Wilk": "The residuals are not normal ({}). With few rows, p-values are then doubtful.",
     "Jarque-Bera": "The residuals are not normal ({}). That mainly affects prediction intervals.",
@@ -39,7 +46,7 @@ class Diagnostics:
 
     @cached_property
     def fitted(self) -> Floats:
-        return self._design.matrix([self._model.response], slice(None))[:, 0] - self.residuals
+        return self._design.column(self._model.response) - self.residuals
 
     @cached_property
     def standardised(self) -> Floats:
@@ -104,7 +111,7 @@ class Diagnostics:
         studentised = self.standardised[rows] / np.sqrt(free)
         return table(
             row=design.rows + 1,
-            observed=design.matrix([model.response], slice(None))[:, 0],
+            observed=design.column(model.response),
             fitted=self.fitted[rows],
             residual=self.residuals[rows],
             standardised=self.standardised[rows],
@@ -116,12 +123,29 @@ class Diagnostics:
             cooks_distance=studentised**2 * leverages / (len(self._equation.estimates) * free),
         )
 
-    def notes(self, alpha: float) -> list[str]:
+    @property
+    def _decisive(self) -> dict[str, float]:
+        """The p of one test for each assumption that can be tested."""
         passed_over = "Jarque-Bera" if len(self.residuals) in normality.SHAPIRO_WILK_ROWS else "Shapiro-Wilk"
+        return {
+            name: self.tests[name].p for name in _DOUBTS if name != passed_over and self.tests[name].p >= 0
+        }
+
+    def verdict(self, alpha: float) -> list[str]:
+        """Which assumptions held."""
+        held = [_ASSUMPTIONS[name] for name, p in self._decisive.items() if p >= alpha]
+        failed = [_ASSUMPTIONS[name] for name, p in self._decisive.items() if p < alpha]
+        sentences = [f"Tests of the residuals find nothing against {in_words(held, 'or')}."] * bool(held)
+        subject = "They" if held else "Tests of the residuals"
+        return sentences + [f"{subject} reject {in_words(failed)}; the notes say what follows."] * bool(
+            failed
+        )
+
+    def notes(self, alpha: float) -> list[str]:
         notes = [
-            doubt.format(f"{name} test, p < {alpha:g}")
-            for name, doubt in _DOUBTS.items()
-            if name != passed_over and self.tests[name].p < alpha
+            _DOUBTS[name].format(f"{name} test, p < {alpha:g}")
+            for name, p in self._decisive.items()
+            if p < alpha
         ]
         if not self.has_order:
             notes.append("Weighted cases have no order, so there is no Durbin-Watson or runs test.")

@@ -23,7 +23,7 @@ class Equation:
         self._response = model.response
         used = [*self.columns, model.response]
         solution = Solution(model.origin[used], model.slopes(), model.space.inverse, model.error_squares)
-        if len(design.rows) * len(used) ** 2 < _REFINED_WORK:
+        if design.weights is None and len(design.rows) * len(used) ** 2 < _REFINED_WORK:
             solution = refined(solution, design.matrix(used, slice(None)), centred=model.intercept)
         origin, level = solution.origin[:-1], solution.origin[-1]
         self._origin, self._level = origin.astype(float), float(level)
@@ -52,7 +52,7 @@ class Equation:
         return fitted
 
     def residuals(self, design: Design) -> Floats:
-        residuals: Floats = design.matrix([self._response], slice(None))[:, 0] - self._level
+        residuals: Floats = design.column(self._response) - self._level
         return residuals - self._departures(design)
 
     def basis(self, design: Design) -> Iterator[tuple[slice, Floats]]:

@@ -8,26 +8,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from discriminant.design import Design, Term
-from discriminant.errors import DiscriminantError, listed, unknown
-from discriminant.frames import Table
+from discriminant.design import Design
+from discriminant.errors import DiscriminantError, unknown
+from discriminant.formula_fit import FormulaFit, collinearity_notes
+from discriminant.frames import Floats, Table
 from discriminant.regression import independence, tables
 from discriminant.regression.diagnostics import Diagnostics
 from discriminant.regression.equation import Equation
 from discriminant.regression.model import LeastSquares
-from discriminant.report import Fit, significance_table, spread, table
-from discriminant.selection import History, find_terms, included_terms
-from discriminant.significance import Significance, check_alpha, f_test, ratio
+from discriminant.report import significance_table, spread, table
+from discriminant.significance import Significance, check_alpha, critical_t, f_test, ratio
+from discriminant.terms import Candidates, Chosen
+from discriminant.wording import bracketed, number, percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_HIGH_VIF = 10
 _OUTLIERS_LISTED = 20
 _PREDICTORS_PLOTTED = 12
 
 
-class RegressionFit(Fit):
+class RegressionFit(FormulaFit):
     """What `regress` returns. A figure that the data leave undefined is NaN.
 
     Attributes:
@@ -40,25 +41,11 @@ class RegressionFit(Fit):
         aic, bic: Counting the error variance as a parameter, as R does.
     """
 
-    def __init__(
-        self,
-        design: Design,
-        terms: Sequence[Term],
-        model: LeastSquares,
-        history: History | None,
-        source: Table,
-        entry_notes: Sequence[str],
-        alpha: float,
-    ) -> None:
-        self._design, self._model, self._history = design, model, history
-        self._entry_notes, self._alpha = entry_notes, alpha
-        self._terms = included_terms(terms, model.space)
-        self._equation = Equation(model, design)
-        self._diagnostics = Diagnostics(model, self._equation, design)
-        self.n = n = len(design.rows)
-        self.rows_read, self.rows_missing, self.unit = source.size, source.size - n, source.unit
-        self.response = design.columns[model.response].name
-        self.terms = [term.name for term in self._terms]
+    def __init__(self, candidates: Candidates, chosen: Chosen, model: LeastSquares, alpha: float) -> None:
+        super().__init__(candidates, chosen, alpha)
+        self._model, n = model, self.n
+        self._equation = Equation(model, self._design)
+        self._diagnostics = Diagnostics(model, self._equation, self._design)
         self.r_squared = model.merit()
         self.adjusted_r_squared = 1 - model.variance * model.total_df / model.total_squares
         self.std_error: float = model.variance**0.5
@@ -75,7 +62,7 @@ class RegressionFit(Fit):
     @cached_property
     def coefficients(self) -> pl.DataFrame:
         """term, estimate, std_error, t, p, lower, upper, beta, tolerance and vif."""
-        return tables.coefficients(self._model, self._equation, self._column_names, self._alpha)
+        return self._coefficients(self._equation.std_errors, self._model.error_df)
 
     @property
     def durbin_watson(self) -> float:
@@ -98,12 +85,7 @@ class RegressionFit(Fit):
         >>> round(fit.partial_f("x").statistic, 2)
         26.89
         """
-        columns = [
-            column for place in find_terms(dropped, self._terms) for column in self._terms[place].columns
-        ]
-        if not columns:
-            raise DiscriminantError("Name at least one term to drop.")
-        return f_test(*self._model.block_test(columns))
+        return f_test(*self._model.block_test(self._columns_of(dropped)))
 
     def predict(self, frame: Any) -> pl.Series:
         """The predicted response of each row, or null where a predictor is missing.
@@ -129,9 +111,7 @@ class RegressionFit(Fit):
         new = Table(frame)
         design = self._design.on(new, self._equation.columns)
         predicted = spread(self._equation.fitted(design), design.rows, new.height)
-        leverages = spread(self._equation.leverages(design), design.rows, new.height)
-        unit = tables.critical_t(self._model, alpha) * self.std_error
-        for_mean, for_case = unit * np.sqrt(leverages), unit * np.sqrt(1 + leverages)
+        for_mean, for_case = spread(self._margins(design, alpha), design.rows, new.height).T
         return table(
             predicted=predicted,
             mean_lower=predicted - for_mean,
@@ -141,29 +121,33 @@ class RegressionFit(Fit):
         )
 
     @cached_property
+    def answer(self) -> list[str]:
+        sentences = self._selection_answer()
+        if self.terms:
+            about = "variance" if self._model.intercept else "sum of squares about 0"
+            sentences.append(
+                f"The model explains {percent(self.r_squared)} of the {about} of {self.response}"
+                f"{bracketed(self.f_test)}."
+            )
+            sentences += self._terms_answer(self._term_tests)
+        return sentences + self._assumptions_answer()
+
+    @cached_property
     def tables(self) -> Mapping[str, pl.DataFrame]:
-        model, diagnostics = self._model, self._diagnostics
         found = {
-            "Model summary": self._summary(),
-            "ANOVA": tables.anova(model, self.f_test),
+            **self._fit_tables(),
             "Coefficients": self.coefficients,
-            "Tests of terms": tables.term_tests(model, self._terms),
-            **(tables.selection(self._history) if self._history else {}),
-            **tables.correlation(model, self._design.names()),
-            "Tests of the residuals": significance_table(diagnostics.tests)
-            .drop("df2")
-            .drop_nulls("statistic"),
-            "Largest outliers": diagnostics.largest_outliers(_OUTLIERS_LISTED),
+            "Tests of terms": self._term_tests,
+            **self._selection_tables("r_squared"),
+            **tables.correlation(self._model, self._design.names()),
+            **self._residual_tables(),
         }
         return {title: frame for title, frame in found.items() if frame.height}
 
     @cached_property
     def notes(self) -> list[str]:
         model = self._model
-        notes = [self._rows_note(), *self._entry_notes, *self._design.reference_notes(self._equation.columns)]
-        if self._history:
-            notes += self._history.notes() + ["No term was selected."] * (not self.terms)
-        notes.append(f"The coefficients' intervals, lower to upper, are {100 * (1 - self._alpha):g}% ones.")
+        notes = self._opening_notes()
         if not model.intercept:
             notes.append("Without an intercept R² is uncentred, and not comparable with the usual one.")
         if not model.error_df:
@@ -174,17 +158,14 @@ class RegressionFit(Fit):
             notes.append(
                 "The fit is exact: the residuals are zero, F is infinite and the t tests are undefined."
             )
-        if inflated := self.coefficients.filter(pl.col("vif") > _HIGH_VIF)["term"].to_list():
-            notes.append(
-                f"Collinearity (VIF above {_HIGH_VIF}) makes these coefficients unstable: {listed(inflated)}."
-            )
+        notes += collinearity_notes(model.space, self._design)
         observed = self._design.values[-1]
         if self.n > 2 and ((observed == observed.min()) | (observed == observed.max())).all():
             notes.append(
                 "The response has only two values. This is a linear model of it, not a logistic one: "
                 "predictions can fall outside their range, and the tests are approximate."
             )
-        return notes + self._diagnostics.notes(self._alpha)
+        return notes + self._assumption_notes()
 
     @cached_property
     def figures(self) -> Mapping[str, "Figure"]:
@@ -195,7 +176,7 @@ class RegressionFit(Fit):
             "Residuals against fitted values": plots.against_fitted(diagnostics.residuals, diagnostics.fitted)
         }
         if self.terms:
-            strongest = np.argsort(-self._model.column_tests()[0, self._equation.columns], kind="stable")
+            strongest = np.argsort(-self._model.column_tests(self._equation.columns)[0], kind="stable")
             columns = [self._equation.columns[place] for place in sorted(strongest[:_PREDICTORS_PLOTTED])]
             title = (
                 "predictors" if len(columns) == len(strongest) else f"the {len(columns)} strongest predictors"
@@ -221,9 +202,41 @@ class RegressionFit(Fit):
             raise DiscriminantError(unknown("predictor", predictor, names))
         return plots.against_columns(self._diagnostics.residuals, self._design, [names.index(predictor)])
 
-    @property
-    def _column_names(self) -> list[str]:
-        return self._design.names(self._equation.columns)
+    @cached_property
+    def _term_tests(self) -> pl.DataFrame:
+        return tables.term_tests(self._model, self._terms)
+
+    def _coefficients(self, errors: Floats, df: float) -> pl.DataFrame:
+        names = self._design.names(self._equation.columns)
+        return tables.coefficients(self._model, self._equation, names, errors, df, self._alpha)
+
+    def _margins(self, design: Design, alpha: float) -> Floats:
+        """Half the width of each row's interval for the mean, and of that for a case."""
+        leverages = self._equation.leverages(design)[:, None]
+        margins: Floats = (
+            critical_t(self._model.error_df, alpha) * self.std_error * np.sqrt(leverages + np.arange(2))
+        )
+        return margins
+
+    def _assumptions_answer(self) -> list[str]:
+        if not (self.terms and self._model.error_squares):
+            return []
+        fit = (
+            f"Report the adjusted R², {self.adjusted_r_squared:.3f}, and the residual standard error, "
+            f"{number(self.std_error)}."
+        )
+        return [fit, *self._diagnostics.verdict(self._alpha)]
+
+    def _assumption_notes(self) -> list[str]:
+        return self._diagnostics.notes(self._alpha)
+
+    def _fit_tables(self) -> dict[str, pl.DataFrame]:
+        return {"Model summary": self._summary(), "ANOVA": tables.anova(self._model, self.f_test)}
+
+    def _residual_tables(self) -> dict[str, pl.DataFrame]:
+        tests = significance_table(self._diagnostics.tests).drop("df2").drop_nulls("statistic")
+        outliers = self._diagnostics.largest_outliers(_OUTLIERS_LISTED)
+        return {"Tests of the residuals": tests, "Largest outliers": outliers}
 
     def _summary(self) -> pl.DataFrame:
         residuals = self._diagnostics.residuals

@@ -55,7 +55,7 @@ class LeastSquares:
         self.space.remove(columns)
 
     @np.errstate(all="ignore")
-    def column_tests(self) -> Floats:
+    def column_tests(self, columns: Sequence[int]) -> Floats:
         space = self.space
         unique, left = space.unique_squares(), space.residuals[:, self.response]
         slopes = left @ space.residuals / unique
@@ -63,7 +63,7 @@ class LeastSquares:
         slopes[space.inside], errors[space.inside] = self.slopes(), self.error_squares
         df2 = np.full(len(slopes), self.error_df - 1)
         df2[space.inside] += 1
-        return np.array([self._f(slopes**2 * unique, errors, 1, df2), np.ones(len(slopes)), df2])
+        return np.array([self._f(slopes**2 * unique, errors, 1, df2), np.ones(len(slopes)), df2])[:, columns]
 
     def block_test(self, columns: Sequence[int]) -> tuple[float, float, float]:
         space, count = self.space, len(columns)

@@ -9,7 +9,16 @@ from matplotlib.figure import Figure
 
 from discriminant.design import Design
 from discriminant.frames import Floats, Integers
-from discriminant.plotting import MAX_POINTS, canvas, label, sample, say_sampled
+from discriminant.plotting import (
+    MAX_POINTS,
+    Dots,
+    canvas,
+    finished,
+    label,
+    most_tied,
+    sample,
+    say_what_is_drawn,
+)
 from discriminant.regression.normality import normal_scores
 
 # However few rows are drawn, this many of the most extreme are among them.
@@ -22,33 +31,40 @@ def _shown(residuals: Floats, size: int) -> Integers:
     return np.union1d(sample(len(residuals), size), np.abs(residuals).argpartition(-extremes)[-extremes:])
 
 
-def _draw(axes: Axes, x: Floats, residuals: Floats) -> None:
-    axes.axhline(0, color="black", linewidth=0.8)
-    axes.scatter(x, residuals, s=14, alpha=0.6, linewidths=0)
+def _draw(panels: Sequence[Axes], columns: Floats, residuals: Floats) -> int:
+    """The residuals against each column. Returns the most rows that one dot holds."""
+    dots = [Dots(x, residuals) for x in columns.T]
+    most = most_tied(dots)
+    for axes, each in zip(panels, dots, strict=True):
+        axes.axhline(0, color="black", linewidth=0.8)
+        axes.margins(0.1)
+        each.draw(axes, most)
+    return most
 
 
 def against_fitted(residuals: Floats, fitted: Floats) -> Figure:
     figure, axes = canvas("Fitted value", "Residual")
     rows = _shown(residuals, MAX_POINTS)
-    _draw(axes, fitted[rows], residuals[rows])
-    say_sampled(figure, len(rows), len(residuals))
+    most = _draw([axes], fitted[rows, None], residuals[rows])
+    say_what_is_drawn(figure, len(rows), len(residuals), most)
     return figure
 
 
 def against_columns(residuals: Floats, design: Design, columns: Sequence[int]) -> Figure:
     across = min(len(columns), _PANELS_ACROSS)
     down = ceil(len(columns) / across)
-    figure = Figure(figsize=(max(6.4, 2.8 * across), max(3.6, 2.2 * down)), layout="constrained")
+    figure = Figure(figsize=(max(6.4, 2.8 * across), max(3.6, 2.5 * down)), layout="constrained")
     figure.supylabel("Residual", size="medium")
     rows = _shown(residuals, MAX_POINTS // across)
-    for place, (name, x) in enumerate(
-        zip(design.names(columns), design.matrix(columns, rows).T, strict=True)
-    ):
-        axes = figure.add_subplot(down, across, place + 1, xlabel=label(name))
+    panels = [
+        figure.add_subplot(down, across, place, xlabel=label(name))
+        for place, name in enumerate(design.labels(columns), 1)
+    ]
+    for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
-        _draw(axes, x, residuals[rows])
-    say_sampled(figure, len(rows), len(residuals))
-    return figure
+    most = _draw(panels, design.matrix(columns, rows), residuals[rows])
+    say_what_is_drawn(figure, len(rows), len(residuals), most)
+    return finished(figure)
 
 
 def histogram(standardised: Floats) -> Figure:
@@ -69,5 +85,5 @@ def normal(standardised: Floats) -> Figure:
         ranks = np.unique(np.concatenate([ranks[: 10 * _EXTREMES], evenly, ranks[-10 * _EXTREMES :]]))
     axes.axline((0, 0), slope=1, color="black", linewidth=0.8)
     axes.scatter(normal_scores(ranks + 1, n), np.sort(standardised)[ranks], s=14, alpha=0.6, linewidths=0)
-    say_sampled(figure, len(ranks), n)
+    say_what_is_drawn(figure, len(ranks), n)
     return figure

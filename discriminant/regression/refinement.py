@@ -1,4 +1,7 @@
-"""One step of iterative refinement, in the processor's extended precision."""
+"""One step of iterative refinement, in `longdouble`.
+
+On Windows and Apple silicon that is a plain double, so the step gains little there.
+"""
 
 from typing import Any, NamedTuple
 

@@ -4,42 +4,31 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from scipy import special
 
 from discriminant.design import Term
+from discriminant.formula_fit import coefficient_columns
+from discriminant.frames import Floats
 from discriminant.regression.equation import Equation
 from discriminant.regression.model import LeastSquares
 from discriminant.report import matrix_table, table
 from discriminant.scatter import correlations
-from discriminant.selection import History, assess
+from discriminant.selection import assess
 from discriminant.significance import Significance, ratio
 from discriminant.subspace import log_determinant
 
-INTERCEPT = "Intercept"
 _STRENGTHS = ("negligible", "moderate", "considerable", "strong")
 _STRENGTH_LIMITS = (np.nextafter(0.3, 0), 0.6, 0.8)
 
 
-def critical_t(model: LeastSquares, alpha: float) -> float:
-    return float(-special.stdtrit(model.error_df, alpha / 2))
-
-
 @np.errstate(all="ignore")
-def coefficients(model: LeastSquares, equation: Equation, names: Sequence[str], alpha: float) -> pl.DataFrame:
-    estimates, errors = equation.estimates, equation.std_errors
-    t = estimates / np.where(errors > 0, errors, np.nan)
-    margins = critical_t(model, alpha) * errors
+def coefficients(
+    model: LeastSquares, equation: Equation, names: Sequence[str], errors: Floats, df: float, alpha: float
+) -> pl.DataFrame:
     lengths = np.sqrt(model.space.squares)
     blank = [np.nan] * model.intercept
     tolerances = np.append(blank, model.space.tolerances()[equation.columns])
     return table(
-        term=[INTERCEPT] * model.intercept + list(names),
-        estimate=estimates,
-        std_error=errors,
-        t=t,
-        p=2 * special.stdtr(model.error_df, -np.abs(t)),
-        lower=estimates - margins,
-        upper=estimates + margins,
+        **coefficient_columns(names, model.intercept, equation.estimates, errors, df, alpha),
         beta=np.append(blank, equation.slopes * lengths[equation.columns] / lengths[model.response]),
         tolerance=tolerances,
         vif=1 / tolerances,
@@ -90,13 +79,4 @@ def correlation(model: LeastSquares, names: Sequence[str]) -> dict[str, pl.DataF
             ],
         ),
         "Correlations": matrix_table("variable", names, names, matrix),
-    }
-
-
-def selection(history: History) -> dict[str, pl.DataFrame]:
-    r_squared = np.array([standing.merit for standing in history.standings])
-    return {
-        "Steps": history.steps().hstack(table(r_squared=r_squared[1:], r_squared_change=np.diff(r_squared))),
-        "Terms after each step": history.details(),
-        "Terms left out": history.left_out(),
     }

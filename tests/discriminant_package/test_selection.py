@@ -102,7 +102,7 @@ def test_the_generated_tables_do_cause_removals(survey):
 def test_cross_validation_equals_selecting_on_each_training_set(survey):
     frame = survey(90)
     fit = lda(frame, "grade", TERMS, stepwise=True, folds=4, seed=5)
-    rows, sizes = deal(find_groups(frame["grade"], np.arange(90), None, None), folds=4, seed=5)
+    rows, sizes = deal(find_groups(frame["grade"], np.arange(90), None, None), None, folds=4, seed=5)
     folds = np.tile(np.arange(4), 3).repeat(sizes.ravel())[rows.argsort()]
     assert np.ptp(sizes, axis=1).max() <= 1
     for fold in range(4):

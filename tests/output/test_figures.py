@@ -169,7 +169,7 @@ def test_a_fit_reads_the_same_wherever_it_is_shown(regression, tmp_path):
     fit = regression.analyses["regression"]
     regression.write(tmp_path / "report.html")
     cells = [cell for table in fit.text_tables for row in table.rows for cell in row[1:] if " " not in cell]
-    assert f"{fit.r_squared:.4f}" in cells
+    assert f"{fit.r_squared:.3f}" in cells
     for shown in (str(fit), str(regression), fit._repr_html_(), (tmp_path / "report.html").read_text()):
         assert [cell for cell in cells if cell not in shown.replace("&lt;", "<")] == []
 

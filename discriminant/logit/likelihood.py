@@ -1,0 +1,102 @@
+"""The logistic likelihood and its maximum by Newton's method, with Firth's penalty if there is none."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit
+
+from discriminant.basis import Basis
+from discriminant.errors import DiscriminantError
+from discriminant.frames import Floats
+from discriminant.scatter import column_squares, threads_for
+
+# Limits on the fall in deviance that one more step promises: for estimates, and for a deviance alone.
+PRECISE, ROUGH = 1e-14, 1e-9
+# At a maximum the steps vanish. Under separation they keep moving some log odds by 1 or more, for no gain.
+_LONG_STEP = 0.1
+_LITTLE_INFORMATION = 0.005  # of at most 0.25, in orthonormal coordinates
+_MAX_PASSES = 500
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Point:
+    """Some coordinates, with the likelihood there. `objective` is the deviance with any penalty."""
+
+    coordinates: Floats
+    deviance: float
+    objective: float
+    score: Floats
+    information: Floats
+    curvature: Floats  # what Newton's step divides the score by
+    runaway: Floats | None = None  # a direction in which the likelihood rises without end
+
+    @cached_property
+    def is_extreme(self) -> bool:
+        """Whether some combination of the estimates rests on rows whose chances are all near 0 or 1."""
+        return bool(np.linalg.eigvalsh(self.information).min(initial=1) < _LITTLE_INFORMATION)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return np.asarray(np.linalg.pinv(self.information, hermitian=True), float)
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    basis: Basis
+    outcomes: Floats  # 0 or 1
+    penalised: bool = False
+
+    def at(self, coordinates: Floats) -> Point:
+        size, weights_of = self.basis.size, self.basis.design.row_weights
+        deviance, score, information = 0.0, np.zeros(size), np.zeros((size, size))
+        for rows, block in self.basis.blocks():
+            weight, signs = weights_of(rows), 2 * self.outcomes[rows] - 1
+            right = signs * (block @ coordinates)  # the log odds of what happened
+            odds = np.exp(-np.abs(right))
+            deviance += 2 * float((weight * (np.log1p(odds) - np.minimum(right, 0))).sum())
+            score += (weight * signs * np.where(right > 0, odds, 1) / (1 + odds)) @ block
+            block *= (np.sqrt(weight * odds) / (1 + odds))[:, None]
+            information += block.T @ block
+        point = Point(coordinates, deviance, deviance, score, information, information)
+        return self._with_penalty(point) if self.penalised else point
+
+    def _with_penalty(self, point: Point) -> Point:
+        """Firth's penalty acts as half an event and half a non-event in each row, times its leverage."""
+        values, vectors = np.linalg.eigh(point.information)
+        if values[0] <= 0:
+            return replace(point, objective=np.inf)
+        weights_of, root = self.basis.design.row_weights, vectors / np.sqrt(values)
+        score, curvature = point.score.copy(), point.information.copy()
+        for rows, block in self.basis.blocks():
+            chances = expit(block @ point.coordinates)
+            variances = chances * (1 - chances)
+            leverages = weights_of(rows) * variances * column_squares((block @ root).T)
+            score += (leverages * (0.5 - chances)) @ block
+            curvature += (block.T * (leverages * variances)) @ block
+        objective = point.deviance - float(np.log(values).sum())
+        return replace(point, objective=objective, score=score, curvature=curvature)
+
+    def maximum(self, *starts: Floats, free: Floats | None = None, precision: float = PRECISE) -> Point:
+        """Climb from the best of the starts, along the orthonormal columns of `free` or in any direction."""
+        free = np.eye(self.basis.size) if free is None else free
+        with threads_for(len(self.outcomes), self.basis.size):
+            point, length = min(map(self.at, starts), key=lambda each: each.objective), 1.0
+            for _ in range(_MAX_PASSES):
+                step = free @ np.linalg.lstsq(free.T @ point.curvature @ free, point.score @ free)[0]
+                gain = float(point.score @ step)
+                if gain < ROUGH and not self.penalised and np.linalg.norm(step) > _LONG_STEP:
+                    return replace(point, runaway=step)
+                if gain < precision:
+                    return replace(point, coordinates=point.coordinates + step)
+                trial = self.at(point.coordinates + length * step)
+                if trial.objective <= point.objective + _ROUNDING * (1 + abs(point.objective)):
+                    point, length = trial, min(1.0, 4 * length)
+                else:
+                    length /= 4
+        if gain < 1e-6:  # Firth's steps converge only linearly, and slowly where the maximum is flat
+            return point
+        raise DiscriminantError(
+            "The logistic fit does not converge. Use fewer terms, or rescale extreme values."
+        )
