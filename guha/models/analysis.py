@@ -6,12 +6,12 @@ from guha.models.fitting import model_of
 from guha.models.variables import Variables
 from guha.rules.findings import Findings, Ranking
 from guha.rules.table import Rules
-from guha.task.schema import DiscriminantTask, RegressionTask, Task
+from guha.task.schema import DiscriminantTask, LogisticTask, RegressionTask, Task
 
 
 def analyse(task: Task, catalog: Catalog) -> tuple[Findings, list[Attribute]]:
     """The findings, and the attributes whose categories the model uses."""
-    assert isinstance(task, DiscriminantTask | RegressionTask)
+    assert isinstance(task, DiscriminantTask | RegressionTask | LogisticTask)
     variables = Variables(task, catalog)
     fit = model_of(task, variables, ()).fit(catalog.table.frequencies)
     findings = Findings(

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import polars as pl
 
@@ -10,9 +11,9 @@ import discriminant
 from guha.errors import DataError, KeyPath, LimitError, TaskError, suggest
 from guha.models.variables import Variable, Variables
 from guha.tables import Counts
-from guha.task.statistics import DiscriminantSettings, RegressionSettings
+from guha.task.statistics import DiscriminantSettings, LogisticSettings, RegressionSettings
 
-_FAULTS_OF_THE_DATA = (None, "group", "predictors")
+_FAULTS_OF_THE_DATA = (None, "group", "predictors", "design")
 
 
 class Model(ABC):
@@ -21,8 +22,8 @@ class Model(ABC):
     outcomes: Collection[str]  # the columns of what it predicts
     columns: dict[str, pl.Series]
 
-    def __init__(self, at: KeyPath) -> None:
-        self._at = at
+    def __init__(self, variables: Variables, at: KeyPath) -> None:
+        self._variables, self._at = variables, at
 
     def fit(self, frequencies: Counts | None, rules: Sequence[pl.Series] = ()) -> discriminant.Fit:
         """Fit on so many cases of each row, with the indicators of some rules as further predictors."""
@@ -37,11 +38,12 @@ class Model(ABC):
 
         names = list(map(add, rules))
         weight = None if frequencies is None else add(pl.Series("weight", frequencies))
+        design = {key: add(series) for key, series in self._variables.design.items()}
         with self._placing_errors():
-            return self._fit(pl.DataFrame(columns), names, weight)
+            return self._fit(pl.DataFrame(columns), names, weight=weight, design=design or None)
 
     @abstractmethod
-    def _fit(self, frame: pl.DataFrame, rules: list[str], weight: str | None) -> discriminant.Fit: ...
+    def _fit(self, frame: pl.DataFrame, rules: list[str], **sampling: Any) -> discriminant.Fit: ...
 
     def _refuse_outcome_among(self, predictors: Sequence[Variable], key: str) -> None:
         for name, column in predictors:
@@ -65,8 +67,8 @@ class Model(ABC):
 
 class Discriminant(Model):
     def __init__(self, settings: DiscriminantSettings, variables: Variables, at: KeyPath) -> None:
-        super().__init__(at)
-        self._settings, self._variables = settings, variables
+        super().__init__(variables, at)
+        self._settings = settings
         self._group = group = variables.attribute(settings.group, (*at, "group"))
         self.outcomes = {group.column}
         # With no predictors named, a task takes every numeric column, and a follow-up its rules alone.
@@ -92,7 +94,7 @@ class Discriminant(Model):
             raise TaskError(f"{cause} {suggest(label, labels)}", at=(*self._at, key))
         return labels[code], code
 
-    def _fit(self, frame: pl.DataFrame, rules: list[str], weight: str | None) -> discriminant.Fit:
+    def _fit(self, frame: pl.DataFrame, rules: list[str], **sampling: Any) -> discriminant.Fit:
         settings, options = self._settings, self._settings.given("priors", "folds", "seed")
         if isinstance(settings.priors, dict):
             priors = settings.priors.items()
@@ -107,14 +109,14 @@ class Discriminant(Model):
             None if self._takes_numbers else self._predictors + rules,
             stepwise=settings.stepwise,
             intervals={label: (code, code) for label, code in self._compared.items()} or None,
-            weight=weight,
+            **sampling,
             **options,
         )
 
 
 class Regression(Model):
     def __init__(self, settings: RegressionSettings, variables: Variables, at: KeyPath) -> None:
-        super().__init__(at)
+        super().__init__(variables, at)
         self._settings = settings
         formula, place = settings.formula, (*at, "formula")
         with self._placing_errors():
@@ -130,14 +132,19 @@ class Regression(Model):
         self.outcomes = {used[name].column for name in responses}
         self._refuse_outcome_among([each for name, each in used.items() if name not in responses], "formula")
         values = variables.values(used.values())
+        if isinstance(settings, LogisticSettings):
+            outcome = used[responses[0]]
+            values[outcome.name] = variables.outcome(outcome, values[outcome.name])
         unused = pl.Series([None]).new_from_index(0, len(next(iter(values.values()))))
         self.columns = {name: values[used[name].name] if name in used else unused for name in available}
 
-    def _fit(self, frame: pl.DataFrame, rules: list[str], weight: str | None) -> discriminant.Fit:
-        formula = " + ".join([self._settings.formula, *map(discriminant.quote, rules)])
-        return discriminant.regress(
-            frame, formula, weight=weight, **self._settings.given("method", "exclude")
-        )
+    def _fit(self, frame: pl.DataFrame, rules: list[str], **sampling: Any) -> discriminant.Fit:
+        settings = self._settings
+        formula = " + ".join([settings.formula, *map(discriminant.quote, rules)])
+        if isinstance(settings, LogisticSettings):
+            options = settings.given("method", "exclude", "event", "folds", "seed")
+            return discriminant.logistic(frame, formula, **sampling, **options)
+        return discriminant.regress(frame, formula, **sampling, **settings.given("method", "exclude"))
 
 
 def model_of(settings: DiscriminantSettings | RegressionSettings, variables: Variables, at: KeyPath) -> Model:

@@ -1,7 +1,6 @@
-"""Models with the best rules among their predictors, fitted on cases that did not choose those rules."""
+"""Models with the short list's rules among their predictors, fitted on cases that the search did not see."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -12,10 +11,15 @@ from guha.errors import DataError
 from guha.models.fitting import Model, model_of
 from guha.models.variables import Variables
 from guha.rules.coverage import covering_roles, indicator_names, indicators
-from guha.rules.findings import Analysis, Findings
+from guha.rules.findings import LEAD_SIZES, Analysis, Findings
 from guha.rules.table import Rules
 from guha.task.schema import FourFoldTask
 from guha.task.statistics import FollowUp
+
+_REUSED = (
+    " Confirmed rules come first in that list, and the same rows confirmed them, so the model's figures for "
+    "the rules are somewhat optimistic."
+)
 
 
 class FollowUps:
@@ -23,6 +27,7 @@ class FollowUps:
 
     def __init__(self, task: FourFoldTask, section: FollowUp, searched: Catalog, held_out: Cases) -> None:
         self._held_out, self._frequencies = held_out, held_out.whole_frequencies()
+        self._confirms_on_them = task.confirm is not None and task.confirm.method == "holdout"
         variables = Variables(task, searched)
         self.attributes = variables.attributes  # those whose categories the models use
         self._models: dict[str, tuple[Model, int]] = {}
@@ -34,7 +39,7 @@ class FollowUps:
                 self._models[name] = model, settings.rules
 
     def fit(self, findings: Findings) -> tuple[dict[str, Analysis], list[str]]:
-        """The analyses, and a remark on each. `findings` must hold nothing from the held-out cases."""
+        """The analyses, and a remark on each."""
         analyses: dict[str, Analysis] = {}
         remarks = []
         for name, (model, count) in self._models.items():
@@ -45,30 +50,24 @@ class FollowUps:
             except DataError as error:  # the rules are still worth having
                 remarks.append(f"The {name} model could not be fitted with the rules found. {error.message}")
             else:
-                remarks.append(
-                    f"The {name} model is fitted on the held-out rows, {_with(columns.width, count)}."
-                )
+                remark = f"The {name} model is fitted on the held-out rows, {_with(rules, count)}"
+                remarks.append(remark + _REUSED * (self._confirms_on_them and len(rules) > 0))
         return analyses, remarks
 
 
-def _with(taken: int, wanted: int) -> str:
-    if not taken:
-        return "without rules: none was found that can serve as a predictor"
-    which = "the best rule" if taken == 1 else f"each of the {taken} best rules"
+def _with(rules: Rules, wanted: int) -> str:
+    if not (taken := len(rules)):
+        return "without rules: none was found that can serve as a predictor."
+    which = "the first rule" if taken == 1 else f"each of the first {taken} rules"
     fewer = f" ({wanted} were asked for, but no more can serve)" if taken < wanted else ""
-    return f"with an indicator for {which} of the search rows{fewer}"
+    return f"with an indicator for {which} of the short list{fewer}."
 
 
 def _leading(findings: Findings, count: int, outcomes: Collection[str]) -> Rules:
-    """The first rules of the short list that differ in their antecedents or conditions."""
-    eligible = replace(findings, rules=_blind_to(findings.rules, outcomes))
-    asked = count
-    while True:
-        lead = eligible.rules.take(eligible.lead(asked).rules)
-        distinct = indicator_names(lead).arg_unique().to_numpy().astype(np.intp)
-        if len(distinct) >= count or len(lead) < asked:
-            return lead.take(distinct[:count])
-        asked *= 2
+    """The first rules that the reader is shown, of those that differ in their antecedents or conditions."""
+    shown = dict.fromkeys(rule for size in LEAD_SIZES for rule in findings.lead(size).rules.tolist())
+    eligible = _blind_to(findings.rules.take(np.fromiter(shown, np.intp)), outcomes)
+    return eligible.take(indicator_names(eligible).arg_unique().to_numpy().astype(np.intp)[:count])
 
 
 def _blind_to(rules: Rules, outcomes: Collection[str]) -> Rules:

@@ -12,12 +12,22 @@ from discriminant import Presentation
 @dataclass(repr=False)
 class StoredAnalysis(Presentation):
     _title: str
+    _answer: list[str]
     _notes: list[str]
     _tables: Mapping[str, pl.DataFrame]
+    _wording: Mapping[str, str]
 
     @property
     def title(self) -> str:
         return self._title
+
+    @property
+    def answer(self) -> list[str]:
+        return self._answer
+
+    @property
+    def wording(self) -> Mapping[str, str]:
+        return self._wording
 
     @property
     def notes(self) -> list[str]:

@@ -1,6 +1,7 @@
 """The columns that a statistical model is fitted on."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
@@ -8,8 +9,12 @@ import polars as pl
 from guha.data.attribute import Attribute
 from guha.data.cases import Cases
 from guha.data.catalog import Catalog
+from guha.data.kinds import refuse_doubtful_points
+from guha.data.typed import typed_series
 from guha.errors import KeyPath, TaskError, suggest
 from guha.language.names import NamePatterns
+from guha.task.data import NO_WEIGHT
+from guha.task.design import DesignSpec
 from guha.task.schema import Task
 
 
@@ -23,8 +28,29 @@ class Variables:
 
     def __init__(self, task: Task, catalog: Catalog) -> None:
         self._specs, self._catalog, self._whole = task.attributes, catalog, catalog.whole
-        self.columns = self._whole.table.names
+        design = getattr(task, "design", None)
+        self.design = self._read_design(design) if isinstance(design, DesignSpec) else {}
+        # Patterns and the dot pass over the design's columns.
+        self._reserved = {series.name for series in self.design.values()}
+        self.columns = [name for name in self._whole.table.names if name not in self._reserved]
         self.attributes: list[Attribute] = []  # those whose categories were used
+
+    def _read_design(self, design: DesignSpec) -> dict[str, pl.Series]:
+        """The design's columns, by key. Strata and clusters stay as typed, so that 3.1 is not 3.10."""
+        table, series = self._whole.table, {}
+        if table.frequencies is not None:
+            raise TaskError(
+                "a row either stands for several cases or was sampled. Name a sampling weight under "
+                f"`design`, or set `weight: {NO_WEIGHT}` under `data`.",
+                at=("design",),
+            )
+        for key, name in design.columns.items():
+            column = table.column(name, ("design", key), as_typed=key != "weight")
+            if key == "weight":
+                refuse_doubtful_points(column, table.notation)
+            column = replace(column, level="numeric" if key == "weight" else "nominal")
+            series[key] = typed_series(column, table.notation, table.spec.letter_case).alias(column.name)
+        return series
 
     def find(self, name: str, at: KeyPath) -> Variable:
         table = self._whole.table
@@ -47,7 +73,7 @@ class Variables:
             names = NamePatterns(self._catalog).match(entry, place).names
             identifiers = self._catalog.identifiers(names)
             found = (self.find(name, place) for name in names if name not in identifiers)
-            matched += [variable for variable in found if variable.column != outcome]
+            matched += [variable for variable in found if variable.column not in (outcome, *self._reserved)]
         return list(dict.fromkeys(matched))
 
     def all_but(self, outcome: str) -> list[Variable]:
@@ -64,6 +90,16 @@ class Variables:
     def categories(self, attribute: Attribute) -> pl.Series:
         labels = pl.Series(attribute.name, [*attribute.labels, None, None], pl.Enum(attribute.labels))
         return labels.gather(Cases.all_of(self._whole).codes(attribute))
+
+    def outcome(self, variable: Variable, values: pl.Series) -> pl.Series:
+        """A yes-or-no outcome by its labels, if it holds codes, or numbers that the task cuts in two."""
+        if values.dtype.is_numeric() and (
+            variable.name in self._specs or values.drop_nulls().n_unique() == 2
+        ):
+            name = self._catalog.find(variable.name)
+            if name is not None and len(self._catalog.attributes([name])[0].labels) == 2:
+                return self.categories(self.attribute(name, ()))
+        return values
 
     def values(self, variables: Iterable[Variable]) -> dict[str, pl.Series]:
         variables = list(variables)

@@ -1,10 +1,11 @@
-"""The settings of discriminant analysis and regression, as procedures and as follow-ups."""
+"""The settings of the statistical models, as procedures and as follow-ups."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, FiniteFloat, WithJsonSchema, model_validator
 
+from guha.task.design import DesignSpec
 from guha.task.fields import Count, KeyFault, Label, Labels, Section
 
 MAX_RULES = 100
@@ -34,7 +35,7 @@ Priors = Annotated[
 
 
 class ModelSettings(Section):
-    """What both models have. A key that is left out has the default of the package `discriminant`."""
+    """What all models have. A key that is left out has the default of the package `discriminant`."""
 
     tolerance: float | None = Field(
         None, ge=0, lt=1, description="The least share of a predictor's variance that the others may leave."
@@ -67,13 +68,16 @@ class DiscriminantSettings(ModelSettings):
     without: Labels = Field((), alias="except", description="Predictors to leave out.")
     priors: Priors = Field("proportional", description="proportional, equal, or a number for each group.")
     stepwise: bool = Field(False, description="Whether to select predictors by Wilks' lambda.")
-    folds: Count | None = Field(None, ge=2, description="Of the cross-validation after selection, if not 10.")
+    folds: Count | None = Field(
+        None, ge=2, description="Of the cross-validation after selection or under a design, if not 10."
+    )
     seed: Count | None = Field(None, ge=0, description="Fixes those folds.")
 
     @model_validator(mode="after")
     def _keys_need_selection(self) -> Self:
         if not self.stepwise:
-            self._refuse_selection_keys("stepwise: true", "folds", "seed")
+            has_folds = isinstance(getattr(self, "design", None), DesignSpec)
+            self._refuse_selection_keys("stepwise: true", *(() if has_folds else ("folds", "seed")))
         return self
 
 
@@ -93,6 +97,12 @@ class RegressionSettings(ModelSettings):
         return self
 
 
+class LogisticSettings(RegressionSettings):
+    event: Label | None = Field(None, description="The outcome whose odds are modelled.")
+    folds: Count | None = Field(None, ge=2, description="Of the cross-validation, if not 10.")
+    seed: Count | None = Field(None, ge=0, description="Fixes those folds.")
+
+
 class WithRules(Section):
     rules: Count = Field(5, gt=0, le=MAX_RULES, description="How many of the best rules become predictors.")
 
@@ -105,12 +115,17 @@ class RegressionFollowUp(WithRules, RegressionSettings):
     """Regression with the best rules among its terms."""
 
 
+class LogisticFollowUp(WithRules, LogisticSettings):
+    """Logistic regression with the best rules among its terms."""
+
+
 class FollowUp(Section):
     discriminant: DiscriminantFollowUp | None = Field(None, description="Tell groups apart by the rules.")
     regression: RegressionFollowUp | None = Field(None, description="Predict a number from the rules.")
+    logistic: LogisticFollowUp | None = Field(None, description="Predict a yes-or-no outcome from the rules.")
 
     @model_validator(mode="after")
     def _has_a_model(self) -> Self:
-        if not (self.discriminant or self.regression):
+        if not (self.discriminant or self.regression or self.logistic):
             raise ValueError("name a model, such as `discriminant: {group: grade}`")
         return self

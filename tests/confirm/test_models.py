@@ -1,4 +1,4 @@
-"""Discriminant analysis and regression, as tasks and as follow-ups."""
+"""The statistical models, as tasks and as follow-ups."""
 
 import numpy as np
 import polars as pl
@@ -6,6 +6,7 @@ import pytest
 import statsmodels.api as sm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+import discriminant
 import guha
 from tests.confirm.oracles import parts_of
 
@@ -120,16 +121,121 @@ def test_errors_have_their_place(survey, procedure, task, at, words):
 @pytest.mark.parametrize(
     ("confirm", "weight"), [(None, None), ("holdout", None), ("layered", None), ("holdout", "n")]
 )
-def test_a_follow_up_takes_the_search_rows_best_rules_to_the_held_out_rows(survey, task, confirm, weight):
+def test_a_follow_up_takes_the_rules_shown_to_the_held_out_rows(survey, task, confirm, weight):
     frame = survey.with_columns(n=pl.col("shoe") - 35) if weight else survey
     follow_up = {"regression": {"formula": "score ~ shoe", "rules": 2}}
     result = guha.mine(frame, **task, data={"weight": weight}, confirm=confirm, follow_up=follow_up)
-    searched, held_out = parts_of(frame, weight=weight)
-    features = guha.mine(searched, **task).best(2).features(held_out)
+    held_out = parts_of(frame, weight=weight)[1]
+    features = result.best(2).features(held_out)
     assert features.width == 2
     expected = least_squares(held_out["score"], held_out.select("shoe").hstack(features))
     assert_same_fit(result.analyses["regression"], expected)
     assert ("since the follow-up needs rows" in result.remarks[0]) == (confirm != "holdout")
+    assert ("optimistic" in result.remarks[-1]) == (confirm == "holdout")
+
+
+def test_a_follow_up_takes_confirmed_rules_before_stronger_ones_that_failed():
+    random = np.random.default_rng(0)
+    frame = pl.DataFrame({"y": random.random(2000) < 0.5}).with_row_index()
+    searched = pl.col("index").is_in(parts_of(frame)[0]["index"].implode())
+    real, fluke = (pl.col("y") ^ pl.Series(random.random(2000) < flips) for flips in (0.3, 0.1))
+    frame = frame.with_columns(
+        real=real, fluke=pl.when(searched).then(fluke).otherwise(pl.col("index") % 2 == 0)
+    )
+    task = {
+        "antecedent": {"length": 1, "literals": ["real", "fluke"]},
+        "succedent": "y",
+        "confirm": "holdout",
+    }
+    follow_up = {"logistic": {"formula": "y ~ 1", "rules": 1}}
+    result = guha.mine(frame, **task, quantifiers={"above_average": 0.1}, follow_up=follow_up)
+    assert "fluke" in max(result, key=lambda rule: rule.lift).antecedent
+    assert result.analyses["logistic"].terms == [result.best()[0].antecedent]
+    assert "real" in result.best()[0].antecedent
+
+
+def test_a_certain_rule_gets_firths_estimate(survey, task):
+    task |= {"antecedent": "copy", "follow_up": {"logistic": {"formula": "passed ~ 1", "rules": 1}}}
+    found = guha.mine(survey.with_columns(copy="passed"), **task).analyses["logistic"]
+    # Firth's estimate for a four-fold table adds a half to each cell.
+    odds_ratio = (found.events + 0.5) * (found.n - found.events + 0.5) / 0.25
+    assert abs(found.coefficients["estimate"][1]) == pytest.approx(np.log(odds_ratio))
+    assert found.separating == found.terms
+
+
+def test_a_logistic_outcome_may_be_cut_from_a_number(survey, tmp_path):
+    expected = sm.Logit((survey["score"] >= 0).to_numpy(), sm.add_constant(survey["hours"].to_numpy())).fit(
+        disp=0
+    )
+    assert_same_fit(fit(survey, "logistic", attributes=HALVES, formula="half ~ hours"), expected)
+    assert_same_fit(
+        fit(survey, "logistic", attributes={"score": {"breaks": [0]}}, formula="score ~ hours"), expected
+    )
+    result = guha.mine(survey, procedure="logistic", formula="passed ~ town", event="no")
+    result.write(tmp_path / "fit.json")
+    assert "passed: no vs yes" in str(result)
+    assert str(guha.load(tmp_path / "fit.json").analyses["logistic"]) == str(result.analyses["logistic"])
+
+
+@pytest.fixture
+def sampled(survey):
+    school = pl.Series([f"3.{row % 20 + 1}" for row in range(len(survey))])  # 3.1 and 3.10 are two
+    return survey.select("score", "passed", "hours", "town", w=pl.col("shoe") / 7, school=school)
+
+
+def test_a_design_reaches_each_model_and_is_no_predictor(sampled, tmp_path):
+    design = {"weight": "w", "strata": "town", "cluster": "school"}
+    sampled.write_csv(path := tmp_path / "pupils.csv")
+    for procedure, function, formula in [
+        ("regression", discriminant.regress, "score ~ . - passed"),
+        ("logistic", discriminant.logistic, "passed ~ . - score + town"),
+    ]:
+        found = fit(path, procedure, formula=formula, design=design | {"weight": "W"})
+        expected = function(sampled, formula, design=design)
+        assert found.terms == expected.terms
+        assert found.coefficients["std_error"].to_list() == pytest.approx(
+            expected.coefficients["std_error"].to_list()
+        )
+    for predictors in (None, "*"):
+        found = fit(path, "discriminant", group="passed", predictors=predictors, design=design, folds=3)
+        assert found.predictors == ["score", "hours"]
+
+
+def test_an_spss_file_with_a_sampling_weight_and_labelled_codes(sampled, tmp_path):
+    pyreadstat = pytest.importorskip("pyreadstat")
+    frame = sampled.select("w", "hours", passed=2.0 - (pl.col("passed") == "yes"))
+    labels = {"passed": {1: "Yes", 2: "No"}}
+    pyreadstat.write_sav(frame.to_pandas(), path := tmp_path / "pupils.sav", variable_value_labels=labels)
+    content = bytearray(path.read_bytes())
+    content[76] = 1  # the header's place for the number of the weighting variable
+    path.write_bytes(content)
+    with pytest.raises(guha.DataError, match=r"design: \{weight: w\}"):
+        fit(path, "logistic", formula="passed ~ hours")
+    found = fit(path, "logistic", formula="passed ~ hours", design={"weight": "w"})
+    assert (found.event, found.events) == ("Yes", (sampled["passed"] == "yes").sum())
+
+
+@pytest.mark.parametrize(
+    ("keys", "at", "words"),
+    [
+        ({"design": {"cluster": "shcool"}}, ("design", "cluster"), "Did you mean 'school'"),
+        ({"design": {"weights": "w"}}, ("design", "weights"), "Did you mean 'weight'"),
+        ({"design": "w"}, ("design",), "write the columns"),
+        ({"design": {}}, ("design",), "name a column"),
+        ({"design": {"weight": "score"}}, ("design",), "in row .* cannot be negative"),
+        ({"design": {"cluster": "school"}, "data": {"weight": "n"}}, ("design",), "several cases"),
+        ({"data": {"weight": "w"}}, ("data", "weight"), "under `design`"),
+    ],
+)
+def test_errors_of_a_design_have_their_place(sampled, keys, at, words):
+    with pytest.raises(guha.GuhaError, match=words) as caught:
+        fit(sampled.with_columns(n=2), "regression", formula="score ~ hours", **keys)
+    assert caught.value.at == at
+
+
+def test_a_search_refuses_a_design(survey, task):
+    with pytest.raises(guha.TaskError, match="cannot be searched for under a sampling design"):
+        guha.mine(survey, **task, design={"cluster": "town"})
 
 
 def test_a_rule_about_the_outcome_itself_is_no_predictor(survey, task):
