@@ -11,10 +11,10 @@ from discriminant.errors import DiscriminantError
 from discriminant.frames import Floats
 from discriminant.scatter import column_squares, threads_for
 
-# Limits on the fall in deviance that one more step promises: for estimates, and for a deviance alone.
-PRECISE, ROUGH = 1e-14, 1e-9
+# Limits on the fall in deviance that the last step promises. Newton's method leaves far less after it.
+PRECISE, ROUGH = 1e-14, 1e-4
 # At a maximum the steps vanish. Under separation they keep moving some log odds by 1 or more, for no gain.
-_LONG_STEP = 0.1
+_LONG_STEP, _NO_GAIN = 0.1, 1e-9
 _LITTLE_INFORMATION = 0.005  # of at most 0.25, in orthonormal coordinates
 _MAX_PASSES = 500
 _ROUNDING = 1e-12
@@ -81,21 +81,26 @@ class Likelihood:
     def maximum(self, *starts: Floats, free: Floats | None = None, precision: float = PRECISE) -> Point:
         """Climb from the best of the starts, along the orthonormal columns of `free` or in any direction."""
         free = np.eye(self.basis.size) if free is None else free
+        # The penalty's curvature is approximate, so its steps converge only linearly.
+        precision = min(precision, _NO_GAIN) if self.penalised else precision
         with threads_for(len(self.outcomes), self.basis.size):
             point, length = min(map(self.at, starts), key=lambda each: each.objective), 1.0
             for _ in range(_MAX_PASSES):
                 step = free @ np.linalg.lstsq(free.T @ point.curvature @ free, point.score @ free)[0]
                 gain = float(point.score @ step)
-                if gain < ROUGH and not self.penalised and np.linalg.norm(step) > _LONG_STEP:
+                is_long = not self.penalised and np.linalg.norm(step) > _LONG_STEP
+                if is_long and gain < _NO_GAIN:
                     return replace(point, runaway=step)
-                if gain < precision:
-                    return replace(point, coordinates=point.coordinates + step)
+                if gain < precision and not is_long:
+                    return replace(
+                        point, coordinates=point.coordinates + step, objective=point.objective - gain
+                    )
                 trial = self.at(point.coordinates + length * step)
                 if trial.objective <= point.objective + _ROUNDING * (1 + abs(point.objective)):
                     point, length = trial, min(1.0, 4 * length)
                 else:
                     length /= 4
-        if gain < 1e-6:  # Firth's steps converge only linearly, and slowly where the maximum is flat
+        if gain < ROUGH:  # a flat maximum
             return point
         raise DiscriminantError(
             "The logistic fit does not converge. Use fewer terms, or rescale extreme values."

@@ -9,6 +9,7 @@ from scipy.special import expit, xlogy
 from discriminant.design import Design
 from discriminant.frames import Floats
 from discriminant.linearisation import Linearised, linearise
+from discriminant.logit.likelihood import PRECISE, ROUGH
 from discriminant.logit.solution import Solution, solve
 from discriminant.sampling import Sampling
 from discriminant.selection import Thresholds, tests_one_by_one
@@ -22,8 +23,8 @@ _WALD_MARGIN = 5
 class Logit:
     """Columns enter by the score test and leave by the likelihood ratio. Under a design both are Wald's.
 
-    A χ² is given to selection as F = χ² / df, with an infinite df2. Where only the outcome of selection
-    matters, `removal` spares the refit for a term that is far from leaving.
+    A χ² is given to selection as F = χ² / df, with an infinite df2. A model that only predicts, as in a fold,
+    is given the thresholds as `removal`: it takes fewer steps, and no refit for a term far from leaving.
     """
 
     def __init__(
@@ -62,7 +63,8 @@ class Logit:
         return self._variance
 
     def solve(self, columns: Sequence[int]) -> Solution:
-        return solve(self.design, self.scatter, columns, self.intercept, self._solution)
+        precision = ROUGH if self._removal else PRECISE
+        return solve(self.design, self.scatter, columns, self.intercept, self._solution, precision)
 
     def add(self, columns: Sequence[int]) -> None:
         self.space.add(columns)

@@ -89,7 +89,12 @@ class Solution:
 
 
 def solve(
-    design: Design, scatter: Scatter, columns: Sequence[int], intercept: bool, near: Solution | None = None
+    design: Design,
+    scatter: Scatter,
+    columns: Sequence[int],
+    intercept: bool,
+    near: Solution | None,
+    precision: float,
 ) -> Solution:
     """Fit the design's last column. A `near` solution, of other columns or rows, saves steps."""
     basis = Basis(design, scatter, columns, intercept)
@@ -106,7 +111,7 @@ def solve(
         estimates = zero.copy()
         estimates[[0] * intercept + basis.places(near.basis.columns)] = near.estimates
         start = solve_triangular(basis.to_estimates, estimates)
-    point = likelihood.maximum(start)
+    point = likelihood.maximum(start, precision=precision)
     if point.runaway is None:
         return Solution(likelihood, point, np.zeros(basis.size, dtype=bool))
     moves = np.abs(basis.to_estimates @ point.runaway) / np.linalg.norm(basis.to_estimates, axis=1)

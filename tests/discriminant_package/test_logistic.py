@@ -81,7 +81,9 @@ def test_cross_validation_equals_fitting_on_each_training_set(patients, method):
         expected = logistic(patients.filter(~is_held_out), FORMULA, method).predict(
             patients.filter(is_held_out)
         )
-        assert cases["cross_validated"].filter(is_held_out).to_numpy() == pytest.approx(expected.to_numpy())
+        assert cases["cross_validated"].filter(is_held_out).to_numpy() == pytest.approx(
+            expected.to_numpy(), abs=1e-4
+        )
     assert fit.cross_validated_auc == pytest.approx(roc_auc_score(patients["ill"], cases["cross_validated"]))
 
 

@@ -90,7 +90,7 @@ def test_folds_keep_clusters_whole_and_figures_are_weighted(pupils):
     assert cases["school", "fold"].n_unique() == 30
     held_out, training = cases.filter(fold=1), cases.remove(fold=1)
     expected = logistic(training, "passed ~ a + noise", "stepwise", design=SCHOOLS).predict(held_out)
-    assert held_out["cross_validated"].to_numpy() == pytest.approx(expected.to_numpy())
+    assert held_out["cross_validated"].to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-4)
     auc = roc_auc_score(cases["passed"], cases["cross_validated"], sample_weight=cases["w"])
     assert fit.cross_validated_auc == pytest.approx(auc)
 
