@@ -74,6 +74,11 @@ class FormulaFit(Fit):
 
     def _opening_notes(self) -> list[str]:
         notes = [self._rows_note(), *self._entry_notes, *self._design.reference_notes(self._columns)]
+        if any(len(self._design.columns[column].parts) > 1 for column in self._columns):
+            notes.append(
+                "Where a term is also part of an interaction, its own coefficients and test hold only at its "
+                "partners' reference levels, or where they are 0."
+            )
         if self._sampling:
             notes += design_notes(self._sampling, self._design, self._columns)
         if self._history:

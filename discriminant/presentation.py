@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from io import StringIO
+from itertools import compress
 
 import polars as pl
 from rich import box
@@ -65,17 +66,23 @@ class TextTable:
         )
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        widths = [max(map(cell_len, column)) + _GAP for column in zip(self.headings, *self.rows, strict=True)]
+        columns = [[row[at] for row in self.rows] for at in range(len(self.headings))]
+        for at in compress(range(len(columns)), self.numeric):
+            columns[at] = _lined_up(columns[at], cell_len(self.headings[at]))
+        widths = [
+            max(map(cell_len, [top, *cells])) + _GAP
+            for top, cells in zip(self.headings, columns, strict=True)
+        ]
         for number, positions in enumerate(self._panels(widths, options.max_width)):
             panel = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
             for at in positions:
                 panel.add_column(
-                    Text(self.headings[at]), justify="right" if self.numeric[at] else "left", overflow="fold"
+                    Text(self.headings[at], justify="right" if self.numeric[at] else "left"), overflow="fold"
                 )
-            columns = [[row[at] for row in self.rows] for at in positions]
+            shown = [columns[at] for at in positions]
             # rich is slow for each cell, so a column is one cell, unless some text must be folded.
             fits = sum(widths[at] for at in positions) <= options.max_width
-            for cells in [map("\n".join, columns)] if fits else zip(*columns, strict=True):
+            for cells in [map("\n".join, shown)] if fits else zip(*shown, strict=True):
                 panel.add_row(*map(Text, cells))
             yield from (Text(), Text(f"{self.title}, continued" if number else self.title, "bold"), panel)
         if self.note:
@@ -92,6 +99,15 @@ class TextTable:
                 panel = [0]
             panel.append(position)
         yield panel
+
+
+def _lined_up(numbers: Sequence[str], least_width: int) -> list[str]:
+    """The numbers padded so that their decimal points stand under each other."""
+    tails = [len("".join(number.partition(".")[1:])) for number in numbers]
+    longest = max(tails, default=0)
+    padded = [number + " " * (longest - tail) for number, tail in zip(numbers, tails, strict=True)]
+    width = max([least_width, *map(len, padded)])
+    return [number.rjust(width) for number in padded]
 
 
 class Presentation(ABC):

@@ -12,8 +12,9 @@ from discriminant.factors import Factor
 from discriminant.formula import parse
 from discriminant.frames import Columns, Integers, Table
 from discriminant.sampling import Sampling
-from discriminant.selection import Criterion, History, Limits, Plan, Thresholds
+from discriminant.selection import Criterion, History, Plan
 from discriminant.subspace import Subspace, check_tolerance
+from discriminant.thresholds import Limits, Thresholds, refuse_unused, thresholds
 
 METHODS = ("enter", "forward", "backward", "stepwise")
 
@@ -89,13 +90,11 @@ class Choice:
         check_tolerance(tolerance)
         if method not in METHODS:
             raise DiscriminantError(unknown("method", method, METHODS))
-        thresholds = selection.thresholds(f, p, "p")
+        limits = thresholds(f, p, "p")
         if method == "enter":
             given = dict(zip(("p_enter", "p_remove", "f_enter", "f_remove"), (*p, *f), strict=True))
-            selection.refuse_unused(
-                "choose another method", **given, force=force or None, max_steps=max_steps
-            )
-        return cls(method, thresholds, tolerance, force or (), max_steps)
+            refuse_unused("choose another method", **given, force=force or None, max_steps=max_steps)
+        return cls(method, limits, tolerance, force or (), max_steps)
 
     def apply(self, model: Criterion, candidates: Candidates) -> Chosen:
         """Bring the terms into an empty model."""

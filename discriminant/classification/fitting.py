@@ -18,6 +18,7 @@ from discriminant.selection import Plan
 from discriminant.significance import check_alpha
 from discriminant.subspace import check_tolerance
 from discriminant.terms import Chosen
+from discriminant.thresholds import refuse_unused, thresholds
 
 
 def lda(
@@ -70,10 +71,10 @@ def lda(
     if stepwise not in (False, True, "F", "p"):
         raise DiscriminantError(f"stepwise must be True, False, 'F' or 'p', not {stepwise!r}.")
     check_folds(folds, seed)
-    limits = selection.thresholds((f_enter, f_remove), (p_enter, p_remove), "p" if stepwise == "p" else "F")
+    limits = thresholds((f_enter, f_remove), (p_enter, p_remove), "p" if stepwise == "p" else "F")
     if not stepwise:
         given = {"f_enter": f_enter, "f_remove": f_remove, "p_enter": p_enter, "p_remove": p_remove}
-        selection.refuse_unused("add stepwise=True", **given, force=force or None, max_steps=max_steps)
+        refuse_unused("add stepwise=True", **given, force=force or None, max_steps=max_steps)
     elif design is not None and limits.by == "p":
         raise DiscriminantError(
             "Under a design the p-values of lda would not hold. Select by F, or use logistic.", "stepwise"

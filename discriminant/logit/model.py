@@ -12,9 +12,10 @@ from discriminant.linearisation import Linearised, linearise
 from discriminant.logit.likelihood import PRECISE, ROUGH
 from discriminant.logit.solution import Solution, solve
 from discriminant.sampling import Sampling
-from discriminant.selection import Thresholds, tests_one_by_one
+from discriminant.selection import tests_one_by_one
 from discriminant.significance import f_tail
 from discriminant.subspace import Subspace
+from discriminant.thresholds import Thresholds
 
 # Wald's χ² is at most a few times the likelihood ratio's, even for rare events.
 _WALD_MARGIN = 5

@@ -100,6 +100,13 @@ def test_numbers_are_set_as_in_a_journal(title, columns, expected):
     assert dict(zip(table.headings, table.rows[0], strict=True)).items() >= expected.items()
 
 
+def test_printed_numbers_line_up_at_their_points():
+    frame = pl.DataFrame({"x": [0.0, 1, 2, 4], "y": [50.1, 50.2, 50.2, 50.4]})
+    lines = str(regress(frame, "y ~ x")).split("Coefficients\n")[1].splitlines()
+    assert (lines[2].split()[1], lines[3].split()[1]) == ("50.1", "0.0714")
+    assert lines[2].index(".") == lines[3].index(".")
+
+
 def test_a_category_is_shown_against_its_reference(survey):
     fit = regress(survey(), 'y ~ a * C(kind, "q")')
     [table] = [table for table in fit.text_tables if table.title == "Coefficients"]
