@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from guha.data.attribute import Attribute
@@ -11,7 +13,7 @@ from guha.data.cases import Cases
 from guha.data.catalog import Catalog
 from guha.data.kinds import refuse_doubtful_points
 from guha.data.typed import typed_series
-from guha.errors import KeyPath, TaskError, suggest
+from guha.errors import DataError, KeyPath, TaskError, suggest
 from guha.language.names import NamePatterns
 from guha.task.data import NO_WEIGHT
 from guha.task.design import DesignSpec
@@ -48,6 +50,11 @@ class Variables:
             column = table.column(name, ("design", key), as_typed=key != "weight")
             if key == "weight":
                 refuse_doubtful_points(column, table.notation)
+                if words := list(compress(column.texts(), np.isnan(column.numbers) & ~column.missing())):
+                    raise DataError(
+                        f"Column {column.name!r} has {column.place(words)}, but a weight is a number.",
+                        at=("design", key),
+                    )
             column = replace(column, level="numeric" if key == "weight" else "nominal")
             series[key] = typed_series(column, table.notation, table.spec.letter_case).alias(column.name)
         return series

@@ -220,6 +220,7 @@ def test_an_spss_file_with_a_sampling_weight_and_labelled_codes(sampled, tmp_pat
     [
         ({"design": {"cluster": "shcool"}}, ("design", "cluster"), "Did you mean 'school'"),
         ({"design": {"weights": "w"}}, ("design", "weights"), "Did you mean 'weight'"),
+        ({"design": {"weight": "town"}}, ("design", "weight"), "row 1, but a weight is a number"),
         ({"design": "w"}, ("design",), "write the columns"),
         ({"design": {}}, ("design",), "name a column"),
         ({"design": {"weight": "score"}}, ("design",), "in row .* cannot be negative"),
