@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import polars as pl
 
@@ -10,9 +11,9 @@ import discriminant
 from guha.errors import DataError, KeyPath, LimitError, TaskError, suggest
 from guha.models.variables import Variable, Variables
 from guha.tables import Counts
-from guha.task.statistics import DiscriminantSettings, RegressionSettings
+from guha.task.statistics import DiscriminantSettings, LogisticSettings, RegressionSettings
 
-_FAULTS_OF_THE_DATA = (None, "group", "predictors")
+_FAULTS_OF_THE_DATA = (None, "group", "predictors", "design")
 
 
 class Model(ABC):
@@ -37,13 +38,14 @@ class Model(ABC):
 
         names = list(map(add, rules))
         weight = None if frequencies is None else add(pl.Series("weight", frequencies))
+        design = {key: add(series) for key, series in self._variables.design.items()}
         with self._placing_errors():
-            fit = self._fit(pl.DataFrame(columns), names, weight)
+            fit = self._fit(pl.DataFrame(columns), names, weight=weight, design=design or None)
         fit.titles = {name: title for name in self.columns if (title := self._variables.title(name))}
         return fit
 
     @abstractmethod
-    def _fit(self, frame: pl.DataFrame, rules: list[str], weight: str | None) -> discriminant.Fit: ...
+    def _fit(self, frame: pl.DataFrame, rules: list[str], **sampling: Any) -> discriminant.Fit: ...
 
     def _refuse_outcome_among(self, predictors: Sequence[Variable], key: str) -> None:
         for name, column in predictors:
@@ -94,7 +96,7 @@ class Discriminant(Model):
             raise TaskError(f"{cause} {suggest(label, labels)}", at=(*self._at, key))
         return labels[code], code
 
-    def _fit(self, frame: pl.DataFrame, rules: list[str], weight: str | None) -> discriminant.Fit:
+    def _fit(self, frame: pl.DataFrame, rules: list[str], **sampling: Any) -> discriminant.Fit:
         settings, options = self._settings, self._settings.given("priors", "folds", "seed")
         if isinstance(settings.priors, dict):
             priors = settings.priors.items()
@@ -109,7 +111,7 @@ class Discriminant(Model):
             None if self._takes_numbers else self._predictors + rules,
             stepwise=settings.stepwise,
             intervals={label: (code, code) for label, code in self._compared.items()} or None,
-            weight=weight,
+            **sampling,
             **options,
         )
 
@@ -132,14 +134,19 @@ class Regression(Model):
         self.outcomes = {used[name].column for name in responses}
         self._refuse_outcome_among([each for name, each in used.items() if name not in responses], "formula")
         values = variables.values(used.values())
+        if isinstance(settings, LogisticSettings):
+            outcome = used[responses[0]]
+            values[outcome.name] = variables.outcome(outcome, values[outcome.name])
         unused = pl.Series([None]).new_from_index(0, len(next(iter(values.values()))))
         self.columns = {name: values[used[name].name] if name in used else unused for name in available}
 
-    def _fit(self, frame: pl.DataFrame, rules: list[str], weight: str | None) -> discriminant.Fit:
-        formula = " + ".join([self._settings.formula, *map(discriminant.quote, rules)])
-        return discriminant.regress(
-            frame, formula, weight=weight, **self._settings.given("method", "exclude")
-        )
+    def _fit(self, frame: pl.DataFrame, rules: list[str], **sampling: Any) -> discriminant.Fit:
+        settings = self._settings
+        formula = " + ".join([settings.formula, *map(discriminant.quote, rules)])
+        if isinstance(settings, LogisticSettings):
+            options = settings.given("method", "exclude", "event", "folds", "seed")
+            return discriminant.logistic(frame, formula, **sampling, **options)
+        return discriminant.regress(frame, formula, **sampling, **settings.given("method", "exclude"))
 
 
 def model_of(settings: DiscriminantSettings | RegressionSettings, variables: Variables, at: KeyPath) -> Model:
