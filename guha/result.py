@@ -134,7 +134,7 @@ class Result:
 
     @property
     def analyses(self) -> Mapping[str, Any]:
-        """The fitted models, under "discriminant" and "regression"."""
+        """The fitted models, under "discriminant", "regression" and "logistic"."""
         return self.findings.analyses
 
     def best(self, count: int = LEAD_SIZE) -> "Result":

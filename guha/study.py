@@ -23,7 +23,7 @@ from guha.rules.where import read_table
 from guha.selection.lead import choose_lead
 from guha.selection.options import order_of
 from guha.selection.selector import Selector
-from guha.task.data import DataSpec
+from guha.task.data import NO_WEIGHT, DataSpec
 from guha.task.schema import FourFoldTask, SearchTask, TargetTask, Task
 
 if TYPE_CHECKING:
@@ -32,10 +32,11 @@ if TYPE_CHECKING:
 
 def read(task: Task, table: Any, folder: Path, threads: int | None = None) -> Catalog:
     """The table given, or else the one that the task names, with its attributes on offer."""
-    if isinstance(task, TargetTask):
-        found = recognised_table(table, task.data or DataSpec(), folder, task.attributes)
-        return Catalog(found, task.attributes, threads)
-    return Catalog(read_table(table, task.data, folder, task.attributes), task.attributes, threads)
+    spec = task.data or DataSpec()
+    if getattr(getattr(task, "design", None), "weight", None) and not spec.weight:
+        spec = spec.model_copy(update={"weight": NO_WEIGHT})  # the design's replaces a file's own
+    reader = recognised_table if isinstance(task, TargetTask) else read_table
+    return Catalog(reader(table, spec, folder, task.attributes), task.attributes, threads)
 
 
 class Study:
@@ -62,7 +63,7 @@ class Study:
             evidence = self._method.test(explored, runner.for_stage(search_share, 1))
             findings = evidence.added_to(findings, self._task.confirm.alpha)
         if self._follow_ups:
-            analyses, remarks = self._follow_ups.fit(explored)
+            analyses, remarks = self._follow_ups.fit(findings)
             findings = replace(findings, analyses=analyses).remarking(*remarks)
         return findings
 

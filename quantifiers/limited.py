@@ -70,8 +70,8 @@ def limited(
             span = Span(-most, most, max(least, 0)) if absolute else Span(least, most, max(least, -most, 0))
             return Bounds(least_rows=1) & (within(span, **options) if within else Bounds())
 
-        def bounds_at(value: float, at_least: float | None, **options: Any) -> Bounds:
-            return bounds(**options | {"at_least": None, "at_most": None, _better_end(at_least): value})
+        def bounds_at(value: float, at_least: float | None, at_most: float | None, **options: Any) -> Bounds:
+            return bounds(None, value, **options) if at_least is None else bounds(value, None, **options)
 
         vars(verdict)["__signature__"] = vars(bounds_at)["__signature__"] = inspect.Signature(parameters)
         vars(bounds)["__signature__"] = inspect.Signature(parameters[1:])
@@ -94,10 +94,6 @@ def limited(
         )
 
     return decorate
-
-
-def _better_end(at_least: float | None) -> str:
-    return "at_most" if at_least is None else "at_least"
 
 
 def _check_limits(at_least: float | None, at_most: float | None) -> None:

@@ -21,6 +21,7 @@ HOLDERS = (
     guha.Rule,
     discriminant,
     discriminant.RegressionFit,
+    discriminant.LogisticFit,
     discriminant.DiscriminantFit,
 )
 FUNCTIONS = [

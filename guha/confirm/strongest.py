@@ -209,7 +209,8 @@ class _RankJudge:
             strongest[target] = (
                 _impacts(self.conditions.matrix, take_cedents(cedents, which), self.values[target]) ** 2
             ).max()
-        return strongest.reshape(-1, len(self.targets)).max(axis=1)
+        by_shuffle: Floats = strongest.reshape(-1, len(self.targets)).max(axis=1)
+        return by_shuffle
 
 
 class _Strongest(Threshold):

@@ -241,7 +241,7 @@ class Catalog:
 
     def _as_typed(self, column: str, names: Iterable[str]) -> Column | None:
         """The column with the text of its cells, if one of these attributes may take digits for codes."""
-        specs = [self._specs[name] for name in names if name in self._specs] or self._patterns.get(column, ())
+        specs = [self._specs[name] for name in names if name in self._specs] or self._patterns.get(column, [])
         if any(spec.each_value or spec.level in ("nominal", "ordinal") for spec in specs):
             return self.table.column(column, as_typed=True)
         return None

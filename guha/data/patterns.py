@@ -39,7 +39,7 @@ def suits(spec: AttributeSpec, column: Column, table: Table) -> bool:
             return True
     if spec.bins:
         are_codes = column.level == "nominal" or column.is_label_set() or holds_padded_codes(column)
-        return is_numeric(column) and not are_codes and np.count_nonzero(~np.isnan(column.numbers)) > 2
+        return is_numeric(column) and not are_codes and int(np.isfinite(column.numbers).sum()) > 2
     try:
         Maker(table.as_declared(column, (), spec.missing_as), spec, table).categories()
     except (DataError, TaskError):

@@ -293,7 +293,8 @@ def _with_own_weight(table: Table, name: str) -> Table:
     if (numbers != np.floor(numbers)).any():
         raise DataError(
             f"{table.name} weights its cases by {name!r}, which holds fractions and so is a sampling weight. "
-            f"With those, the counts and tests would not hold. To ignore it, set `weight: {NO_WEIGHT}` under "
+            f"For logistic, regression or discriminant, write `design: {{weight: {name}}}`. The counts and "
+            f"tests of a search would not hold. To ignore it, set `weight: {NO_WEIGHT}` under "
             "`data`; the results then describe the respondents, not the population."
         )
     notice = (
@@ -312,7 +313,8 @@ def weighted(table: Table, column: Column) -> Table:
         place = column.place(compress(column.texts(), unfit))
         raise DataError(
             f"Column {name!r} has {place}. A weight is a whole number, 0 or more: how many "
-            "cases the row stands for. With sampling weights, the counts and tests would not hold.",
+            "cases the row stands for. With sampling weights, the counts and tests would not hold; "
+            "logistic, regression and discriminant take those under `design`.",
             at=("data", "weight"),
         )
     frequencies = numbers.astype(np.int64)[column.rows.codes()]

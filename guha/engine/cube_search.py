@@ -130,7 +130,7 @@ class CubeCounter:
             keys = search.targets.attribute_keys[target], search.scope.attribute_keys[context]
             if keys_clash(keys[0][:, None], keys[1]).any():
                 continue
-            barred = keys_clash(space.attribute_keys[:, None], np.concatenate(keys)).any(axis=1)
+            barred = np.asarray(keys_clash(space.attribute_keys[:, None], np.concatenate(keys)).any(axis=1))
             if self._target.number != number:
                 self._target, self._bounds_seen = self._in_fixed_point(number, context, target), None
             progress["cube"] = unit.start.first * (number == unit.start.context)

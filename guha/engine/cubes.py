@@ -96,16 +96,16 @@ class CubeSpace:
         # Vectors run along the last axis, so that takes the most literals.
         triples = np.take_along_axis(triples, np.lexsort((triples, axes["literals"][triples])), axis=1)
         codes = np.array([np.zeros(64 * matrix.words, np.uint16), *(_codes(matrix, each) for each in places)])
-        ids = np.concatenate([[0], *by_axis], dtype=np.int32)
+        every_id = np.concatenate([[0], *by_axis], dtype=np.int32)
         starts, stops = np.hstack(runs).astype(np.uint32)
-        self.cubes = Cubes(axes, np.ascontiguousarray(triples), codes, ids, starts, stops)
-        self.attribute_keys = matrix.grammar(space).literals["attribute_key"][ids[axes["first"]]]
+        self.cubes = Cubes(axes, np.ascontiguousarray(triples), codes, every_id, starts, stops)
+        self.attribute_keys = matrix.grammar(space).literals["attribute_key"][every_id[axes["first"]]]
         self._bins, self._literals = axes["bins"][triples].T, axes["literals"][triples].T
         self.work: Ints = codes.shape[1] + self._literals.prod(axis=0)
         self.most_in_a_plane = int((self._literals[1] * self._literals[2]).max(initial=1))
 
     def new_scratch(self) -> Scratch:
-        (first, second, third), width = self._bins + 1, padded(self._literals[2] + 1)  # type: ignore[arg-type]
+        (first, second, third), width = self._bins + 1, padded(self._literals[2] + 1)
         sizes = first * second * third, first * second * width, second * width, width
         return Scratch(*(aligned_words(int(np.max(size, initial=0))) for size in sizes))
 

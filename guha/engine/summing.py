@@ -34,7 +34,7 @@ def sums_within(
 def _moments(matrix: BitMatrix, values: Floats, strings: Ints, strata: Strata | None) -> Floats:
     strata = np.zeros(0, np.uint16) if strata is None else strata
     moments = np.zeros((len(strings), int(strata.max(initial=0)) + 1, len(_MOMENTS)))
-    _add_up(np.require(strings, requirements="CW"), matrix.shifts, values, strata, moments)
+    _add_up(np.require(strings, requirements=["C", "W"]), matrix.shifts, values, strata, moments)
     n, total, squares, _, shifted = moments.T
     return np.array([n, total, np.maximum(squares - shifted**2 / np.maximum(n, 1), 0)])
 

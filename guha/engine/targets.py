@@ -51,7 +51,8 @@ def targets_in_a_pass(matrix: BitMatrix, words: int) -> int:
 
 def with_a_value(matrix: BitMatrix, values: Sequence[Floats]) -> Ints:
     """For numbers by bit, the strings of the rows that have one."""
-    return pack_flags(np.array([~np.isnan(each) for each in values])) & matrix.bit_strings[ALL]
+    known: Ints = pack_flags(np.array([~np.isnan(each) for each in values])) & matrix.bit_strings[ALL]
+    return known
 
 
 def numeric_targets(matrix: BitMatrix, values: Sequence[Floats], attribute_keys: Ints) -> PooledTargets:

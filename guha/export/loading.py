@@ -46,6 +46,8 @@ class _Analysis(BaseModel):
     notes: list[str]
     tables: dict[str, list[_TableColumn]]
     titles: dict[str, str] = {}
+    answer: list[str] = []
+    wording: dict[str, str] = {}
 
 
 class _Lead(BaseModel):
@@ -253,7 +255,7 @@ def _analysis(stored: _Analysis) -> Analysis:
     from guha.models.stored import StoredAnalysis  # it brings SciPy
 
     tables = {title: pl.DataFrame(list(map(_series, columns))) for title, columns in stored.tables.items()}
-    analysis = StoredAnalysis(stored.title, stored.notes, tables)
+    analysis = StoredAnalysis(stored.title, stored.answer, stored.notes, tables, stored.wording)
     analysis.titles = stored.titles
     return analysis
 

@@ -75,8 +75,9 @@ def _layout(column: Column) -> dict[str, Any]:
 
 def _analysis(analysis: Analysis) -> dict[str, Any]:
     tables = {title: list(map(_table_column, _finite(frame))) for title, frame in analysis.tables.items()}
-    titles = {"titles": dict(analysis.titles)} if analysis.titles else {}
-    return {"title": analysis.title, "notes": list(analysis.notes), "tables": tables, **titles}
+    sentences = {"answer": list(analysis.answer), "notes": list(analysis.notes)}
+    names = {"wording": dict(analysis.wording), "titles": dict(analysis.titles)}
+    return {"title": analysis.title, **sentences, "tables": tables, **names}
 
 
 def _table_column(column: pl.Series) -> dict[str, Any]:

@@ -99,7 +99,7 @@ def _add_analysis(sheet: _Sheet, analysis: Analysis) -> None:
     sheet.worksheet.set_column(0, 0, 32)
     sheet.worksheet.set_column(1, 30, 16)
     sheet.add_lines([analysis.title], bold=True)
-    sheet.add_lines(analysis.notes)
+    sheet.add_lines([*analysis.answer, *analysis.notes])
     for title, frame in analysis.tables.items():
         if frame.width > SHEET_COLUMNS:
             raise _too_large(f"{frame.width:,} columns in {title!r}", f"{SHEET_COLUMNS:,}")

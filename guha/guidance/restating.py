@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from guha.data.bits import Codes
-from guha.data.column import Column, Numbers
+from guha.data.column import Column, Mask, Numbers
 from guha.rules.significance import mid_ranks
 
 _CASES_PER_CATEGORY = 10  # with fewer, a column may fix the target by chance
@@ -50,7 +50,7 @@ def restates(column: Column, outcome: Outcome) -> bool:
     return bool(is_recoding) or _are_bins(numbers, categories)
 
 
-def _gaps_mark_a_category(has_value: Codes, categories: Codes) -> bool:
+def _gaps_mark_a_category(has_value: Mask, categories: Codes) -> bool:
     """As the date of cancelling is there for just those who cancelled."""
     if min(has_value.sum(), (~has_value).sum()) < _CASES_PER_CATEGORY:
         return False

@@ -96,9 +96,10 @@ class Trial:
             best, other = FourFold(*pairs[:, :4].T), FourFold(*pairs[:, 4:].T)
             is_covered = (best.b == 0) & (other.a <= best.a) & (other.c >= best.c) & (other.l <= best.d)
             estimate = measure.scores(best, optimistic=True)
-            return is_covered & (
+            broken: Flags = is_covered & (
                 measure.scores(other) > estimate + 1e3 * _ROUNDING * np.nan_to_num(abs(estimate))
             )
+            return broken
 
         a, b, c, d = self._counts.T
         moves = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (a, c // 2, 0), (c, c, 0), (0, 0, 9 * d)]

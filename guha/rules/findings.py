@@ -53,6 +53,12 @@ class Analysis(Protocol):
     def title(self) -> str: ...
 
     @property
+    def answer(self) -> Sequence[str]: ...
+
+    @property
+    def wording(self) -> Mapping[str, str]: ...  # how `text_tables` shows the names of terms
+
+    @property
     def notes(self) -> Sequence[str]: ...
 
     @property
@@ -105,7 +111,7 @@ class Findings:
     unit: str = "row"  # what the counts count: "case" where a row of the table may stand for several
     notices: tuple[str, ...] = ()  # about how the table and the task were read
     remarks: tuple[str, ...] = ()  # about what the rules mean: how they were selected and tested
-    analyses: Mapping[str, Analysis] = field(default_factory=dict)  # "discriminant", "regression"
+    analyses: Mapping[str, Analysis] = field(default_factory=dict)  # by procedure
     details: Mapping[str, Any] = field(default_factory=dict)  # for the procedure's view; JSON-able
     # These need the table, and take time that only a reader should have to spend.
     choose_lead: Callable[[Rules, int], Lead] | None = None

@@ -21,7 +21,7 @@ from guha.task.changes import ChangeLiteralSpec, ChangeSpec
 from guha.task.confirm import Confirm
 from guha.task.data import DataSpec
 from guha.task.fields import SCALAR
-from guha.task.schema import DEFAULT_PROCEDURE, NOT_WITH_TARGET, TASKS, Limits, TargetTask
+from guha.task.schema import DEFAULT_PROCEDURE, NOT_WITH_TARGET, TASKS, Limits, TargetTask, Task
 
 _NOTHING = {"type": "null"}
 _NAMES = [SCALAR, {"type": "array", "items": SCALAR}]
@@ -93,8 +93,9 @@ def _offer_quantifiers(definitions: dict[str, Any]) -> None:
 
 def task_json_schema() -> dict[str, Any]:
     """A schema (draft 7, which editors know best) for the tasks of every procedure."""
+    models: list[type[Task]] = [*TASKS.values(), TargetTask]
     references, definitions = models_json_schema(
-        [(model, "validation") for model in (*TASKS.values(), TargetTask)],
+        [(model, "validation") for model in models],
         ref_template="#/definitions/{model}",
         schema_generator=_AsWritten,
     )

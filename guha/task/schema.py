@@ -12,11 +12,12 @@ from guha.task.cedents import CedentSpec
 from guha.task.changes import ChangeSpec
 from guha.task.confirm import Confirm
 from guha.task.data import DataSpec
+from guha.task.design import Design
 from guha.task.faults import as_task_error
 from guha.task.fields import Count, KeyFault, Label, Labels, Section
 from guha.task.quantifiers import HistogramPairQuantifiers, PairQuantifiers, Quantifiers
 from guha.task.select import Select
-from guha.task.statistics import DiscriminantSettings, FollowUp, RegressionSettings
+from guha.task.statistics import DiscriminantSettings, FollowUp, LogisticSettings, RegressionSettings
 
 DEFAULT_PROCEDURE = "4ft"
 
@@ -81,6 +82,11 @@ class Task(Section):
         known = cls.known_keys()
         if key == "target" and cls is FourFoldTask:
             return "a 4ft rule's outcome is its `succedent`; for `target`, remove that and `procedure`"
+        if key == "design":
+            return (
+                "rules cannot be searched for under a sampling design: their counts and tests take the rows "
+                "for independent. The procedures logistic, regression and discriminant allow for one"
+            )
         if (ours := _OTHER_WORDS.get(key.lower())) in known:
             return f"here this is called `{ours}`"
         if key in _USUAL_QUANTIFIERS and "quantifiers" in known:
@@ -280,16 +286,28 @@ class ActionTask(PairTask):
 SearchTask = FourFoldTask | TabulatingTask
 
 
-class DiscriminantTask(Task, DiscriminantSettings):
+class StatisticalTask(Task):
+    """What the tasks that fit a model, and search for nothing, have."""
+
+    design: Design | None = Field(None, description="The sampling design: weights, strata and clusters.")
+
+
+class DiscriminantTask(StatisticalTask, DiscriminantSettings):
     """Linear discriminant analysis."""
 
     procedure: Literal["discriminant"] = Field("discriminant", description="The kind of analysis.")
 
 
-class RegressionTask(Task, RegressionSettings):
+class RegressionTask(StatisticalTask, RegressionSettings):
     """Multiple linear regression."""
 
     procedure: Literal["regression"] = Field("regression", description="The kind of analysis.")
+
+
+class LogisticTask(StatisticalTask, LogisticSettings):
+    """Logistic regression."""
+
+    procedure: Literal["logistic"] = Field("logistic", description="The kind of analysis.")
 
 
 TASKS: dict[str, type[Task]] = {
@@ -303,6 +321,7 @@ TASKS: dict[str, type[Task]] = {
     "ac4ft": ActionTask,
     "discriminant": DiscriminantTask,
     "regression": RegressionTask,
+    "logistic": LogisticTask,
 }
 
 

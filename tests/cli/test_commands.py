@@ -224,3 +224,13 @@ def test_a_bar_is_drawn_for_long_work_on_a_terminal(monkeypatch, stream, wait, i
         if progress:
             progress(0.25)
     assert ("25%" in errors.getvalue()) is is_drawn
+
+
+def test_a_table_and_a_column_are_enough(guha):
+    Path("t.csv").write_text("n;smokes;town;coughs\n" + "1;yes;a;yes\n2;no;a;no\n3;no;b;no\n" * 30)
+    status, out, _ = guha("run", "t.csv", "--target", "coughs", "--except", "n", "-o", "report.html")
+    assert (status, Path("report.html").exists()) == (0, True)
+    assert "smokes(yes) → coughs(yes)" in out
+    assert guha("run", "t.csv", "--target", "coughs", "-o", "t.csv").status != 0
+    assert Path("t.csv").read_text().startswith("n;smokes")
+    assert "--target" in guha("run", "t.csv").err

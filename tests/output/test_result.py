@@ -40,7 +40,7 @@ def test_indexing_and_iteration_follow_the_frame(result, monkeypatch):
 
 
 def test_the_best_rules_are_the_short_list(result):
-    shown = [line for line in str(result).splitlines() if line.startswith(" 1  ")]
+    shown = [line for line in str(result).splitlines() if line.lstrip().startswith("1  ")]
     assert str(result.best()[0]) in shown[0]
     assert list(result.best(3).best()) == list(result.best(3))
 

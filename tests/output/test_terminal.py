@@ -105,11 +105,11 @@ def test_numbers_keep_three_digits(value, text):
     assert number(value) == text
 
 
-def test_a_statistical_table_lines_up_its_points_and_says_what_it_leaves_out(monkeypatch):
+def test_a_statistical_table_rounds_its_numbers_and_says_what_it_leaves_out(monkeypatch):
     monkeypatch.setattr(presentation, "ROWS_SHOWN", 3)
     frame = pl.DataFrame(
         {"x": [12.5, 0.25, 2e-7, 1.0], "df": [1.0, 1200.0, None, 1.0], "p": [0.0314, 1e-9, 1.0, 1.0]}
     )
-    table = presentation.TextTable.of("", frame)
-    assert table.rows == [("12.5000", "1", "0.031"), ("0.2500", "1,200", "<0.001"), ("2.00e-07", "", "1.000")]
+    table = presentation.TextTable.of("", frame, {})
+    assert table.rows == [("12.5", "1", "0.031"), ("0.250", "1,200", "<0.001"), ("2.00 × 10⁻⁷", "", "1.000")]
     assert "3 of 4 rows" in table.note

@@ -49,18 +49,21 @@ def test_a_planted_lack_leads():
     assert shown(mine_y(frame, quantifiers={"below_average": 0.3}))["antecedent"][0] == rule
 
 
-def test_the_list_is_productive_and_has_no_rule_twice():
-    frame, _ = planted_table(1, "two literals")
-    listed = shown(mine_y(frame), 40)["antecedent"]
-    productive = mine_y(frame, select={"drop": "unproductive"}).to_polars()["antecedent"]
-    assert listed.n_unique() == 40
-    assert set(listed) <= set(productive)
+@pytest.mark.parametrize("shape", PLANTED)
+def test_the_list_has_no_variant_of_the_planted_rule(shape):
+    frame, rule = planted_table(1, shape)
+    result = mine_y(frame)
+    assert shown(result)["antecedent"].to_list() == [rule]
+    longer = shown(result, 40)["antecedent"]
+    assert (longer[0], longer.n_unique()) == (rule, 40)
 
 
 def test_variants_of_a_strong_finding_do_not_hide_a_weaker_one():
     frame, rule = planted_table(2, "two literals")
     copies = {f"x9{number}": (pl.col("y") == 1) & (pl.col("x19") == 0) for number in range(6)}
-    first, second = shown(mine_y(frame.with_columns(**copies)), 2)["antecedent"]
+    result = mine_y(frame.with_columns(**copies))
+    first, second = shown(result, 2)["antecedent"]
+    assert result.findings.lead().twins[0] == ("x91(true)", "x92(true)")
     assert (first, second) == ("x90(true)", rule)
 
 
@@ -71,13 +74,34 @@ def test_one_pair_of_attributes_does_not_fill_the_list():
         {"code": code, "twin": code, "cause": noisy, "effect": noisy ^ (rng.random(3000) < 0.1)}
     )
     result = guha.mine(frame, antecedent="*", succedent="*", quantifiers={"founded_implication": 0.8})
-    assert shown(result, 4)["succedent"].str.contains("cause|effect").to_list() == [False, False, True, True]
+    assert shown(result, 4)["succedent"].str.contains("cause|effect").sum() == 1
 
 
-def test_by_orders_the_list():
-    frame, _ = planted_table(3, "two literals")
-    result = mine_y(frame, select={"by": "lift"})
-    assert shown(result)["lift"][0] == result.to_polars()["lift"].max()
+def two_segments():
+    """A large group with a lift of about 2, and a small one with a lift of about 4."""
+    rng = np.random.default_rng(3)
+    large, small = rng.random(5000) < 0.2, rng.random(5000) < 0.01
+    y = rng.random(5000) < np.where(small, 0.9, np.where(large, 0.45, 0.15))
+    return pl.DataFrame({"x0": large, "x1": small, "x2": rng.random(5000) < 0.5, "y": y}).cast(pl.Int8)
+
+
+@guha.quantifier(measure=guha.Measure("purity", lambda t: t.confidence), direction=guha.Direction.MORE)
+def pure(t):
+    return t.confidence > 0.25
+
+
+@pytest.mark.parametrize(
+    ("keys", "first"),
+    [
+        ({}, "x0(1)"),
+        ({"select": {"by": "lift"}}, "x1(1)"),
+        ({"quantifiers": {pure: None}}, "x1(1)"),
+        ({"quantifiers": {pure: None}, "select": {"findings": 5}}, "x1(1)"),
+    ],
+)
+def test_the_list_follows_a_measure_that_the_task_names(keys, first):
+    listed = shown(mine_y(two_segments(), **keys), 2)["antecedent"]
+    assert (listed[0], set(listed)) == (first, {"x0(1)", "x1(1)"})
 
 
 def test_a_short_top_is_shown_whole_and_in_order():

@@ -202,7 +202,7 @@ def test_later_errors_are_traced_through_shorthands(read, at, line):
     ("line", "advice"),
     [
         ("consequent: passed", "called `succedent`"),
-        ("target: passed", "called `succedent`"),
+        ("target: passed", "is its `succedent`"),
         ("base: 30", "under `quantifiers:`"),
         ("length: 2", "under `antecedent:`"),
         ("top: 10", "under `select:`"),
