@@ -83,7 +83,8 @@ class Catalog:
         return declared or [column] * (column in self._column_of)
 
     def weighted_by(self, column: str) -> "Catalog":
-        return Catalog(weighted(self.table, self.table.column(column)), self._given, self.threads)
+        table = replace(self.table, spec=self.table.spec.model_copy(update={"weight": column}))
+        return Catalog(weighted(table, table.column(column)), self._given, self.threads)
 
     def spec_of(self, attribute: Attribute) -> AttributeSpec:
         """The settings that an attribute was made by: its own, a pattern's, or none."""

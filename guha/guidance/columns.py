@@ -183,13 +183,13 @@ class _Adviser:
     def _date_parts(self) -> list[ProposedAttribute]:
         if not _are_dates(strays(self._column), self._table.spec.date_format):
             return []
-        offers = [self._offer({"cut_points": MOST_CUT_POINTS})]
+        offers = []
         for part in ("month", "weekday", "hour"):
             offer = self._offer({"column": self._column.name, "date_part": part})
             parts = offer.categories.assign(self._column)
             if len(np.unique(parts[parts < len(offer.categories.labels)])) > 1:
                 offers.append(offer._replace(name=self._free_name(part), cyclic=True))
-        return offers
+        return [self._offer({"cut_points": MOST_CUT_POINTS}), *offers]
 
     def _free_name(self, part: str) -> str:
         name = f"{self._column.name} {part}"

@@ -59,7 +59,7 @@ class Variables:
                         at=("design", key),
                     )
             column = replace(column, level="numeric" if key == "weight" else "nominal")
-            series[key] = typed_series(column, table.notation, table.spec.letter_case).alias(column.name)
+            series[key] = typed_series(column, table.notation, table.spec.letter_case, []).alias(column.name)
         return series
 
     def find(self, name: str, at: KeyPath) -> Variable:

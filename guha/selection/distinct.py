@@ -11,7 +11,7 @@ from guha.rules.groups import groups_of
 from guha.rules.order import Order
 from guha.rules.significance import standard_errors
 from guha.rules.table import Rules, take_cedents
-from guha.selection.explanation import Explanation, clear_log_p
+from guha.selection.explanation import Explanation, chances, clear_log_p
 from guha.tables import Sums
 
 # So many rules are examined: fewer on a long table, where each costs more to count.
@@ -105,8 +105,13 @@ class _Picker:
 
     def _is_new(self, place: int) -> bool:
         rule, sign = take_cedents(self._rules.cedents, np.array([place])), self._signs[[place]]
+        # On the rows that chose the rule, each of its literals multiplied the chances of a lucky one.
+        literals = sum(int(side.lengths()[0]) for side in rule.values() if side.role.covers)
+        levels = [level for _, level in self._samples]
+        levels[0] -= max(literals - 1, 0) * math.log(chances(self._procedure))
         return not self._restates(place) and all(
-            explanation.log_p_of_adding(rule, sign)[0] <= level for explanation, level in self._samples
+            explanation.log_p_of_adding(rule, sign)[0] <= level
+            for (explanation, _), level in zip(self._samples, levels, strict=True)
         )
 
     def _restates(self, place: int) -> bool:

@@ -47,7 +47,7 @@ def test_a_task_is_refused_before_its_search(survey, task, change, at, words):
 
 @pytest.mark.parametrize("confirm", ["layered", "permutation", {"adjust_for": "town"}])
 def test_other_procedures_have_plain_holdout_only(survey, confirm):
-    with pytest.raises(guha.TaskError, match="4ft (and means )?rules"):
+    with pytest.raises(guha.TaskError, match=r"4ft (and means )?rules"):
         guha.mine(
             survey,
             procedure="cf",
