@@ -1,7 +1,6 @@
 """How long a `target` task takes, and whether it keeps its promises: python -m benchmarks.target --help"""
 
 import argparse
-import resource
 import time
 from itertools import product
 
@@ -10,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 import guha
+from benchmarks.measuring import peak_megabytes
 
 KINDS = ("share", "mean", "claims")
 
@@ -47,7 +47,7 @@ def speed() -> None:
         result = guha.mine(frame, target="y")
         seconds, peak = (
             time.perf_counter() - began,
-            resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+            round(peak_megabytes()),
         )
         print(
             f"{rows:,} × {columns}, {kind}: {seconds:.2f} s, {len(result)} findings, {peak:,} MB so far",
@@ -71,7 +71,7 @@ def promises(runs: int, rows: int) -> None:
                 found = result[0].rows(frame)
                 first += bool((found & inside).sum() >= 0.7 * (found | inside).sum())
         print(
-            f"{kind}, {rows:,} rows, {noise.findings.confirm.method}: noise confirms something in {false} of {runs}; "
+            f"{kind}, {rows:,} rows, {noise.findings.confirm.method}: noise confirms in {false} of {runs}; "
             f"the planted group is first, with at most two others, in {first}",
             flush=True,
         )

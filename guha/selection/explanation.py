@@ -21,7 +21,7 @@ from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
 from guha.selection.relatives import clause_numbers
 from guha.tables import Sums
 
-_LEAST_UNEXPLAINED = 0.25  # of a rule's excess; on a large table, any sliver is significant
+_LEAST_UNEXPLAINED = 0.3  # of a rule's excess; on a large table, any sliver is significant
 _MOST_STRATA = 1024
 _CACHED_VALUES = 1 << 24
 # The literals of one attribute overlap, and give about this many independent chances to fit noise.
