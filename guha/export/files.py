@@ -26,6 +26,10 @@ _WRITERS = {
     ".parquet": ("guha.export.flat", "write_parquet"),
     ".xlsx": ("guha.export.workbook", "write_workbook"),
     ".html": ("guha.report.page", "write_page"),
+    ".docx": ("guha.export.document", "write_document"),
+    ".svg": ("guha.export.figure", "write_svg"),
+    ".png": ("guha.export.figure", "write_png"),
+    ".pdf": ("guha.export.figure", "write_pdf"),
 }
 
 

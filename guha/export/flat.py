@@ -9,14 +9,13 @@ import numpy as np
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from guha.report.text import FORMULA_START
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
 
 # Only this many rules are text at any time. More would be a little quicker, but would add to the peak memory.
 SLICE = 1 << 13
 _ROW_GROUP = 1 << 16
-# A spreadsheet that splits on semicolons or tabs overlooks our quotes, so a cell may start within a text.
-_FORMULA_START = r'(^|[;\t\r\n])((?:[^\S\t\r\n]|")*[=+\-@])'
 _CELLS = pl.Schema(
     {
         "table": pl.String,
@@ -86,6 +85,6 @@ def _as_json(column: pl.Series) -> pl.Series:
 def _without_formulas(frame: pl.DataFrame) -> pl.DataFrame:
     """A spreadsheet runs a cell that starts like a formula; after an apostrophe it is text."""
     texts = pl.col(pl.String)
-    if not frame.select(pl.any_horizontal(texts.str.contains(_FORMULA_START).any())).item():
+    if not frame.select(pl.any_horizontal(texts.str.contains(FORMULA_START).any())).item():
         return frame
-    return frame.with_columns(texts.str.replace_all(_FORMULA_START, "$1'$2"))
+    return frame.with_columns(texts.str.replace_all(FORMULA_START, "$1'$2"))

@@ -1,12 +1,15 @@
 """Rules made ready for a page: in words, with their numbers spelled and their pictures described."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from guha.report import summary
+from guha.report.glossary import is_raw_p, term
+from guha.report.overview import Axis
 from guha.report.text import number, styled
-from guha.report.views.view import Bars, CountTable, Reading, Shown, View
+from guha.report.views.parts import Bars, CountTable, Shown
+from guha.report.views.view import HELD_OUT, Reading, View
 from guha.rules.table import Rules
 
 
@@ -15,48 +18,56 @@ class Entry(NamedTuple):
     formula: str
     clauses: list[tuple[str, str]]  # a linking word, and what follows it
     sentence: str
-    attributes: list[str]
-    values: Sequence[Any]  # of the listed columns
-    texts: list[str]  # the same, spelled
+    texts: list[str]  # of the listed columns
     measures: dict[str, str]
-    confirmed: bool
+    verdict: str
     grids: Sequence[CountTable]
     charts: Sequence[Bars]
 
     @property
-    def full_bar(self) -> float:
-        """The share that fills a bar. It is the same for all of a rule's charts, so that they compare."""
-        shares = (share for chart in self.charts for shares in chart.series.values() for share in shares)
-        greatest = max((share for share in shares if not math.isnan(share)), default=1)
-        return min(greatest * 1.25, 1) or 1
+    def bar_axis(self) -> Axis:
+        """All of a rule's charts have one scale, so that they compare."""
+        values = (each for chart in self.charts for row in chart.series.values() for each in row)
+        finite, style = [0, *filter(math.isfinite, values)], self.charts[0].style
+        low, high = 1.25 * min(finite), min(1.25 * max(finite), 1 if style == "share" else math.inf)
+        return Axis("", low, high if high > low else 1, False, style)
+
+
+def measure_names(rules: Rules) -> list[str]:
+    """The columns that a rule lists under its tables, which themselves show the counts."""
+    left_out = {"confirmed", *(HELD_OUT + name for name in rules.counts)}
+    return [
+        name
+        for name, column in rules.values.items()
+        if column.ndim == 1 and name not in left_out and not is_raw_p(name)
+    ]
 
 
 def entries(view: View, rules: Rules, columns: Sequence[Shown]) -> Iterator[Entry]:
-    held_out_counts = {f"holdout_{name}" for name in rules.counts}  # the grids show these
-    measures = [
-        name
-        for name, column in rules.values.items()
-        if column.ndim == 1 and name not in held_out_counts and not summary.is_raw_p(name)
-    ]
-    for rule, values in zip(Reading.each(rules), summary.listed_values(rules, columns), strict=True):
+    measures, figures = {name: term(name).title for name in measure_names(rules)}, summary.figures_of(rules)
+    listed, links = summary.listed_frame(figures, columns).rows(), summary.links(view, figures).rows()
+    for rule, values, words in zip(Reading.each(rules), listed, links, strict=True):
         yield Entry(
             rank=rule.position + 1,
             formula=view.formula(rule),
-            clauses=list(_lines(view.clauses(rule))),
+            clauses=list(_lines(view, rule, words)),
             sentence=view.sentence(rule),
-            attributes=rule.attributes,
-            values=values,
             texts=[styled(value, shown.style) for value, shown in zip(values, columns, strict=True)],
-            measures={name: _formatted(rule.cells[name]) for name in measures if rule.cells[name] != ""},
-            confirmed=bool(rule.cells.get("confirmed")),
+            measures={
+                title: _formatted(rule.cells[name])
+                for name, title in measures.items()
+                if rule.cells[name] != ""
+            },
+            verdict=summary.verdict(rule.cells),
             grids=view.grids(rule),
             charts=view.charts(rule),
         )
 
 
-def _lines(clauses: Mapping[str, str | list[str]]) -> Iterator[tuple[str, str]]:
-    for link, words in clauses.items():
-        for position, line in enumerate(filter(None, [words] if isinstance(words, str) else words)):
+def _lines(view: View, rule: Reading, links: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for clause, link in zip(view.clauses(), links, strict=True):
+        conjuncts = rule.conjuncts(clause.role) if clause.role in rule.rules.cedents else []
+        for position, line in enumerate(filter(None, conjuncts or [clause.if_empty])):
             yield "and" if position else link, line
 
 

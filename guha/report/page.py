@@ -1,37 +1,34 @@
 """The HTML report, and a result's display in a notebook."""
 
-import math
 import re
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
-from io import BytesIO
 from typing import Any, BinaryIO
 
-import numpy as np
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from guha.report import summary
 from guha.report.asked import task_data
-from guha.report.choice import choose_rules
-from guha.report.entries import entries
-from guha.report.overview import Axis
-from guha.report.text import counted, plain, share
+from guha.report.entries import entries, measure_names
+from guha.report.explorer import explorer
+from guha.report.findings_table import FindingsTable
+from guha.report.glossary import plain_term
+from guha.report.methods import methods
+from guha.report.pictures import picture
+from guha.report.text import FORMULA_START, counted, plain, ratio, styled
 from guha.report.views import view_of
 from guha.rules.findings import Findings
 
-# A page holds the best rules only, so that it opens at once.
-RULES_SHOWN = 2_000
-CELLS_SHOWN = 100_000
-# Of the rules that are not shown, so many make the background of the overview.
-RULES_SAMPLED = 1_500
+_SCRIPTS = "shared.js", "figures.js", "rules.js", "explorer.js"
+_MEDIA_TYPES = {"png": "image/png", "svg": "image/svg+xml"}
 
 
 def write_page(findings: Findings, file: BinaryIO) -> None:
-    script = _asset("report.js")
+    script = Markup("\n").join(map(_asset, _SCRIPTS))
     page = _templates().get_template("report.html")
     content = _statistics(findings) if findings.is_statistical else _rules(findings)
     pieces = page.generate(
@@ -40,6 +37,7 @@ def write_page(findings: Findings, file: BinaryIO) -> None:
         task=yaml.safe_dump(
             task_data(findings.task), sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
+        formula_start=FORMULA_START,
         style=_asset("report.css"),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -58,7 +56,12 @@ def notebook_html(findings: Findings) -> str:
 
 def _statistics(findings: Findings) -> dict[str, Any]:
     title = "; ".join(analysis.title for analysis in findings.analyses.values())
-    return {"title": title, "entries": [], "attributes": []}
+    return {
+        "title": title,
+        "entries": [],
+        "attributes": [],
+        "methods": [summary.scope(findings), *findings.remarks],
+    }
 
 
 def _rules(findings: Findings) -> dict[str, Any]:
@@ -66,35 +69,29 @@ def _rules(findings: Findings) -> dict[str, Any]:
     spaces = [cedents.space for cedents in rules.cedents.values()]
     content = {
         "title": view.question(),
+        "methods": methods(view),
         "attributes": list(dict.fromkeys(attribute for space in spaces for attribute in space.attributes)),
     }
     if not len(rules):
         return content | {"entries": []}
-    lead, columns = findings.lead(), summary.listed_columns(view)
-    cells = sum(math.prod(counts.shape[1:]) for counts in rules.counts.values())
-    room = max(len(lead.rules), min(RULES_SHOWN, CELLS_SHOWN // cells))
-    best = choose_rules(findings, room)
-    shown = list(entries(view, rules.take(best), columns))
-    sampled = np.setdiff1d(np.linspace(0, len(rules) - 1, RULES_SAMPLED).astype(np.intp), best)
-    others = summary.listed_values(rules.take(sampled), columns)
-    plotted = [*(entry.values for entry in shown), *others]
-    axes = [
-        (at, Axis.over(columns[at].heading, columns[at].style, [values[at] for values in plotted]))
-        for at in (0, len(summary.measure_columns(view)) - 1)
-    ]
+    from guha.report.forest import forest_plot
+
+    columns, table = summary.listed_columns(view), FindingsTable(view)
+    pieces: Any = _templates().get_template("rule.html").module
+    explained = [(view.scale.name, view.scale.meaning), *((each.title, each.meaning) for each in columns)]
+    explained += map(plain_term, measure_names(rules))
     return content | {
-        "entries": shown,
-        "leading": len(lead.rules),
+        "entries": list(entries(view, rules.take(findings.lead().rules), columns)),
         "columns": columns,
-        "others": others,
-        "axes": axes,
+        "table": table,
+        "forest": forest_plot(table),
+        "explorer": explorer(view, lambda entry: str(pieces.detail(entry))),
+        "glossary": dict(explained),
     }
 
 
-def _png(figure: Any) -> str:
-    picture = BytesIO()
-    figure.savefig(picture, format="png", dpi=160, metadata={"Software": None})
-    return b64encode(picture.getvalue()).decode()
+def _embedded(figure: Any, kind: str) -> str:
+    return f"data:{_MEDIA_TYPES[kind]};base64,{b64encode(picture(figure, kind, dpi=160)).decode()}"
 
 
 def _asset(name: str) -> Markup:
@@ -121,11 +118,11 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "share": share,
+        "styled": styled,
         "counted": counted,
-        "png": _png,
+        "embedded": _embedded,
         "prose": _prose,
         "grouped": "{:,}".format,
     }
-    environment.globals |= {"summary": summary, "zip": zip}
+    environment.globals |= {"summary": summary, "zip": zip, "ratio": ratio}
     return environment

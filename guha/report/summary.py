@@ -1,13 +1,16 @@
 """What every report says of a run as a whole, and the columns that it lists rules by."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
+from guha.language.roles import Use
+from guha.report.glossary import TERMS, is_raw_p, term
 from guha.report.text import counted, listed
-from guha.report.views.view import HELD_OUT, Shown, View
+from guha.report.views.parts import Shown
+from guha.report.views.view import HELD_OUT, Cells, View
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
 
@@ -83,14 +86,10 @@ def standing(findings: Findings) -> str:
         return "No rule is confirmed: all remain exploratory."
     if len(shown := findings.lead().rules) < total:  # a count of variants would pass for one of findings
         leading = int(findings.rules.values["confirmed"][shown].sum())
-        return f"Confirmed: {leading} of the {counted(len(shown), 'rule')} shown. The files give every rule's verdict."
+        among = counted(len(shown), "rule")
+        return f"Confirmed: {leading} of the {among} shown. The files give every rule's verdict."
     verb = "is" if confirmed == 1 else "are"
     return f"{confirmed:,} of {counted(total, 'rule')} {verb} confirmed; the rest remain exploratory."
-
-
-def is_raw_p(column: str) -> bool:
-    """A p-value that does not allow for the search is no evidence, so only files hold it."""
-    return bool(re.search(r"(^|_)p(value)?[12]?(_|$)", column)) and column != "p_adjusted"
 
 
 def listed_columns(view: View) -> list[Shown]:
@@ -109,41 +108,63 @@ def measure_columns(view: View) -> list[Shown]:
         and not is_raw_p(ranked_by)
         and not findings.confirm.adjust_for
     ):
-        heading = ranked_by.replace("_", " ")
-        columns.append(Shown(heading, pl.col(ranked_by), "number", "The measure that ranks the rules."))
+        title, meaning = term(ranked_by)
+        meaning += " It ranks the rules."
+        columns.append(Shown(ranked_by.replace("_", " "), pl.col(ranked_by), "number", meaning, title))
     return [_held_out(shown, findings) for shown in columns]
+
+
+def count_columns(view: View) -> list[Shown]:
+    return [_held_out(shown, view.findings) for shown in view.counts()]
 
 
 def _held_out(shown: Shown, findings: Findings) -> Shown:
     if not all(HELD_OUT + name in findings.rules.values for name in shown.value.meta.root_names() if name):
         return shown
     meaning = f"{shown.meaning} From {findings.unit}s that the search never saw."
-    return shown._replace(heading=f"held-out {shown.heading}", meaning=meaning)
+    return shown._replace(
+        heading=f"held-out {shown.heading}", meaning=meaning, lay_heading=f"held-out {shown.title}"
+    )
 
 
 def _confirmation_columns(findings: Findings) -> list[Shown]:
     if "confirmed" not in findings.rules.values:
         return []
     return [
-        Shown(
-            "adjusted p",
-            pl.col("p_adjusted"),
-            "p",
-            "The p-value, corrected for all the rules that were tried.",
-        ),
-        Shown(
-            "confirmed",
-            pl.col("confirmed"),
-            "verdict",
-            "Whether the rule passed the test that allows for the search.",
-        ),
+        Shown("adjusted p", pl.col("p_adjusted"), "p", TERMS["p_adjusted"].meaning),
+        Shown("confirmed", pl.col("confirmed"), "verdict", TERMS["confirmed"].meaning),
     ]
 
 
-def listed_values(rules: Rules, columns: Sequence[Shown]) -> list[tuple[Any, ...]]:
-    frame = rules.to_polars()
+def figures_of(rules: Rules) -> pl.DataFrame:
+    """`Rules.to_polars` without the time that the cedents' texts take."""
+    axes = {role: side for role, side in rules.cedents.items() if side.role.use is Use.AXIS}
+    return replace(rules, cedents=axes).to_polars()
+
+
+def listed_frame(figures: pl.DataFrame, columns: Sequence[Shown]) -> pl.DataFrame:
     held_out = (
-        frame[name].alias(name.removeprefix(HELD_OUT)) for name in frame.columns if name.startswith(HELD_OUT)
+        figures[name].alias(name.removeprefix(HELD_OUT))
+        for name in figures.columns
+        if name.startswith(HELD_OUT)
     )
     values = (shown.value.alias(str(position)) for position, shown in enumerate(columns))
-    return frame.with_columns(held_out).select(values).fill_nan(None).rows()
+    return figures.with_columns(held_out).select(values).fill_nan(None)
+
+
+def listed_values(rules: Rules, columns: Sequence[Shown]) -> list[tuple[Any, ...]]:
+    return listed_frame(figures_of(rules), columns).rows()
+
+
+def links(view: View, figures: pl.DataFrame) -> pl.DataFrame:
+    """For each rule, the linking word of each of the view's clauses."""
+    words = {
+        each.role: pl.lit(each.link) if isinstance(each.link, str) else each.link for each in view.clauses()
+    }
+    return figures.with_columns(**words).select(*words)
+
+
+def verdict(cells: Cells) -> str:
+    if cells.get("p_adjusted") is None:
+        return "not tested"
+    return "confirmed" if cells["confirmed"] else "tested, not confirmed"

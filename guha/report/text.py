@@ -10,6 +10,9 @@ Style = Literal["count", "share", "number", "p", "verdict", "text"]
 # Control and format characters, surrogates, and line and paragraph separators.
 _UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 _UNDEFINED = "-"
+# What a spreadsheet would run. One that splits on semicolons or tabs overlooks our quotes, so a cell may
+# start within a text. Both polars and a browser read this pattern.
+FORMULA_START = r'(^|[;\t\r\n])((?:[^\S\t\r\n]|")*[=+\-@])'
 
 
 def plain(text: str) -> str:
@@ -41,6 +44,15 @@ def share(value: float | None) -> str:
 
 def ratio(part: float, whole: float) -> float:
     return part / whole if whole else math.nan
+
+
+def part_of(part: int, whole: int) -> str:
+    """Such as "30 (75.0%)"."""
+    return f"{part:,} ({share(part / whole)})" if whole else _UNDEFINED
+
+
+def capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def number(value: float | None, digits: int = 3) -> str:

@@ -1,9 +1,11 @@
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
 
 import guha
-from tests.output.samples import AWKWARD_LABELS, AWKWARD_NAMES
+from tests.output.samples import AWKWARD_LABELS, AWKWARD_NAMES, LONG_NAMES, wait_for
 
 
 @pytest.fixture(scope="session")
@@ -70,3 +72,79 @@ def awkward():
     return guha.mine(
         frame, attributes=attributes, antecedent=antecedent, succedent="y", quantifiers=quantifiers
     )
+
+
+@pytest.fixture(scope="session")
+def wordy():
+    """A table whose names have 60 characters, and whose first two columns have 9 and 12 categories."""
+    random = np.random.default_rng(2)
+    first = random.integers(9, size=900)
+    second = (first + random.integers(4, size=900)) % 12
+    columns = [[f"answer number {value:x}" for value in each] for each in (first, second)]
+    return pl.DataFrame(dict(zip(LONG_NAMES, [*columns, first + random.normal(size=900)], strict=True)))
+
+
+@pytest.fixture(scope="session")
+def wordy_rules(wordy):
+    group, outcome, confounder = LONG_NAMES
+    return guha.mine(
+        wordy,
+        antecedent=group,
+        succedent=outcome,
+        quantifiers={"above_average": 2.5},
+        confirm={"adjust_for": confounder},
+    )
+
+
+@pytest.fixture(scope="session")
+def wordy_table(wordy):
+    return guha.mine(
+        wordy, procedure="kl", rows=LONG_NAMES[0], columns=LONG_NAMES[1], quantifiers={}, confirm="holdout"
+    )
+
+
+@pytest.fixture(scope="session")
+def wordy_model(wordy):
+    return guha.mine(wordy, procedure="regression", formula=f"{LONG_NAMES[2]} ~ {LONG_NAMES[0]}")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed; see .ci/install-chromium")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def page_of(tmp_path_factory):
+    """The address of a result's report, which is written once."""
+    written = {}
+
+    def address(result):
+        if id(result) not in written:
+            result.write(path := tmp_path_factory.mktemp("report") / "report.html")
+            written[id(result)] = result, path.as_uri()
+        return written[id(result)][1]
+
+    return address
+
+
+@pytest.fixture
+def report(browser, page_of):
+    """Opens a result's report, and fails the test if the page has an error or asks for any other file."""
+    page, faults = browser.new_page(permissions=["clipboard-read", "clipboard-write"]), []
+    page.set_default_timeout(10_000)
+    page.on("pageerror", lambda fault: faults.append(fault))
+    page.on("console", lambda fault: faults.append(fault))
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+
+    def open_report(result, width=1300):
+        page.set_viewport_size({"width": width, "height": 900})
+        page.goto(page_of(result))
+        return wait_for(page)
+
+    yield open_report
+    page.close()
+    assert not faults

@@ -1,12 +1,23 @@
 """How a 4ft rule reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 
-from guha.report.text import counted, listed, number, ratio, share
-from guha.report.views.view import Bars, Cells, CountTable, Reading, Shown, View
-from guha.report.views.wording import among, matching_and_other, outcome_bars, samples, where
+from guha.report.glossary import TERMS
+from guha.report.text import capitalized, counted, listed, number, ratio, share
+from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Groups, Shown
+from guha.report.views.view import Cells, Reading, View, estimate
+from guha.report.views.wording import (
+    AMONG,
+    WHEN,
+    among,
+    group_and_others,
+    outcome_bars,
+    samples,
+    where,
+    within,
+)
 
 _A, _B, _C, _D = map(pl.col, "abcd")
 
@@ -19,17 +30,24 @@ class FourFoldView(View):
 
     def columns(self) -> Sequence[Shown]:
         base_rate, unit = (_A + _C) / (_A + _B + _C + _D), self.unit
-        effect = Shown(
-            "lift", pl.col("lift"), "number", "Confidence over base rate: 2 is twice as often as usual."
-        )
+        effect = Shown("lift", pl.col("lift"), "number", TERMS["lift"].meaning)
+        title, explained = TERMS["confidence"]
         if self._confounders:
             meaning = f"Among {unit}s with the same {self._confounders}: 1 is no association."
             effect = Shown("adjusted odds ratio", pl.col("adjusted_odds_ratio"), "number", meaning)
         return [
             Shown(f"{unit}s", _A + _B, "count", f"The {unit}s that match the rule's “when”."),
-            Shown("confidence", pl.col("confidence"), "share", "The share of those with the outcome."),
+            Shown("confidence", pl.col("confidence"), "share", explained, title),
             Shown("base rate", base_rate, "share", "The share with the outcome, matching or not."),
             effect,
+        ]
+
+    def counts(self) -> Sequence[Shown]:
+        unit = self.unit
+        return [
+            Shown(f"{unit}s with the outcome", _A, "count", "Of those that match the rule's “when”."),
+            Shown(f"all {unit}s", _A + _B + _C + _D, "count", "Those that are counted, matching or not."),
+            Shown(f"all {unit}s with the outcome", _A + _C, "count", "Matching or not."),
         ]
 
     @property
@@ -42,14 +60,19 @@ class FourFoldView(View):
         )
         return f"{antecedent or 'all rows'} → {succedent}" + (f" / {condition}" if condition else "")
 
-    def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
-        a, b, c, d = (rule.cells[cell] for cell in "abcd")
-        link = "less often" if a * d < b * c else "more often" if a * d > b * c else "as often"
-        return {
-            "among": rule.conjuncts("condition"),
-            "when": rule.conjuncts("antecedent") or "any row",
-            link: rule.conjuncts("succedent"),
-        }
+    def clauses(self) -> Sequence[Clause]:
+        leaning = (_A.cast(pl.Float64) * _D - _B.cast(pl.Float64) * _C).sign()
+        link = leaning.replace_strict({-1.0: "less often", 0.0: "as often", 1.0: "more often"})
+        return [AMONG, WHEN, Clause("succedent", link)]
+
+    def comparison(self, rule: Reading, cells: Cells) -> Comparison:
+        group = rule.words("antecedent") or f"all {self.unit}s"
+        groups = Groups(group, rule.words("succedent"), among=rule.words("condition"))
+        compared = self.of_shares(groups, *_table(cells))
+        return compared._replace(
+            effect=estimate(cells, "odds_ratio") or compared.effect,
+            adjusted=estimate(cells, "adjusted_odds_ratio"),
+        )
 
     def says(self, rule: Reading, cells: Cells) -> str:
         (a, b, c, d), unit = _table(cells), self.unit
@@ -80,7 +103,7 @@ class FourFoldView(View):
                 f"{unit}s gave {a:,} of {a + b:,} ({share(ratio(a, a + b))}), against "
                 f"{share(ratio(a + c, a + b + c + d))}."
             )
-        return text[0].upper() + text[1:]
+        return capitalized(text)
 
     def _has_fewer_rows(self, rule: Reading) -> bool:
         return not rule.words("condition") and sum(_table(rule.cells)) < self.findings.rows
@@ -88,25 +111,29 @@ class FourFoldView(View):
     def _adjusted(self, held_out: Cells) -> str:
         if not self._confounders:
             return ""
-        estimate, low, high = (held_out[f"adjusted_odds_ratio{end}"] for end in ("", "_low", "_high"))
+        odds_ratio, low, high = (held_out[f"adjusted_odds_ratio{end}"] for end in ("", "_low", "_high"))
         among_alike = f" Among {self.unit}s with the same {self._confounders}"
-        if estimate is None:
+        if odds_ratio is None:
             return f"{among_alike}, there are none to compare them with."
         level = 1 - self.findings.confirm.alpha
         interval = "" if low is None else f" ({100 * level:g}% interval {number(low)} to {number(high)})"
-        return f"{among_alike}, the odds ratio is {number(estimate)}{interval}."
+        return f"{among_alike}, the odds ratio is {number(odds_ratio)}{interval}."
 
     def grids(self, rule: Reading) -> Sequence[CountTable]:
-        outcomes = [rule.words("succedent"), "otherwise"]
+        outcomes, names = (
+            [rule.words("succedent"), "otherwise"],
+            group_and_others(rule, "antecedent", self.unit),
+        )
         return [
-            CountTable(f"Four-fold table{ending}", matching_and_other(self.unit), outcomes, _as_rows(cells))
+            CountTable(within(rule, "Counts") + ending, "group", names, outcomes, _as_rows(cells))
             for ending, cells in samples(rule, self.unit)
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
+        title = within(rule, f"How often {rule.words('succedent')}")
+        names = group_and_others(rule, "antecedent", self.unit)
         return [
-            outcome_bars(f"How often {rule.words('succedent')}{ending}", self.unit, *_table(cells))
-            for ending, cells in samples(rule, self.unit)
+            outcome_bars(title + ending, names, *_table(cells)) for ending, cells in samples(rule, self.unit)
         ]
 
 

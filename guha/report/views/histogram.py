@@ -1,16 +1,43 @@
 """How a histogram reads: against the whole table's, or against that of a second set."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from guha.report.text import counted, ratio, share
+from guha.report.asked import asked_categories
+from guha.report.text import counted, part_of, ratio, share
 from guha.report.views import wording
-from guha.report.views.view import Bars, Cells, CountTable, Reading, Shown, View
+from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Groups, Shown
+from guha.report.views.view import Cells, Reading, View
+
+_SPREAD = Clause("target", "spread of")
+_CAVEAT = (
+    "The outcome is the category that the task asked about, or else the one that stood out most. "
+    "A verdict concerns all the categories that were more common in the group, taken together."
+)
 
 
-class HistogramView(View):
+class _HistogramsView(View):
+    outcome_roles = ("target",)
+
+    def _subject(self, rule: Reading, bars: Sequence[int], others: Sequence[int]) -> list[int]:
+        """The categories to speak of: those that the task names, or else the one with the largest excess."""
+        attribute = rule.rules.cedents["target"].attribute(rule.position)
+        if asked := {attribute.category(label) for label in self._asked} - {None}:
+            return [position for position in range(len(bars)) if position in asked]
+        gaps = np.subtract(_shares(bars), _shares(others))
+        return [int(np.argmax(gaps if gaps.any() else bars))]
+
+    @cached_property
+    def _asked(self) -> list[str]:
+        return asked_categories(self.findings.task)
+
+
+class HistogramView(_HistogramsView):
+    caveat = _CAVEAT
+
     def question(self) -> str:
         return f"Where does the distribution of {self.subject('target')} stand out?"
 
@@ -24,33 +51,44 @@ class HistogramView(View):
     def formula(self, rule: Reading) -> str:
         return wording.under(rule, rule.cells["target"])
 
-    def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
-        return {"among": rule.conjuncts("condition") or "all rows", "spread of": rule.cells["target"]}
+    def clauses(self) -> Sequence[Clause]:
+        return [Clause("condition", "among", "all rows"), _SPREAD]
+
+    def comparison(self, rule: Reading, cells: Cells) -> Comparison:
+        subject = self._subject(rule, rule.cells["histogram"], self._whole(rule.cells))
+        groups = Groups(
+            rule.words("condition") or f"all {self.unit}s", wording.category(rule, "target", *subject)
+        )
+        bars, rest = cells["histogram"], np.subtract(self._whole(cells), cells["histogram"]).tolist()
+        return self.of_shares(groups, *_split(bars, subject), *_split(rest, subject))
 
     def says(self, rule: Reading, cells: Cells) -> str:
         gaps = np.subtract(_shares(rule.cells["histogram"]), _shares(self._whole(rule.cells)))
-        most, least = int(np.argmax(gaps if gaps.any() else rule.cells["histogram"])), int(np.argmin(gaps))
+        most = self._subject(rule, rule.cells["histogram"], self._whole(rule.cells))
+        least, measures = int(np.argmin(gaps)), wording.measured(rule, cells)
         bars, whole = cells["histogram"], self._whole(cells)
         found = f"of the {counted(sum(bars), self.unit)}{wording.where(rule, 'condition')}"
         found += f", {_finding(rule, bars, most)}"
         if bars == whole:
-            return f"{found}."
+            return f"{found}.{measures}"
         is_partial = self.findings.missing != "complete" and sum(self._whole(rule.cells)) < self.findings.rows
-        found += f", against {share(_shares(whole)[most])} of all {sum(whole):,} {self.unit}s"
+        found += (
+            f", against {share(ratio(_split(whole, most)[0], sum(whole)))} of all {sum(whole):,} {self.unit}s"
+        )
         found += " where it is known" * is_partial
-        if len(bars) > 2 and gaps.any():
-            found += f"; {_finding(rule, bars, least)}, against {share(_shares(whole)[least])}"
-        return f"{found}."
+        if len(bars) > 2 and gaps.any() and not self._asked:
+            found += f"; {_finding(rule, bars, [least])}, against {share(_shares(whole)[least])}"
+        return f"{found}.{measures}"
 
     def grids(self, rule: Reading) -> Sequence[CountTable]:
-        names = wording.matching_and_other(self.unit)
+        names = wording.group_and_others(rule, "condition", self.unit)
         return [
             _grid(rule, ending, dict(zip(names, (bars, np.subtract(whole, bars).tolist()), strict=True)))
             for ending, bars, whole in self._samples(rule)
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
-        matching, everyone = f"Matching {self.unit}s", f"All {self.unit}s"
+        matching, everyone = rule.words("condition") or f"any {self.unit}", f"all {self.unit}s"
         return [
             _bars(rule, ending, {matching: bars, everyone: whole}, reference=everyone)
             for ending, bars, whole in self._samples(rule)
@@ -69,7 +107,9 @@ class HistogramView(View):
         ]
 
 
-class TwoHistogramsView(View):
+class TwoHistogramsView(_HistogramsView):
+    caveat = f"{_CAVEAT} {wording.OVERLAP}"
+
     def question(self) -> str:
         return f"Which groups differ in {self.subject('target')}?"
 
@@ -79,24 +119,26 @@ class TwoHistogramsView(View):
     def formula(self, rule: Reading) -> str:
         return wording.in_two_sets(rule, rule.cells["target"])
 
-    def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
-        return {
-            "among": rule.conjuncts("condition"),
-            "spread of": rule.cells["target"],
-            **wording.set_clauses(rule),
-        }
+    def clauses(self) -> Sequence[Clause]:
+        return [wording.AMONG, _SPREAD, *wording.set_clauses(self.findings)]
+
+    def comparison(self, rule: Reading, cells: Cells) -> Comparison:
+        subject = self._subject(rule, rule.cells["histogram1"], rule.cells["histogram2"])
+        groups = wording.two_sets(rule, self.unit, wording.category(rule, "target", *subject))
+        return self.of_shares(
+            groups, *_split(cells["histogram1"], subject), *_split(cells["histogram2"], subject)
+        )
 
     def says(self, rule: Reading, cells: Cells) -> str:
-        most = int(
-            np.argmax(np.subtract(_shares(rule.cells["histogram1"]), _shares(rule.cells["histogram2"])))
-        )
+        most = self._subject(rule, rule.cells["histogram1"], rule.cells["histogram2"])
         first, second = cells["histogram1"], cells["histogram2"]
         return wording.among(
             rule,
             self.unit,
             f"of the {counted(sum(first), self.unit)}{wording.where(rule, 'first_set')}, "
-            f"{_finding(rule, first, most)}, against {second[most]:,} ({share(_shares(second)[most])}) "
-            f"of the {sum(second):,}{wording.where(rule, 'second_set') or ' in all'}.",
+            f"{_finding(rule, first, most)}, against {part_of(_split(second, most)[0], sum(second))} "
+            f"of the {sum(second):,}{wording.where(rule, 'second_set') or ' in all'}."
+            + wording.measured(rule, cells),
         )
 
     def grids(self, rule: Reading) -> Sequence[CountTable]:
@@ -106,10 +148,17 @@ class TwoHistogramsView(View):
         return [_bars(rule, ending, series) for ending, series in self._samples(rule)]
 
     def _samples(self, rule: Reading) -> list[tuple[str, dict[str, list[int]]]]:
+        first, second = wording.set_names(rule, self.unit)
         return [
-            (ending, {title: cells[f"histogram{number}"] for number, title in wording.SETS.items()})
+            (wording.within(rule, "") + ending, {first: cells["histogram1"], second: cells["histogram2"]})
             for ending, cells in wording.samples(rule, self.unit)
         ]
+
+
+def _split(bars: Sequence[int], positions: Sequence[int]) -> tuple[int, int]:
+    """The count in some categories, and in the others."""
+    inside = sum(bars[position] for position in positions)
+    return inside, sum(bars) - inside
 
 
 def _shares(bars: Sequence[int]) -> list[float]:
@@ -117,15 +166,15 @@ def _shares(bars: Sequence[int]) -> list[float]:
     return [ratio(bar, total) for bar in bars]
 
 
-def _finding(rule: Reading, bars: Sequence[int], position: int) -> str:
-    category = wording.category(rule, "target", position)
-    return f"{category} in {bars[position]:,} ({share(_shares(bars)[position])})"
+def _finding(rule: Reading, bars: Sequence[int], positions: Sequence[int]) -> str:
+    category = wording.category(rule, "target", *positions)
+    return f"{category} in {part_of(_split(bars, positions)[0], sum(bars))}"
 
 
 def _grid(rule: Reading, ending: str, series: Mapping[str, Sequence[int]]) -> CountTable:
-    counts = list(zip(*series.values(), strict=True))
+    target, counts = rule.cells["target"], list(zip(*series.values(), strict=True))
     return CountTable(
-        f"Counts of {rule.cells['target']}{ending}", wording.labels(rule, "target"), list(series), counts
+        f"Counts of {target}{ending}", target, wording.labels(rule, "target"), list(series), counts
     )
 
 

@@ -1,15 +1,22 @@
 """How a group with an unusual mean reads."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 
 import polars as pl
 
+from guha.report.glossary import TERMS
 from guha.report.text import counted, listed, number
-from guha.report.views.view import Cells, CountTable, Reading, Shown, View
-from guha.report.views.wording import among, under, where
+from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Estimate, Groups, Scale, Shown
+from guha.report.views.view import Cells, Reading, View, estimate
+from guha.report.views.wording import AMONG, WHEN, among, group_and_others, samples, under, where, within
 
 
 class MeansView(View):
+    outcome_roles = ("target",)
+    scale = Scale(*TERMS["difference"], "Welch's method", neutral=0)
+    figure = "Mean"
+
     def question(self) -> str:
         return f"Where is the mean of {self.subject('target')} high or low?"
 
@@ -31,26 +38,49 @@ class MeansView(View):
     def formula(self, rule: Reading) -> str:
         return under(rule, f"{rule.cells['antecedent'] or 'all rows'} → {rule.cells['target']}")
 
-    def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
-        mean, overall = rule.cells["mean"], rule.cells["overall_mean"]
-        link = "lower" if mean < overall else "higher" if mean > overall else "as usual"
-        return {
-            "among": rule.conjuncts("condition"),
-            "when": rule.conjuncts("antecedent") or "any row",
-            link: f"mean {rule.cells['target']}",
-        }
+    def clauses(self) -> Sequence[Clause]:
+        leaning = (pl.col("mean") - pl.col("overall_mean")).sign()
+        words = {-1.0: "lower mean", 1.0: "higher mean"}
+        return [AMONG, WHEN, Clause("target", leaning.replace_strict(words, default="usual mean"))]
+
+    def comparison(self, rule: Reading, cells: Cells) -> Comparison:
+        group = rule.words("antecedent") or f"all {self.unit}s"
+        return Comparison(
+            Groups(group, cells["target"], among=rule.words("condition")),
+            cells["n"],
+            cells["n"] + cells["rest_n"],
+            number(cells["mean"]),
+            number(cells["rest_mean"]),
+            estimate(cells, "difference") or self._difference(cells),
+            estimate(cells, "adjusted_difference"),
+        )
+
+    def _difference(self, cells: Cells) -> Estimate:
+        raise NotImplementedError
 
     def says(self, rule: Reading, cells: Cells) -> str:
-        text = f"the {counted(cells['n'], self.unit)}{where(rule, 'antecedent')} have a mean {cells['target']} of "
-        text += number(cells["mean"])
+        group = counted(cells["n"], self.unit) + where(rule, "antecedent")
+        text = f"the {group} have a mean {cells['target']} of {number(cells['mean'])}"
         if cells["rest_n"]:
             text += f", against {number(cells['rest_mean'])} in the other {cells['rest_n']:,}"
-        if cells.get("adjusted_difference") is not None:
-            text += (
-                f". Among {self.unit}s with the same {listed(self.findings.confirm.adjust_for)}, the difference "
-                f"is {number(cells['adjusted_difference'])}"
-            )
+        if (adjusted := cells.get("adjusted_difference")) is not None:
+            alike = f"{self.unit}s with the same {listed(self.findings.confirm.adjust_for)}"
+            text += f". Among {alike}, the difference is {number(adjusted)}"
         return among(rule, self.unit, f"{text}.")
 
     def grids(self, rule: Reading) -> Sequence[CountTable]:
         return ()
+
+    def charts(self, rule: Reading) -> Sequence[Bars]:
+        title, together = within(rule, f"Mean {rule.cells['target']}"), "both together"
+        labels = [*group_and_others(rule, "antecedent", self.unit), together]
+        return [
+            Bars(title + ending, labels, {"mean": _means(cells)}, together, "number")
+            for ending, cells in samples(rule, self.unit)
+        ]
+
+
+def _means(cells: Cells) -> list[float]:
+    return [
+        math.nan if cells[name] is None else cells[name] for name in ("mean", "rest_mean", "overall_mean")
+    ]

@@ -1,17 +1,21 @@
 """How two four-fold tables read: those of two sets, or of the states before and after a change."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 import polars as pl
 
-from guha.report.text import counted, ratio, share
+from guha.report.glossary import TERMS, is_raw_p, term
+from guha.report.text import capitalized, counted, number, part_of, ratio, share
 from guha.report.views import wording
-from guha.report.views.view import Bars, Cells, CountTable, Reading, Shown, View
+from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Groups, Scale, Shown
+from guha.report.views.view import HELD_OUT, Cells, Reading, View
+from guha.rules.findings import Findings
 
 _CELLS = [f"{cell}{number}" for number in "12" for cell in "abcd"]
 _STATES = ("before", "after")
+_LATER_SHARE = Scale("share after", TERMS["confidence"].meaning, "Wilson's method", None, style="share")
 
 
 class _TwoFoldsView(View):
@@ -21,6 +25,13 @@ class _TwoFoldsView(View):
     def _outcomes(self, rule: Reading) -> Sequence[str]:
         """The succedent of each table, in words."""
 
+    @abstractmethod
+    def _names(self, rule: Reading) -> Sequence[tuple[str, Sequence[str]]]:
+        """Of each table: its title, and the names of its two rows."""
+
+    def _meaning(self, title: str) -> str:
+        return f"The share of matching {self.unit}s with the outcome: {title.lower()}."
+
     def columns(self) -> Sequence[Shown]:
         rows = (pl.col(f"a{number}") + pl.col(f"b{number}") for number in "12")
         confidences = [
@@ -28,39 +39,56 @@ class _TwoFoldsView(View):
                 title.lower(),
                 pl.col(f"confidence{number}"),
                 "share",
-                "The share of matching rows with the outcome.",
+                self._meaning(title),
             )
             for number, title in enumerate(self.titles, start=1)
         ]
         return [wording.fewer_rows(self.unit, *rows), *confidences]
 
+    def counts(self) -> Sequence[Shown]:
+        return [
+            Shown(f"{title.lower()}: {words}", value, "count")
+            for title, a, b in zip(
+                self.titles, map(pl.col, ("a1", "a2")), map(pl.col, ("b1", "b2")), strict=True
+            )
+            for words, value in [(f"matching {self.unit}s", a + b), ("with the outcome", a)]
+        ]
+
     def grids(self, rule: Reading) -> Sequence[CountTable]:
         return [
-            CountTable(
-                title, wording.matching_and_other(self.unit), [outcome, "otherwise"], [table[:2], table[2:]]
-            )
-            for title, outcome, table in self._tables(rule)
+            CountTable(f"Counts{title}", "group", names, [outcome, "otherwise"], [table[:2], table[2:]])
+            for title, names, outcome, table in self._tables(rule)
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
         return [
-            wording.outcome_bars(f"{title}: how often {outcome}", self.unit, *table)
-            for title, outcome, table in self._tables(rule)
+            wording.outcome_bars(f"How often {outcome}{title}", names, *table)
+            for title, names, outcome, table in self._tables(rule)
         ]
 
     def _share(self, cells: Cells, number: int) -> str:
         a, b = cells[f"a{number}"], cells[f"b{number}"]
         return f"{a:,} ({share(ratio(a, a + b))}) of the {counted(a + b, self.unit)}"
 
-    def _tables(self, rule: Reading) -> Iterator[tuple[str, str, list[int]]]:
+    def _compared(self, cells: Cells) -> str:
+        """A sentence on the measure that the task compares, unless that is the share just stated."""
+        name = wording.compared_measure(self.findings)
+        if name == "confidence" or is_raw_p(name) or f"{name}1" not in self.findings.rules.values:
+            return ""
+        first, second = (number(cells[name + digit]) for digit in "12")
+        return f" {capitalized(term(name).the)} is {first} against {second}."
+
+    def _tables(self, rule: Reading) -> Iterator[tuple[str, Sequence[str], str, list[int]]]:
         for ending, sample in wording.samples(rule, self.unit):
             cells = [sample[cell] for cell in _CELLS]
-            titles = (title + ending for title in self.titles)
-            yield from zip(titles, self._outcomes(rule), (cells[:4], cells[4:]), strict=True)
+            tables = zip(self._names(rule), self._outcomes(rule), (cells[:4], cells[4:]), strict=True)
+            for (title, names), outcome, table in tables:
+                yield wording.within(rule, title) + ending, names, outcome, table
 
 
 class TwoFourFoldsView(_TwoFoldsView):
     titles = ("First set", "Second set")
+    caveat = wording.OVERLAP
 
     def question(self) -> str:
         return f"Which groups differ in what goes with {self.subject('succedent')}?"
@@ -70,13 +98,21 @@ class TwoFourFoldsView(_TwoFoldsView):
             rule, f"{rule.cells['antecedent'] or 'all rows'} → {rule.cells['succedent']}"
         )
 
-    def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
-        return {
-            "among": rule.conjuncts("condition"),
-            "when": rule.conjuncts("antecedent") or "any row",
-            "how often": rule.conjuncts("succedent"),
-            **wording.set_clauses(rule),
-        }
+    def clauses(self) -> Sequence[Clause]:
+        return [
+            wording.AMONG,
+            wording.WHEN,
+            Clause("succedent", "how often"),
+            *wording.set_clauses(self.findings),
+        ]
+
+    def comparison(self, rule: Reading, cells: Cells) -> Comparison:
+        groups = wording.two_sets(rule, self.unit, rule.words("succedent"), rule.words("antecedent"))
+        return self.of_shares(groups, *(cells[cell] for cell in ("a1", "b1", "a2", "b2")))
+
+    def _names(self, rule: Reading) -> Sequence[tuple[str, Sequence[str]]]:
+        names = wording.group_and_others(rule, "antecedent", self.unit)
+        return [(f": {name}", names) for name in wording.set_names(rule, self.unit)]
 
     def says(self, rule: Reading, cells: Cells) -> str:
         when = f"when {antecedent}" if (antecedent := rule.words("antecedent")) else "overall"
@@ -85,7 +121,7 @@ class TwoFourFoldsView(_TwoFoldsView):
             self.unit,
             f"{when}, {rule.words('succedent')} in {self._share(cells, 1)}"
             f"{wording.where(rule, 'first_set')}, against {self._share(cells, 2)}"
-            f"{wording.where(rule, 'second_set') or ' in all'}.",
+            f"{wording.where(rule, 'second_set') or ' in all'}." + self._compared(cells),
         )
 
     def _outcomes(self, rule: Reading) -> Sequence[str]:
@@ -94,6 +130,32 @@ class TwoFourFoldsView(_TwoFoldsView):
 
 class ActionView(_TwoFoldsView):
     titles = ("Before", "After")
+    outcome_roles = ("succedent", "succedent_after")
+    table_names = "before the change", "after the change"
+
+    def __init__(self, findings: Findings) -> None:
+        super().__init__(findings)
+        self._outcome_changes = "succedent_after" in findings.rules.cedents
+        self.caveat = "The group is the state after the change, and the others are the state before it."
+        # Only a holdout counts the later outcome in the earlier state, which an odds ratio needs.
+        if self._outcome_changes and f"{HELD_OUT}a12" not in findings.rules.values:
+            self.scale = _LATER_SHARE
+            self.caveat += " The two shares are of different outcomes, so they cannot be compared."
+
+    def columns(self) -> Sequence[Shown]:
+        size, before, after = super().columns()
+        if not self._outcome_changes:
+            return [size, before, after]
+        return [
+            size,
+            *(
+                shown._replace(
+                    meaning=f"The share with the {which} outcome. Before and after count different outcomes.",
+                    lay_heading=f"{which} outcome, {shown.heading}",
+                )
+                for shown, which in [(before, "earlier"), (after, "later")]
+            ),
+        ]
 
     def question(self) -> str:
         role = "succedent_after" if "succedent_after" in self.findings.rules.cedents else "succedent"
@@ -106,15 +168,34 @@ class ActionView(_TwoFoldsView):
         )
         return wording.under(rule, f"{antecedent} ≈ {succedent}")
 
-    def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
-        before, after = self._outcomes(rule)
-        return {
-            "among": rule.conjuncts("condition"),
-            "when": rule.conjuncts("antecedent"),
-            "before": rule.conjuncts("antecedent_before"),
-            "after": rule.conjuncts("antecedent_after"),
-            "how often": after if before == after else f"{before} before, and {after} after",
-        }
+    def clauses(self) -> Sequence[Clause]:
+        return [
+            wording.AMONG,
+            Clause("antecedent", "when"),
+            *(Clause(f"antecedent_{state}", state) for state in _STATES),
+            Clause("succedent", "how often"),
+            *(Clause(f"succedent_{state}", f"outcome {state}") for state in _STATES),
+        ]
+
+    def comparison(self, rule: Reading, cells: Cells) -> Comparison:
+        earlier, later = self._outcomes(rule)
+        among = wording.both(rule.words("condition"), rule.words("antecedent"))
+        groups = Groups(rule.words("antecedent_after"), later, rule.words("antecedent_before"), among)
+        before = ("a12", "b12") if "a12" in cells else ("a1", "b1")
+        table = a, b, c, d = [cells[cell] for cell in ("a2", "b2", *before)]
+        compared = self.of_shares(groups, a, b, c, d)
+        if self.scale is not _LATER_SHARE:
+            return compared
+        return compared._replace(
+            in_others=f"{earlier} in {part_of(c, c + d)}", effect=self.interval("confidence", *table)
+        )
+
+    def _names(self, rule: Reading) -> Sequence[tuple[str, Sequence[str]]]:
+        stable, others = rule.words("antecedent"), f"the other {self.unit}s"
+        return [
+            (f": {state}", [wording.both(stable, rule.words(f"antecedent_{state}")), others])
+            for state in _STATES
+        ]
 
     def says(self, rule: Reading, cells: Cells) -> str:
         before, after = self._outcomes(rule)
@@ -124,17 +205,19 @@ class ActionView(_TwoFoldsView):
             self.unit,
             f"{stable}{before} in {self._share(cells, 1)} where {rule.words('antecedent_before')}, "
             f"{'against' if before == after else f'while {after} in'} {self._share(cells, 2)} where "
-            f"{rule.words('antecedent_after')}. "
-            f"This compares groups of {self.unit}s; it does not show what a change would do.",
+            f"{rule.words('antecedent_after')}."
+            + " These are shares of different outcomes." * (before != after)
+            + self._compared(cells)
+            + f" This compares groups of {self.unit}s; it does not show what a change would do.",
         )
 
     def _outcomes(self, rule: Reading) -> Sequence[str]:
-        if "succedent_after" not in rule.rules.cedents:
-            return [rule.words("succedent")] * 2
-        stable = _bracketed(rule.words("succedent"), ", or ")
-        return [" and ".join(filter(None, (stable, rule.words(f"succedent_{state}")))) for state in _STATES]
+        stable = rule.words("succedent") if "succedent" in rule.rules.cedents else ""
+        if not self._outcome_changes:
+            return [stable] * 2
+        return [wording.both(stable, rule.words(f"succedent_{state}")) for state in _STATES]
 
 
-def _bracketed(cedent: str, disjunction: str = " | ") -> str:
-    """A cedent that can be joined to another by "and"."""
-    return f"({cedent})" if disjunction in cedent else cedent
+def _bracketed(cedent: str) -> str:
+    """A cedent that can be joined to another by "&"."""
+    return f"({cedent})" if " | " in cedent else cedent

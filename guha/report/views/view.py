@@ -5,15 +5,41 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
+from guha.language.cedent import CedentSpace
 from guha.language.formatting import describe
-from guha.report.text import Style, listed
+from guha.language.roles import Use
+from guha.report.glossary import TERMS
+from guha.report.text import listed, part_of
+from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Estimate, Groups, Scale, Shown
+from guha.rules.effects import effects
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
+from guha.tables import FourFold
 
 Cells = Mapping[str, Any]
 HELD_OUT = "holdout_"  # begins the names of the columns that concern the held-out cases
+ODDS_RATIO = Scale(
+    *TERMS["odds_ratio"],
+    "Woolf's method",
+    neutral=1,
+    logarithmic=True,
+    adjustment=", by Mantel and Haenszel's method with the interval of Robins, Breslow and Greenland",
+)
+
+
+def in_words(space: CedentSpace, ids: Sequence[int]) -> str:
+    """A cedent in plain English. One that stands for a whole attribute is its name."""
+    if space.role.use is Use.AXIS or space.role.name == "target":
+        return space.literals[ids[0] - 1].attribute.name
+    return describe(space, ids)
+
+
+def estimate(cells: Cells, name: str) -> Estimate | None:
+    """A measure with its limits, if the result has them."""
+    if f"{name}_low" not in cells:
+        return None
+    return Estimate(cells[name], cells[f"{name}_low"], cells[f"{name}_high"])
 
 
 class Reading(NamedTuple):
@@ -46,7 +72,7 @@ class Reading(NamedTuple):
 
     def words(self, role: str) -> str:
         """One cedent in plain English. The empty one is ""."""
-        return describe(self.rules.cedents[role].space, self.ids(role))
+        return in_words(self.rules.cedents[role].space, self.ids(role))
 
     def lists_items(self, role: str) -> bool:
         """Whether a cedent names only items of baskets, so that its words are nouns."""
@@ -60,7 +86,7 @@ class Reading(NamedTuple):
         for number in self.ids(role):
             part = space.literals[number - 1].part
             groups.setdefault((part, 0 if space.parts[part].disjunctive else number), []).append(number)
-        return [describe(space, ids) for ids in groups.values()]
+        return [in_words(space, ids) for ids in groups.values()]
 
     @property
     def attributes(self) -> list[str]:
@@ -72,35 +98,13 @@ class Reading(NamedTuple):
         return list(dict.fromkeys(literal.attribute.name for literal in literals))
 
 
-class Shown(NamedTuple):
-    """A column in a list of rules."""
-
-    heading: str
-    value: pl.Expr  # over `Rules.to_polars`
-    style: Style
-    meaning: str = ""  # for a reader who is new to GUHA
-
-
-class CountTable(NamedTuple):
-    """A table of counts. The page adds the totals."""
-
-    title: str
-    rows: Sequence[str]
-    columns: Sequence[str]
-    counts: Sequence[Sequence[int]]
-    shaded: bool = False  # a heat map
-
-
-class Bars(NamedTuple):
-    """Shares from 0 to 1: a group of bars for each label, and a bar in it for each series."""
-
-    title: str
-    labels: Sequence[str]
-    series: Mapping[str, Sequence[float]]  # NaN where undefined
-    reference: str = ""  # the series, or else the label, that the others are compared with; drawn in grey
-
-
 class View(ABC):
+    outcome_roles: tuple[str, ...] = ("succedent",)
+    scale = ODDS_RATIO
+    figure = "Outcome"  # what the findings table gives for the group and for the others
+    table_names = "in the first set", "in the second set"  # of rules that have two tables
+    caveat = ""  # what a reader of the findings table has to know of this kind of rule
+
     def __init__(self, findings: Findings) -> None:
         self.findings, self.unit = findings, findings.unit
 
@@ -120,12 +124,30 @@ class View(ABC):
     def formula(self, rule: Reading) -> str:
         """The rule in GUHA's notation."""
 
-    @abstractmethod
-    def clauses(self, rule: Reading) -> Mapping[str, str | list[str]]:
-        """The rule in words, without numbers: {"when": "age is 30 to 45", ...}. Empty ones are not shown.
+    def counts(self) -> Sequence[Shown]:
+        """What a page holds of every rule besides `columns`, so that its shares can be worked out."""
+        return ()
 
-        A list, such as `rule.conjuncts(role)`, gets a line for each item, joined by "and".
-        """
+    @abstractmethod
+    def clauses(self) -> Sequence[Clause]:
+        """The cedents in reading order. A role that the rules lack counts as empty."""
+
+    @abstractmethod
+    def comparison(self, rule: Reading, cells: Cells) -> Comparison:
+        """The rule as one group against another. As in `says`, the rule's own cells choose the groups."""
+
+    def of_shares(self, groups: Groups, a: int, b: int, c: int, d: int) -> Comparison:
+        """The comparison of a / (a + b) with c / (c + d)."""
+        odds_ratio = self.interval("odds_ratio", a, b, c, d)
+        return Comparison(groups, a + b, a + b + c + d, part_of(a, a + b), part_of(c, c + d), odds_ratio)
+
+    def interval(self, name: str, *table: int) -> Estimate:
+        """The odds ratio or the confidence of a four-fold table, with its limits."""
+        tables = FourFold(*np.array([table], np.float64).T)
+        with np.errstate(invalid="ignore"):
+            columns = {"confidence": tables.confidence, **effects(tables, self.findings.confirm.alpha)}
+        values = (float(columns[name + end][0]) for end in ("", "_low", "_high"))
+        return Estimate(*(None if np.isnan(value) else value for value in values))
 
     @abstractmethod
     def says(self, rule: Reading, cells: Cells) -> str:

@@ -1,27 +1,55 @@
 """Words, columns and pictures that several views share."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from guha.language.formatting import describe
-from guha.report.text import ratio
-from guha.report.views.view import Bars, Cells, Reading, Shown
+from guha.report.glossary import is_raw_p, term
+from guha.report.text import capitalized, listed, number, ratio
+from guha.report.views.parts import Bars, Clause, Groups, Shown
+from guha.report.views.view import HELD_OUT, Cells, Reading
 from guha.rules.findings import Findings
 
 SETS = {"1": "First set", "2": "Second set"}
+AMONG = Clause("condition", "among")
+WHEN = Clause("antecedent", "when", "any row")
+_NO_MEASURES = "n", "p_adjusted", "confirmed", "dropped"
+OVERLAP = "Where two groups overlap, the interval treats them as separate."
 
 
 def labels(rule: Reading, axis: str) -> Sequence[str]:
     return rule.rules.cedents[axis].attribute(rule.position).labels
 
 
-def category(rule: Reading, axis: str, position: int) -> str:
-    """One category of an axis in words, such as "age is 30 to 45"."""
+def category(rule: Reading, axis: str, *positions: int) -> str:
+    """Some categories of an axis in words, such as "age is 30 to 45"."""
     space = rule.rules.cedents[axis].space
-    literal = space.literals[rule.ids(axis)[0] - 1]._replace(categories=(position,))
+    literal = space.literals[rule.ids(axis)[0] - 1]._replace(categories=positions)
     return describe(replace(space, literals=(literal,)), [1])
+
+
+def both(*cedents: str) -> str:
+    """Cedents in words, joined by "and"."""
+    stated = list(filter(None, cedents))
+    return " and ".join(f"({each})" if ", or " in each and len(stated) > 1 else each for each in stated)
+
+
+def measured(rule: Reading, cells: Cells, but: str = "") -> str:
+    """A sentence on the measures that the task asked for. Those of two sets are set against each other."""
+    values, stated = rule.rules.values, []
+    for column in values:
+        name = column.removesuffix("1")
+        is_comparison = re.sub("_(difference|ratio)$", "1", column) in values.keys() - {column}
+        is_second = column.endswith("2") and f"{column[:-1]}1" in values
+        if is_comparison or is_second or is_raw_p(name) or name in (but, *_NO_MEASURES):
+            continue
+        if values[column].ndim == 1 and not name.startswith(HELD_OUT):
+            pair = [column, f"{name}2"] if f"{name}2" in values else [column]
+            stated.append(f"{term(name).the} is {' against '.join(number(cells[each]) for each in pair)}")
+    return f" {capitalized(listed(stated))}." if stated else ""
 
 
 def where(rule: Reading, role: str) -> str:
@@ -48,12 +76,24 @@ def in_two_sets(rule: Reading, formula: str) -> str:
     return under(rule, f"{formula}: {first} × {second}")
 
 
-def set_clauses(rule: Reading) -> dict[str, str | list[str]]:
-    has_second = "second_set" in rule.rules.cedents
-    return {
-        "first set": rule.conjuncts("first_set") or "all rows",
-        "second set": (rule.conjuncts("second_set") or "all rows") if has_second else "the other rows",
-    }
+def set_clauses(findings: Findings) -> list[Clause]:
+    has_second = "second_set" in findings.rules.cedents
+    return [
+        Clause("first_set", "first set", "all rows"),
+        Clause("second_set", "second set", "all rows" if has_second else "the other rows"),
+    ]
+
+
+def set_names(rule: Reading, unit: str) -> tuple[str, str]:
+    first, everyone = rule.words("first_set"), f"all {unit}s"
+    if "second_set" not in rule.rules.cedents:
+        return first or everyone, f"the other {unit}s"
+    return first or everyone, rule.words("second_set") or everyone
+
+
+def two_sets(rule: Reading, unit: str, outcome: str, within: str = "") -> Groups:
+    first, second = set_names(rule, unit)
+    return Groups(first, outcome, second, both(rule.words("condition"), within))
 
 
 def samples(rule: Reading, unit: str) -> Iterator[tuple[str, Cells]]:
@@ -63,14 +103,19 @@ def samples(rule: Reading, unit: str) -> Iterator[tuple[str, Cells]]:
     yield f" (search {unit}s)" if held_out else "", rule.cells
 
 
-def matching_and_other(unit: str) -> list[str]:
-    return [f"Matching {unit}s", f"Other {unit}s"]
+def group_and_others(rule: Reading, role: str, unit: str) -> list[str]:
+    return [rule.words(role) or f"any {unit}", f"the other {unit}s"]
 
 
-def outcome_bars(title: str, unit: str, a: int, b: int, c: int, d: int) -> Bars:
+def within(rule: Reading, title: str) -> str:
+    """A title that stands alone when its chart or table is copied."""
+    return f"{title}, where {condition}" if (condition := rule.words("condition")) else title
+
+
+def outcome_bars(title: str, names: Sequence[str], a: int, b: int, c: int, d: int) -> Bars:
     """A four-fold table's picture."""
     shares = [ratio(a, a + b), ratio(c, c + d), ratio(a + c, a + b + c + d)]
-    return Bars(title, [*matching_and_other(unit), "Base rate"], {"share": shares}, reference="Base rate")
+    return Bars(title, [*names, "both together"], {"share": shares}, reference="both together")
 
 
 def fewer_rows(unit: str, first: pl.Expr, second: pl.Expr) -> Shown:
@@ -82,15 +127,24 @@ def fewer_rows(unit: str, first: pl.Expr, second: pl.Expr) -> Shown:
     )
 
 
+def compared_measure(findings: Findings) -> str:
+    """The measure whose difference or ratio ranks the rules."""
+    return re.sub("_(difference|ratio)$", "", findings.ranking.column)
+
+
 def _compared_measures(findings: Findings) -> list[Shown]:
     """Each set's value of the measure whose difference or ratio ranks the rules."""
-    name = findings.ranking.column.removesuffix("_difference").removesuffix("_ratio")
+    name = compared_measure(findings)
     return [
         Shown(
-            f"{name.replace('_', ' ')} {number}", pl.col(name + number), "number", f"In the {title.lower()}."
+            f"{name.replace('_', ' ')} {digit}",
+            pl.col(name + digit),
+            "number",
+            f"In the {title.lower()}. {term(name).meaning}",
+            term(name + digit).title,
         )
-        for number, title in SETS.items()
-        if name + number in findings.rules.values
+        for digit, title in SETS.items()
+        if name + digit in findings.rules.values
     ]
 
 
@@ -100,10 +154,10 @@ def set_columns(findings: Findings) -> list[Shown]:
         return [fewer_rows(findings.unit, pl.col("n1"), pl.col("n2")), *measures]
     return [
         Shown(
-            f"{findings.unit}s {number}",
-            pl.col(f"n{number}"),
+            f"{findings.unit}s {digit}",
+            pl.col(f"n{digit}"),
             "count",
             f"The {findings.unit}s of the {title.lower()}.",
         )
-        for number, title in SETS.items()
+        for digit, title in SETS.items()
     ]

@@ -1,0 +1,95 @@
+"""The leading rules as one table for a paper. The page, the document and the forest plot all draw on it."""
+
+from typing import NamedTuple
+
+from guha.report import summary
+from guha.report.methods import basis, level
+from guha.report.text import capitalized, listed, p_value, styled
+from guha.report.views.parts import Comparison, Estimate, Groups
+from guha.report.views.view import Reading, View
+
+
+class Finding(NamedTuple):
+    place: int
+    comparison: Comparison
+    verdict: str
+    p: float | None
+
+
+class FindingsTable:
+    def __init__(self, view: View) -> None:
+        self.view, self.scale = view, view.scale
+        findings = view.findings
+        self.findings = [
+            Finding(
+                rule.position + 1,
+                view.comparison(rule, rule.held_out or rule.cells),
+                summary.verdict(rule.cells),
+                rule.cells.get("p_adjusted"),
+            )
+            for rule in Reading.each(findings.rules.take(findings.lead().rules))
+        ]
+        outcomes = {each.comparison.groups.outcome for each in self.findings}
+        self.outcome = outcomes.pop() if len(outcomes) == 1 else ""  # if all findings have the same
+        self.is_adjusted = any(each.comparison.adjusted for each in self.findings)
+        self.effect_heading = f"{capitalized(self.scale.name)} ({level(findings)} confidence interval)"
+
+    @property
+    def caption(self) -> str:
+        return (
+            f"Findings for the outcome “{self.outcome}”" if self.outcome else "Each group against the others"
+        )
+
+    @property
+    def columns(self) -> dict[str, list[str]]:
+        """The cells by heading. The first `word_columns` hold words, and the rest figures."""
+        compared = [each.comparison for each in self.findings]
+        interval = f"({level(self.view.findings)} CI)"
+        columns = {"Group": [self.group(each) for each in self.findings]}
+        if not self.outcome:
+            columns["Outcome"] = [each.groups.outcome for each in compared]
+        columns |= {
+            "n of N": [f"{each.size:,} of {each.total:,}" for each in compared],
+            f"{self.view.figure} in the group": [each.in_group for each in compared],
+            f"{self.view.figure} in the others": [each.in_others for each in compared],
+            f"{capitalized(self.scale.name)} {interval}": [self.spelled(each.effect) for each in compared],
+        }
+        if self.is_adjusted:
+            columns[f"Adjusted {self.scale.name} {interval}"] = [
+                self.spelled(each.adjusted) for each in compared
+            ]
+        if any(each.p is not None for each in self.findings):
+            columns["Adjusted p"] = ["-" if each.p is None else p_value(each.p) for each in self.findings]
+        return columns | {"Verdict": [each.verdict for each in self.findings]}
+
+    @property
+    def word_columns(self) -> int:
+        return 1 if self.outcome else 2
+
+    @property
+    def notes(self) -> list[str]:
+        view, findings = self.view, self.view.findings
+        notes = [
+            f"n is the size of the group, and N that of the group and the others together, in {view.unit}s.",
+            f"CI is the confidence interval, by {self.scale.method}.",
+            f"Adjusted for {listed(findings.confirm.adjust_for)}." * self.is_adjusted,
+            basis(view),
+            view.caveat,
+            *summary.twin_lines(findings),
+        ]
+        return list(filter(None, notes))
+
+    def group(self, finding: Finding) -> str:
+        return f"{finding.place}. {_in_words(finding.comparison.groups)}"
+
+    def spelled(self, estimate: Estimate | None) -> str:
+        """Such as "9.00 (3.57 to 22.7)"."""
+        value, low, high = (
+            styled(each, self.scale.style).replace("inf", "∞") for each in estimate or [None] * 3
+        )
+        return f"{value} ({low} to {high})" if estimate and None not in estimate else value
+
+
+def _in_words(groups: Groups) -> str:
+    against = f", against {groups.others}" if groups.others else ""
+    return groups.group + against + (f"; among those where {groups.among}" if groups.among else "")
