@@ -1,5 +1,6 @@
 """What was asked and how it was tested, in words that a paper's methods section could use."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -75,7 +76,9 @@ _NAMES_SHOWN = 12
 def methods(view: View) -> list[str]:
     """A paragraph each on the search, on selection and test, and on the intervals."""
     findings = view.findings
-    tested = [*findings.remarks]
+    tested = [
+        each.replace("its antecedent and succedent", "its group and outcome") for each in findings.remarks
+    ]
     if "confirmed" not in findings.rules.values:
         tested.append("The rules were not tested in a way that allows for the search, and are exploratory.")
     elif "alpha" in " ".join(tested):
@@ -166,6 +169,8 @@ def _limits(name: str, stated: dict[str, str]) -> str:
 def _filled(name: str, stated: dict[str, str], view: View) -> str:
     values = _DEFAULTS | stated
     values["compare"] = _COMPARISONS.get(values["compare"], "")
+    if name in ("base", "ceiling") and "count" in stated:  # a percentage of the rows need not be whole
+        values["count"] = f"{(math.ceil if name == 'base' else math.floor)(float(stated['count'])):,}"
     if "halve_alpha" in stated:
         values["alpha"] = f"{float(values['alpha']) / 2:g}"
     has_outcome = {"a", "a1"} & view.findings.rules.counts.keys()

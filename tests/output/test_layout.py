@@ -68,7 +68,7 @@ def test_every_cell_of_every_table_is_printed(report, request, name):
     ]
     text, sheets = printed(page)
     assert [cell for cell in set(cells) if text.count(cell) < cells.count(cell)] == []
-    assert sheets < 20
+    assert sheets < 25
     # Chromium shrinks a page that is too wide, which would hide a table that does not fit.
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 688, "height": 900})

@@ -73,7 +73,7 @@ def test_the_list_has_every_rule_and_can_be_sorted_and_opened(report, result):
 
 def test_the_list_words_a_rule_as_its_card_does(report, survey):
     parts = [
-        {"literals": ["age", "job"], "connective": "or", "length": 2},
+        {"literals": ["age", "job"], "connective": "or", "length": [2, 2]},
         {"literals": "region", "length": 1},
     ]
     found = guha.mine(survey, antecedent={"parts": parts}, succedent="passed", quantifiers={"base": 30})

@@ -37,14 +37,17 @@ def test_rows_with_unknown_values_are_not_called_all_rows():
     rule = guha.mine(table, antecedent="x", succedent="y", quantifiers={"base": 2})[0]
     assert rule.sentence.endswith("against 50.0% of the 4 rows with a value for y.")
     rule = guha.mine(table, procedure="cf", target="y", condition="x", quantifiers={"max_share": 1})[0]
-    assert rule.sentence.endswith("against 50.0% of all 4 rows. Only rows with a value for y are counted.")
+    assert rule.sentence.endswith(
+        "against 50.0% of all 4 rows. The largest share is 1.00. Only rows with a value for y are counted."
+    )
 
 
 def test_confirmed_rules_are_counted_and_the_rest_stay_exploratory(confirmed):
-    passed = confirmed.to_polars()["confirmed"].sum()
-    assert 1 < passed < len(confirmed)
-    text = in_one_line(shown(confirmed))
-    assert f"{passed} of {len(confirmed)} rules are confirmed; the rest remain exploratory." in text
+    best = confirmed.best()
+    passed = best.to_polars()["confirmed"].sum()
+    assert 1 < passed < len(best)
+    assert f"Confirmed: {passed} of the {len(best)} rules shown." in in_one_line(shown(confirmed))
+    assert f"{passed} of {len(best)} rules are confirmed; the rest remain" in in_one_line(shown(best))
 
 
 @pytest.mark.parametrize("width", [60, 80, 200])

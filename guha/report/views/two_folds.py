@@ -6,8 +6,8 @@ from typing import ClassVar
 
 import polars as pl
 
-from guha.report.glossary import TERMS, is_raw_p, term
-from guha.report.text import capitalized, counted, number, part_of, ratio, share
+from guha.report.glossary import TERMS, is_raw_p
+from guha.report.text import capitalized, counted, part_of, ratio, share
 from guha.report.views import wording
 from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Groups, Scale, Shown
 from guha.report.views.view import HELD_OUT, Cells, Reading, View
@@ -75,8 +75,7 @@ class _TwoFoldsView(View):
         name = wording.compared_measure(self.findings)
         if name == "confidence" or is_raw_p(name) or f"{name}1" not in self.findings.rules.values:
             return ""
-        first, second = (number(cells[name + digit]) for digit in "12")
-        return f" {capitalized(term(name).the)} is {first} against {second}."
+        return f" {capitalized(wording.measure_is(name, cells[name + '1'], cells[name + '2']))}."
 
     def _tables(self, rule: Reading) -> Iterator[tuple[str, Sequence[str], str, list[int]]]:
         for ending, sample in wording.samples(rule, self.unit):

@@ -48,8 +48,13 @@ def measured(rule: Reading, cells: Cells, but: str = "") -> str:
             continue
         if values[column].ndim == 1 and not name.startswith(HELD_OUT):
             pair = [column, f"{name}2"] if f"{name}2" in values else [column]
-            stated.append(f"{term(name).the} is {' against '.join(number(cells[each]) for each in pair)}")
+            stated.append(measure_is(name if pair[1:] else column, *map(cells.get, pair)))
     return f" {capitalized(listed(stated))}." if stated else ""
+
+
+def measure_is(name: str, *values: float | None) -> str:
+    figures = ("undefined" if value is None else number(value) for value in values)
+    return f"{term(name).the} is {' against '.join(figures)}"
 
 
 def where(rule: Reading, role: str) -> str:
