@@ -51,9 +51,7 @@ def main(count: str = "50000", method: str = "") -> None:
     with TemporaryDirectory() as folder, sync_playwright() as driver:
         path, start = Path(folder, "report.html"), perf_counter()
         result.write(path)
-        print(
-            f"{len(result):,} rules, {path.stat().st_size / 1e6:.1f} MB: written in {perf_counter() - start:.1f} s"
-        )
+        print(f"{len(result):,} rules, {path.stat().st_size / 1e6:.1f} MB, in {perf_counter() - start:.1f} s")
         page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         start = perf_counter()
         page.goto(path.as_uri())

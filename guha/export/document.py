@@ -13,9 +13,8 @@ from docx.shared import Cm, Pt
 
 from guha.report import summary
 from guha.report.findings_table import FindingsTable
-from guha.report.forest import forest_plot
 from guha.report.methods import methods
-from guha.report.pictures import picture
+from guha.report.pictures import figure_of, picture
 from guha.report.text import plain
 from guha.report.views import view_of
 from guha.rules.findings import Analysis, Findings
@@ -59,7 +58,7 @@ def _add_findings(document: Any, findings: Findings) -> None:
         _add_table(document, table.caption, [list(columns), *zip(*columns.values(), strict=True)], numeric)
         _add_paragraphs(document, [" ".join(table.notes)])
         _turn(document.add_section(), WD_ORIENT.PORTRAIT)
-        _add_figure(document, f"Forest plot. {table.effect_heading} of each finding.", forest_plot(table))
+        _add_figure(document, f"Forest plot. {table.effect_heading} of each finding.", figure_of(findings))
     document.add_heading("Methods", 2)
     _add_paragraphs(document, methods(view))
 

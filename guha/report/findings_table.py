@@ -14,6 +14,7 @@ class Finding(NamedTuple):
     comparison: Comparison
     verdict: str
     p: float | None
+    status: str  # of a rule from an earlier result: whether it held
 
 
 class FindingsTable:
@@ -26,6 +27,7 @@ class FindingsTable:
                 view.comparison(rule, rule.held_out or rule.cells),
                 summary.verdict(rule.cells),
                 rule.cells.get("p_adjusted"),
+                rule.cells.get("status", ""),
             )
             for rule in Reading.each(findings.rules.take(findings.lead().rules))
         ]
@@ -60,6 +62,8 @@ class FindingsTable:
             ]
         if any(each.p is not None for each in self.findings):
             columns["Adjusted p"] = ["-" if each.p is None else p_value(each.p) for each in self.findings]
+        if any(each.status for each in self.findings):
+            columns["Since the earlier result"] = [each.status for each in self.findings]
         return columns | {"Verdict": [each.verdict for each in self.findings]}
 
     @property

@@ -104,6 +104,7 @@ TERMS = {
     "functional_dependence": Term("functional dependence", "How often a row's most common column is right."),
     "p_adjusted": Term("adjusted p", "The p-value, corrected for all the rules that were tried."),
     "confirmed": Term("confirmed", "Whether the rule passed the test that allows for the search."),
+    "status": Term("status", "Whether the rule of an earlier result held, weakened or reversed."),
     "dropped": Term("dropped", "Why the selection would leave the rule out."),
 }
 # How a column's name is made from that of a measure, and its title from the measure's title.

@@ -96,7 +96,7 @@ def basis(view: View) -> str:
     values = view.findings.rules.values
     if any(name.startswith(HELD_OUT) for name in values):
         return f"All figures are from the held-out {view.unit}s, which the search never saw."
-    if _were_given(view.findings):
+    if were_given(view.findings):
         return "The figures are fair only if other data suggested these rules."
     return (
         f"The figures and intervals are optimistic, since the same {view.unit}s chose the rules. "
@@ -104,14 +104,15 @@ def basis(view: View) -> str:
     )
 
 
-def _were_given(findings: Findings) -> bool:
-    return bool(getattr(findings.task, "rules", None))
+def were_given(findings: Findings) -> bool:
+    """Whether the task named its rules, and searched for none."""
+    return hasattr(findings.task, "rules")
 
 
 def _search(view: View) -> Iterator[str]:
     findings = view.findings
     rows = f"{counted(findings.rows, view.unit)} of {findings.table}"
-    if _were_given(findings):
+    if were_given(findings):
         yield f"We counted {counted(len(findings.rules), 'given rule')} in {rows}."
     else:
         yield f"With the GUHA method, we searched {summary.possible(findings)} possible rules in {rows}."
@@ -129,7 +130,7 @@ def _cedents(findings: Findings) -> Iterator[str]:
             continue
         if len(names) > _NAMES_SHOWN:
             names[_NAMES_SHOWN - 1 :] = [f"{len(names) - _NAMES_SHOWN + 1:,} other attributes"]
-        if space.role.use is Use.AXIS or role == "target":
+        if space.role.use is Use.AXIS:
             yield f"The {subject} attribute was {'one of ' * (len(names) > 1)}{listed(names)}."
         else:
             facts = f"{'up to ' * (space.least < space.most)}{counted(space.most, 'fact')}"

@@ -89,10 +89,11 @@ class Pack:
 
     def texts(self, description: dict[str, Any]) -> tuple[str, str]:
         """The description and the arrays, each compressed and in Base64."""
-        described = json.dumps(description | {"widths": self._widths}, separators=(",", ":")).encode()
         # Only runs repeat in these arrays, and looking for nothing else is several times as quick.
         packer = zlib.compressobj(strategy=zlib.Z_RLE)
         arrays = b"".join([*map(packer.compress, self._planes), packer.flush()])
+        layout = {"widths": self._widths, "checksum": zlib.crc32(arrays)}
+        described = json.dumps(description | layout, separators=(",", ":")).encode()
         return b64encode(zlib.compress(described)).decode(), b64encode(arrays).decode()
 
 

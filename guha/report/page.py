@@ -17,7 +17,7 @@ from guha.report.entries import entries, measure_names
 from guha.report.explorer import explorer
 from guha.report.findings_table import FindingsTable
 from guha.report.glossary import plain_term
-from guha.report.methods import methods
+from guha.report.methods import methods, were_given
 from guha.report.pictures import picture
 from guha.report.text import FORMULA_START, counted, plain, ratio, styled
 from guha.report.views import view_of
@@ -37,6 +37,7 @@ def write_page(findings: Findings, file: BinaryIO) -> None:
         task=yaml.safe_dump(
             task_data(findings.task), sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
+        is_search=not (findings.is_statistical or were_given(findings)),
         formula_start=FORMULA_START,
         style=_asset("report.css"),
         script=script,

@@ -20,10 +20,11 @@ _SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "guha", "pdf.fonttype": 42}
 
 def figure_of(findings: Findings) -> "Figure":
     """The forest plot of the findings or, after a statistical task, the model's first plot."""
+    from guha.models.fonts import with_fonts
     from guha.report.forest import forest_plot
 
     if not findings.is_statistical:
-        return forest_plot(FindingsTable(view_of(findings)))
+        return with_fonts(forest_plot(FindingsTable(view_of(findings))))
     figures: list[Figure] = [each for fit in findings.analyses.values() for each in fit.figures.values()]
     if not figures:
         raise OutputError(

@@ -143,6 +143,16 @@ def test_back_and_reload_keep_filters_and_list_in_step(report, confirmed):
     assert set(page.locator("#list [data-label=confirmed]").all_inner_texts()) == {"yes"}
 
 
+def test_a_page_that_was_written_anew_starts_unfiltered(report, result, smokers, tmp_path):
+    page, path = report(smokers), tmp_path / "again.html"
+    result[:12].write(path)
+    page.goto(path.as_uri())
+    wait_for(page).select_option("#attribute", label="job")
+    smokers.write(path)
+    page.reload()
+    assert wait_for(page).inner_text("#count") == "1 of 1 rules"
+
+
 def test_a_click_finds_the_nearest_dot_keeps_the_filters_and_can_be_undone(report, result):
     page = report(result)
     page.select_option("#outcome", label="passed is no")
@@ -192,7 +202,7 @@ def test_packed_columns_read_as_the_formatter_spells_each_value(style):
 
 
 def test_tables_are_copied_and_charts_saved_for_white_paper(report, smokers):
-    page = report(smokers)
+    page = report(smokers, 500)
     page.emulate_media(color_scheme="dark")
     page.locator("article").get_by_text("Copy table").click()
     page.get_by_text("Copied").wait_for()
@@ -255,7 +265,7 @@ def test_labels_stay_text(report, awkward):
 
 def test_statistics_open_with_the_answer_and_then_the_contents(report, regression):
     page, fit = report(regression), regression.analyses["regression"]
-    assert page.locator("main p").first.inner_text() == fit.answer[0]
+    assert page.locator("main p").first.inner_text() == " ".join(fit.answer)
     targets = [link.get_attribute("href") for link in page.locator(".contents a").all()]
     assert [page.inner_text(f"{target} figcaption") for target in targets] == [*fit.tables, *fit.figures]
     assert page.eval_on_selector_all("img", "all => all.every(img => img.naturalWidth)")

@@ -1,5 +1,6 @@
 """The findings table, its figure and the methods, as a paper would take them."""
 
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from docx import Document
 from matplotlib.image import imread
 from pypdfium2 import PdfDocument
+from scipy.stats import ttest_ind
 from statsmodels.stats.contingency_tables import StratifiedTable, Table2x2
 
 import guha
@@ -15,6 +17,7 @@ from guha.plugins.registry import Registry
 from guha.report.glossary import TERMS, is_raw_p
 from guha.report.methods import criterion
 from guha.report.views import view_of
+from guha.rules.findings import Lead
 from tests.confirm.oracles import parts_of
 from tests.output.samples import AWKWARD_LABELS
 
@@ -87,6 +90,32 @@ def test_held_out_figures_are_adjusted_and_a_failed_test_is_not_a_missing_one(do
         [pooled.oddsratio_pooled, *pooled.oddsratio_pooled_confint()], rel=0.005
     )
     assert row["Verdict"] == "tested, not confirmed"
+
+
+@pytest.mark.parametrize("confirm", [{}, {"confirm": "holdout"}])
+def test_a_group_mean_may_be_negative_and_has_welchs_interval(confirm, document, report):
+    random = np.random.default_rng(2)
+    cold = random.random(400) < 0.3
+    table = pl.DataFrame({"cold": cold, "degrees": random.normal(np.where(cold, -6, 3), 1 + 3 * cold)})
+    group = {"literals": {"cold": {"category": True}}}
+    found = guha.mine(table, procedure="means", target="degrees", antecedent=group, quantifiers={}, **confirm)
+    shown = parts_of(table)[1] if confirm else table
+    inside, outside = (shown.filter(cold=side)["degrees"].to_numpy() for side in (True, False))
+    [row], _ = document(found)
+    assert figures(row["Difference in means (95% CI)"]) == pytest.approx(
+        [inside.mean() - outside.mean(), *ttest_ind(inside, outside, equal_var=False).confidence_interval()],
+        rel=0.005,
+    )
+    below, above = (bar.bounding_box() for bar in report(found).locator("article .track b").all()[:2])
+    assert below["x"] + below["width"] == pytest.approx(above["x"], abs=1)
+    assert below["width"] / above["width"] == pytest.approx(-inside.mean() / outside.mean(), rel=0.02)
+
+
+def test_twins_are_named(smokers, document, report):
+    lead = Lead(np.arange(1), "", twins=(("pipe(yes)",),))
+    twinned = guha.Result(replace(smokers.findings, choose_lead=lambda *_: lead))
+    for text in (document(twinned)[1], report(twinned).inner_text("#findings")):
+        assert "Rule 1 has nearly the same rows as pipe(yes)." in text
 
 
 TRIAL = pl.DataFrame(

@@ -12,10 +12,10 @@ class Explorer {
   constructor(rules) {
     this.rules = rules;
     this.axes = rules.columns.filter((column) => column.places);
-    this.state = history.state ?? { ...FILTERS, dot: null, sort: 0, descending: false, room: PAGE, open: [] };
+    this.state = { ...FILTERS, dot: null, sort: 0, descending: false, room: PAGE, open: [], page: rules.checksum };
     this.offerChoices();
     this.listen();
-    this.change({}, "replaceState");
+    this.restore(history.state);
     byId("rules").removeAttribute("aria-busy");
   }
 
@@ -23,6 +23,12 @@ class Explorer {
     this.state = { ...this.state, ...changes };
     history[how](this.state, "");
     this.show();
+  }
+
+  // A link within the page starts an entry of the history with no state, and a file that was written anew may
+  // find that of other rules.
+  restore(state) {
+    this.change(state?.page === this.state.page ? state : {}, "replaceState");
   }
 
   offerChoices() {
@@ -59,8 +65,8 @@ class Explorer {
     byId("dot").onclick = () => this.change({ dot: null });
     byId("csv").onclick = () => download("rules.csv", URL.createObjectURL(csvOf(this.rules, this.listed)));
     byId("dots").closest(".frame").onclick = (event) => this.choose(this.dotAt(event));
-    // A link within the page starts an entry of the history that has no state yet.
-    addEventListener("popstate", ({ state }) => this.change(state ?? {}, "replaceState"));
+    addEventListener("popstate", ({ state }) => this.restore(state));
+    // Listening in the capture phase lists the rules before their tables are fitted to the paper.
     addEventListener("beforeprint", () => this.showList(Math.max(MOST_PRINTED, this.state.room), true), true);
     addEventListener("afterprint", () => this.showList(this.state.room));
   }

@@ -3,18 +3,26 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from guha.report.glossary import TERMS
 from guha.report.text import counted, listed, number
 from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Estimate, Groups, Scale, Shown
-from guha.report.views.view import Cells, Reading, View, estimate
+from guha.report.views.view import Cells, Reading, View, estimate, only_estimate
 from guha.report.views.wording import AMONG, WHEN, among, group_and_others, samples, under, where, within
+from guha.rules.effects import differences
+from guha.tables import Sums
 
 
 class MeansView(View):
     outcome_roles = ("target",)
-    scale = Scale(*TERMS["difference"], "Welch's method", neutral=0)
+    scale = Scale(
+        *TERMS["difference"],
+        "Welch's method",
+        neutral=0,
+        adjustment=", weighting the strata as a regression would",
+    )
     figure = "Mean"
 
     def question(self) -> str:
@@ -56,7 +64,12 @@ class MeansView(View):
         )
 
     def _difference(self, cells: Cells) -> Estimate:
-        raise NotImplementedError
+        sums = []
+        for side in ("", "rest_"):
+            n, mean, deviation = (cells[side + name] or 0 for name in ("n", "mean", "deviation"))
+            sums += [n, n * mean, (n - 1) * deviation**2]
+        one_stratum = Sums(*np.reshape(sums, (-1, 1, 1)).astype(np.float64))
+        return only_estimate(differences(one_stratum, self.findings.confirm.alpha), "difference")
 
     def says(self, rule: Reading, cells: Cells) -> str:
         group = counted(cells["n"], self.unit) + where(rule, "antecedent")

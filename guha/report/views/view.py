@@ -15,7 +15,7 @@ from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Estima
 from guha.rules.effects import effects
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
-from guha.tables import FourFold
+from guha.tables import Floats, FourFold
 
 Cells = Mapping[str, Any]
 HELD_OUT = "holdout_"  # begins the names of the columns that concern the held-out cases
@@ -30,7 +30,7 @@ ODDS_RATIO = Scale(
 
 def in_words(space: CedentSpace, ids: Sequence[int]) -> str:
     """A cedent in plain English. One that stands for a whole attribute is its name."""
-    if space.role.use is Use.AXIS or space.role.name == "target":
+    if space.role.use is Use.AXIS:
         return space.literals[ids[0] - 1].attribute.name
     return describe(space, ids)
 
@@ -40,6 +40,12 @@ def estimate(cells: Cells, name: str) -> Estimate | None:
     if f"{name}_low" not in cells:
         return None
     return Estimate(cells[name], cells[f"{name}_low"], cells[f"{name}_high"])
+
+
+def only_estimate(columns: Mapping[str, Floats], name: str) -> Estimate:
+    """The same from the columns that `effects` gives for one table."""
+    values = (float(columns[name + end][0]) for end in ("", "_low", "_high"))
+    return Estimate(*(None if np.isnan(value) else value for value in values))
 
 
 class Reading(NamedTuple):
@@ -146,8 +152,7 @@ class View(ABC):
         tables = FourFold(*np.array([table], np.float64).T)
         with np.errstate(invalid="ignore"):
             columns = {"confidence": tables.confidence, **effects(tables, self.findings.confirm.alpha)}
-        values = (float(columns[name + end][0]) for end in ("", "_low", "_high"))
-        return Estimate(*(None if np.isnan(value) else value for value in values))
+        return only_estimate(columns, name)
 
     @abstractmethod
     def says(self, rule: Reading, cells: Cells) -> str:
