@@ -127,7 +127,7 @@ def _draw_interval(
         return
     least, greatest = axis.limits
     value, *ends = (min(max(each, least), greatest) for each in estimate if each is not None)
-    axes.plot(ends, [y] * len(ends), **style | {"marker": ""})
+    axes.add_line(Line2D(ends, [y] * len(ends), **style)).set_marker("")
     for point in {value, *ends}:
         if shape := {least: "<", greatest: ">"}.get(point, style["marker"] if point == value else ""):
-            axes.plot([point], [y], clip_on=False, **style | {"marker": shape})
+            axes.add_line(Line2D([point], [y], clip_on=False, **style)).set_marker(shape)

@@ -2,7 +2,7 @@
 
 import warnings
 from io import BytesIO
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from guha.errors import OutputError
 from guha.report.findings_table import FindingsTable
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Without a date or a version, the same result gives the same file.
 _METADATA = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 # Text stays text, which journals ask for, and which a browser can set in any script.
-_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "guha", "pdf.fonttype": 42}
+_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "guha", "pdf.fonttype": 42}
 
 
 def figure_of(findings: Findings) -> "Figure":
