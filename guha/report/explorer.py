@@ -69,8 +69,8 @@ def _explorer(view: View, rules: Rules, leading: int, draw: Callable[[Entry], st
         "listed": len(listed),
         "clauses": _clauses(view, rules, figures, pack, {name: at for at, name in enumerate(attributes)}),
         "attributes": [
-            {"name": plain(name), "labels": list(map(plain, each.labels))}
-            for name, each in attributes.items()
+            {"name": plain(each.caption), "labels": list(map(plain, each.labels))}
+            for each in attributes.values()
         ],
         "confirmed": pack.add(rules.values.get("confirmed", np.zeros(len(rules))).astype(np.uint8)),
         "details": dict(zip(drawn.tolist(), details, strict=True)),

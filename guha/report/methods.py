@@ -126,7 +126,7 @@ def _search(view: View) -> Iterator[str]:
 def _cedents(findings: Findings) -> Iterator[str]:
     for role, cedents in findings.rules.cedents.items():
         space, subject = cedents.space, _ROLES.get(role, role.replace("_", " "))
-        if not (names := [attribute.name for attribute in space.attributes]):
+        if not (names := [attribute.caption for attribute in space.attributes]):
             continue
         if len(names) > _NAMES_SHOWN:
             names[_NAMES_SHOWN - 1 :] = [f"{len(names) - _NAMES_SHOWN + 1:,} other attributes"]
