@@ -70,15 +70,22 @@ _ROLES = {
     "succedent_before": "earlier outcome",
     "succedent_after": "later outcome",
 }
+# Whole phrases of the tests' remarks, so that no attribute's name is changed.
+_PLAIN_WORDS = {
+    "its antecedent and succedent": "its group and outcome",
+    "the antecedent's attributes": "the attributes that describe groups",
+    "each length of antecedent": "each number of facts in a group",
+    "every literal": "every fact",
+    "its literals": "its facts",
+}
+_JARGON = re.compile("|".join(_PLAIN_WORDS))
 _NAMES_SHOWN = 12
 
 
 def methods(view: View) -> list[str]:
     """A paragraph each on the search, on selection and test, and on the intervals."""
     findings = view.findings
-    tested = [
-        each.replace("its antecedent and succedent", "its group and outcome") for each in findings.remarks
-    ]
+    tested = [_JARGON.sub(lambda found: _PLAIN_WORDS[found[0]], each) for each in findings.remarks]
     if "confirmed" not in findings.rules.values:
         tested.append("The rules were not tested in a way that allows for the search, and are exploratory.")
     elif "alpha" in " ".join(tested):
