@@ -11,7 +11,6 @@ from python_calamine import CalamineWorkbook
 
 import guha
 from guha.export import check_output, flat
-from tests.output.samples import AWKWARD_LABELS, AWKWARD_NAMES
 
 EXTENSIONS = [".csv", ".json", ".parquet", ".xlsx", ".html"]
 TASK = "data: t.csv\nantecedent: x\nsuccedent: y\nquantifiers: {base: 1}\n"
@@ -57,9 +56,9 @@ def test_files_hold_every_rule_in_order(result, empty, tmp_path, extension):
 
 def test_csv_cells_never_start_a_formula(awkward, tmp_path):
     awkward.write(tmp_path / "r.csv")
-    names = ["'=1+1", "'@sum", "'-x", "<b onclick='f()'>"]
-    written = {row["antecedent"] for row in read_back(tmp_path / "r.csv")}
-    assert written == {f"{name}({label})" for name in names for label in AWKWARD_LABELS}
+    written = [row["antecedent"] for row in read_back(tmp_path / "r.csv")]
+    assert {text[:3] for text in written} == {"'=1", "'@s", "'-x", '"<b'}
+    assert [text.removeprefix("'") for text in written] == [rule.antecedent for rule in awkward]
 
 
 @pytest.mark.parametrize("separator", ",;\t")
@@ -82,8 +81,8 @@ def test_csv_has_no_formula_however_a_spreadsheet_splits_it(tmp_path, separator)
 def test_workbook_cells_are_text_and_not_formulas(awkward, tmp_path):
     awkward.write(tmp_path / "r.xlsx")
     rows = read_back(tmp_path / "r.xlsx")
-    expected = {f"{name}({label})" for name in AWKWARD_NAMES for label in AWKWARD_LABELS}
-    assert {row["antecedent"] for row in rows} == expected
+    assert [row["antecedent"] for row in rows] == [rule.antecedent for rule in awkward]
+    assert {row["antecedent"][0] for row in rows} >= set("=@-")
     assert {row["odds_ratio"] for row in rows} == {"inf"}
     assert b"<f>" not in ZipFile(tmp_path / "r.xlsx").read("xl/worksheets/sheet1.xml")
 

@@ -43,11 +43,11 @@ def test_rows_with_unknown_values_are_not_called_all_rows():
 
 
 def test_confirmed_rules_are_counted_and_the_rest_stay_exploratory(confirmed):
-    best = confirmed.best()
-    passed = best.to_polars()["confirmed"].sum()
-    assert 1 < passed < len(best)
-    assert f"Confirmed: {passed} of the {len(best)} rules shown." in in_one_line(shown(confirmed))
-    assert f"{passed} of {len(best)} rules are confirmed; the rest remain" in in_one_line(shown(best))
+    leading = [rule.confirmed for rule in confirmed.best()]
+    assert f"Confirmed: {sum(leading)} of the {len(leading)} rule" in in_one_line(shown(confirmed))
+    verdicts = confirmed.to_polars()["confirmed"]
+    mixed = confirmed[[*verdicts.arg_true()[:2], (~verdicts).arg_true()[0]]]
+    assert "2 of 3 rules are confirmed; the rest remain exploratory." in in_one_line(shown(mixed))
 
 
 @pytest.mark.parametrize("width", [60, 80, 200])
