@@ -65,7 +65,7 @@ def _add_findings(document: Any, findings: Findings) -> None:
 
 def _add_analysis(document: Any, analysis: Analysis) -> None:
     document.add_heading(plain(analysis.title))
-    _add_paragraphs(document, [*analysis.answer, *analysis.notes])
+    _add_paragraphs(document, [" ".join(analysis.answer), " ".join(analysis.notes)])
     table: Any
     for table in analysis.text_tables:
         for start in range(1, max(len(table.headings), 2), _MOST_COLUMNS - 1):

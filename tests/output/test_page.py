@@ -202,7 +202,7 @@ def test_packed_columns_read_as_the_formatter_spells_each_value(style):
 
 
 def test_tables_are_copied_and_charts_saved_for_white_paper(report, smokers):
-    page = report(smokers, 500)
+    page = report(smokers, 720)
     page.emulate_media(color_scheme="dark")
     page.locator("article").get_by_text("Copy table").click()
     page.get_by_text("Copied").wait_for()
@@ -222,6 +222,7 @@ def test_tables_are_copied_and_charts_saved_for_white_paper(report, smokers):
     assert len(charts) == 2
     for pixels in (imread(io.BytesIO(chart))[..., :3] for chart in charts):
         assert pixels.mean() > 0.8
+        assert pixels[-60:].min() == 1  # nothing reaches the lower edge, to be cut off
         assert (abs(pixels * 255 - [0x2B, 0x66, 0xB1]).max(axis=2) < 2).sum() > 1000  # the light theme's blue
 
 

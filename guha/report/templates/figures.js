@@ -57,8 +57,10 @@ async function pictureOf(figure) {
   copy.remove();
   const content = element("div", {}, document.querySelector("style").cloneNode(true), copy);
   const markup = new XMLSerializer().serializeToString(content);
-  const size = `width="${width}" height="${height}"`;
-  const svg = `<svg xmlns="http://www.w3.org/2000/svg" ${size}><foreignObject ${size}>${markup}</foreignObject></svg>`;
+  // The picture is as wide as the window, so that the same styles apply as when the copy was measured.
+  const frame = `width="${innerWidth}" height="${(innerWidth * height) / width}" viewBox="0 0 ${width} ${height}"`;
+  const chart = `<foreignObject width="${width}" height="${height}">${markup}</foreignObject>`;
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" ${frame}>${chart}</svg>`;
   const image = element("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
   await image.decode();
   const canvas = element("canvas", { width: 3 * width, height: 3 * height });
