@@ -37,14 +37,17 @@ def test_rows_with_unknown_values_are_not_called_all_rows():
     rule = guha.mine(table, antecedent="x", succedent="y", quantifiers={"base": 2})[0]
     assert rule.sentence.endswith("against 50.0% of the 4 rows with a value for y.")
     rule = guha.mine(table, procedure="cf", target="y", condition="x", quantifiers={"max_share": 1})[0]
-    assert rule.sentence.endswith("against 50.0% of all 4 rows. Only rows with a value for y are counted.")
+    assert rule.sentence.endswith(
+        "against 50.0% of all 4 rows. The largest share is 1.00. Only rows with a value for y are counted."
+    )
 
 
 def test_confirmed_rules_are_counted_and_the_rest_stay_exploratory(confirmed):
-    passed = confirmed.to_polars()["confirmed"].sum()
-    assert 1 < passed < len(confirmed)
-    text = in_one_line(shown(confirmed))
-    assert f"{passed} of {len(confirmed)} rules are confirmed; the rest remain exploratory." in text
+    leading = [rule.confirmed for rule in confirmed.best()]
+    assert f"Confirmed: {sum(leading)} of the {len(leading)} rule" in in_one_line(shown(confirmed))
+    verdicts = confirmed.to_polars()["confirmed"]
+    mixed = confirmed[[*verdicts.arg_true()[:2], (~verdicts).arg_true()[0]]]
+    assert "2 of 3 rules are confirmed; the rest remain exploratory." in in_one_line(shown(mixed))
 
 
 @pytest.mark.parametrize("width", [60, 80, 200])
