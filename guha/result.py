@@ -27,6 +27,7 @@ from guha.task.schema import Task
 if TYPE_CHECKING:
     import pandas as pd
     from bitarray import bitarray
+    from matplotlib.figure import Figure
 
 
 class Rule:
@@ -185,8 +186,18 @@ class Result:
             raise TaskError("A statistical task has no rules to make features of; see `result.analyses`.")
         return indicators(findings.rules, table_like(findings, table), findings.missing)
 
+    def plot(self) -> "Figure":
+        """The forest plot of the findings or, after a statistical task, the model's first plot.
+
+        >>> guha.run("configs/vote.yaml").plot().axes[0].get_xlabel()
+        'Odds ratio (95% confidence interval)'
+        """
+        from guha.report.pictures import figure_of
+
+        return figure_of(self.findings)
+
     def write(self, path: FilePath) -> None:
-        """Write .csv, .json, .parquet, .xlsx or the .html report, by the path's extension.
+        """Write .csv, .json, .parquet, .xlsx, the .html report, .docx, .svg, .png or .pdf, by the path's extension.
 
         >>> guha.run("configs/vote.yaml").write("rules.csv")
         >>> pl.read_csv("rules.csv").height

@@ -59,7 +59,8 @@ def test_a_histogram_is_compared_with_the_rows_that_could_match(clinic, tmp_path
     result.write(tmp_path / "result.json")
     for [rule] in (result, guha.load(tmp_path / "result.json")):
         assert (rule.histogram, rule.rest, rule.distance) == ([70, 30], [210, 90], 0)
-        assert "of all 400 rows. Only rows with a value for pregnancies are counted." in rule.sentence
+        assert "of all 400 rows." in rule.sentence
+        assert rule.sentence.endswith("Only rows with a value for pregnancies are counted.")
 
 
 def test_two_sets_both_keep_to_the_rows_that_the_other_needs(clinic):

@@ -120,7 +120,8 @@ def _declare_run(parser: ArgumentParser) -> None:
         default=[],
         type=Path,
         metavar="FILE",
-        help="write every rule to a .csv, .json, .parquet or .xlsx file, or a .html report; may be repeated",
+        help="write every rule (.csv, .json, .parquet, .xlsx), a report (.html), the findings (.docx) or "
+        "their figure (.svg, .png, .pdf); may be repeated",
     )
     parser.add_argument("--threads", type=_positive, metavar="N", help="by default, one for each core")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="search on the workers of a Dask scheduler")

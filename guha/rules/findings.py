@@ -135,8 +135,10 @@ class Findings:
     def remarking(self, *remarks: str) -> "Findings":
         return replace(self, remarks=(*self.remarks, *remarks))
 
-    def lead(self, count: int = LEAD_SIZE) -> Lead:
+    def lead(self, count: int | None = None) -> Lead:
         """The first rules to show. A stored copy of these findings gives the same ones."""
+        if count is None:  # a task that asks for more findings is shown them all
+            count = max(getattr(getattr(self.task, "select", None), "findings", None) or 0, LEAD_SIZE)
         size = next((size for size in LEAD_SIZES if count <= size), LEAD_SIZES[-1])
         if size not in self._leads:  # the terminal and each file ask for the same one
             self._leads[size] = self._choose(size)

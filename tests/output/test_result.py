@@ -140,7 +140,7 @@ def test_a_notebook_shows_labels_as_text(awkward, regression):
     assert "&lt;/script&gt;" in html
     assert "<script" not in html
     assert "exploratory" in html
-    assert f"{regression.analyses['regression'].r_squared:.4f}" in regression._repr_html_()
+    assert f"{regression.analyses['regression'].r_squared:.3f}" in regression._repr_html_()
 
 
 def test_the_manuals_example_runs(monkeypatch):

@@ -86,7 +86,7 @@ def mine_trial(procedure, quantifiers=None, **task):
             "kl",
             {"rows": "treated", "columns": "recovered"},
             "Of the 20 cases where treated is yes, recovered is yes in 15 (75.0%), "
-            "against 45.0% of all 40 in the table. No other cell stands out more.",
+            "against 45.0% of all 40 in the table, and 15.0% where treated is no.",
         ),
         (
             "sd4ft",
