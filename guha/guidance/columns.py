@@ -155,6 +155,8 @@ class _Adviser:
             return True
         if self._is_target or column.labelled:
             return False
+        if column.name == "rownames":  # R's, which need not differ in an exported matrix
+            return True
         numbers, is_long = column.numbers, len(column.numbers) > FEW_VALUES
         if (np.floor(numbers) < numbers).any():
             return False

@@ -1,6 +1,7 @@
 """How finely a `target` task searches, and how it confirms. The table's size decides, never the clock."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any, NamedTuple
 
 from guha.engine.cubes import combinations
@@ -14,6 +15,7 @@ _ROWS_FOR_A_BIN = 10
 _FOR_A_CUBE, _FOR_A_CEDENT = 2000, 0.5
 _QUICK_SEARCH, _LONG_SEARCH, _ALL_SHUFFLES = 6e7, 1.5e9, 1.5e9
 _MOST_CASES_TO_SHUFFLE, _SHUFFLES = 2000, 199
+_FEWEST_CASES_TO_SPLIT = 600
 _MOST_ROWS_TO_SEARCH = 200_000
 
 
@@ -39,9 +41,12 @@ def plan_search(sizes: Sizes, outcomes: int, rows: int, cases: int, *, can_shuff
         return [min(count, max(int(searched // _ROWS_FOR_A_BIN), 3)) for count in _CUT_POINTS]
 
     if can_shuffle and cases <= _MOST_CASES_TO_SHUFFLE:
-        for cut_points in ladder(cases):
-            if sum(work(LONGEST, cut_points, cases)) * _SHUFFLES <= _ALL_SHUFFLES:
-                return Plan(LONGEST, cut_points, {"method": "permutation", "permutations": _SHUFFLES})
+        # Half of a very small table would show little, so it rather gets shorter rules.
+        for length, cut_points in product(
+            (LONGEST, 2)[: 1 + (cases < _FEWEST_CASES_TO_SPLIT)], ladder(cases)
+        ):
+            if sum(work(length, cut_points, cases)) * _SHUFFLES <= _ALL_SHUFFLES:
+                return Plan(length, cut_points, {"method": "permutation", "permutations": _SHUFFLES})
     share = max(0.5, round(1 - _MOST_ROWS_TO_SEARCH / rows, 3))
     confirm = {"method": "holdout"} | ({"share": min(share, 0.999)} if share > 0.5 else {})
     searched, counts = rows * (1 - share), ladder(cases * (1 - share))

@@ -58,6 +58,10 @@ class Explanation:
         split = np.where(inside, strata.max() + 1, strata) if is_crowded else 2 * strata + inside
         self._strata[subject] = ((np.bincount(split) > 0).cumsum() - 1).astype(np.uint16)[split]
 
+    def is_silent_on(self, rule: CedentsByRole) -> bool:
+        """Whether no finding so far is about the rule's outcome."""
+        return self._subject(rule[self._role]) not in self._strata
+
     def values(self, outcome: Cedents) -> Floats:
         return self._values(tuple(outcome.ids[0].tolist()))
 
@@ -174,7 +178,8 @@ class FindingTests(NamedTuple):
         explanation, signs, adding = Explanation(procedure, matrix), procedure.signs(findings), []
         for place in range(len(findings)):
             rule = take_cedents(findings.cedents, slice(place, place + 1))
-            adding.append(explanation.log_p_of_adding(rule, signs[[place]])[0])
+            is_first = explanation.is_silent_on(rule)  # then its own test says all
+            adding.append(-np.inf if is_first else explanation.log_p_of_adding(rule, signs[[place]])[0])
             explanation.add(rule)
         return cls(np.array(adding), explanation.log_p_of_literals(findings.cedents, signs))
 

@@ -70,10 +70,11 @@ def test_the_translations_from_other_miners(clone):
 
 def test_the_readme(guha, clone):
     by_language = dict(blocks("../README.md"))
-    shown = guha("run", ROOT / "configs" / "vote.yaml").out
+    Path("task.yaml").write_text(by_language["yaml"])
+    shown = guha("run", "task.yaml").out
     for line in by_language["text"].splitlines()[1:]:
         assert words(line.partition(" →")[0]) in words(shown)
-        assert " ".join(line.split()[-4:]) in words(shown)
+        assert all(word in shown.split() for word in line.partition(" →")[2].split())
     names = {}
     exec(by_language["python"], names)
     rules = names["result"].to_polars()

@@ -107,7 +107,7 @@ def test_one_value_is_asked_about_in_both_directions():
 
 
 def test_a_wide_table_gets_a_coarser_task_and_says_so(tmp_path):
-    columns = np.random.default_rng(9).normal(size=(200, 50)).round(2)
+    columns = np.random.default_rng(9).normal(size=(200, 700)).round(2)
     pl.DataFrame({f"x{number}": each for number, each in enumerate(columns)}).write_csv(tmp_path / "t.csv")
     proposal = propose_task(DataSpec(path=tmp_path / "t.csv"), "x0")
     assert "length: 2" in proposal.text
