@@ -197,7 +197,7 @@ class Result:
         return figure_of(self.findings)
 
     def write(self, path: FilePath) -> None:
-        """Write .csv, .json, .parquet, .xlsx, the .html report, .docx, .svg, .png or .pdf, by the path's extension.
+        """Write .csv, .json, .parquet, .xlsx, .html, .docx, .svg, .png or .pdf, by the path's extension.
 
         >>> guha.run("configs/vote.yaml").write("rules.csv")
         >>> pl.read_csv("rules.csv").height

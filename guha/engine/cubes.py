@@ -20,7 +20,7 @@ _MOST_WORDS = 1 << 23  # of one cube
 _MOST_CUBES, _MOST_CODE_BYTES = 2_000_000, 1 << 29
 # Rough costs in nanoseconds, which only choose between two exact methods.
 _FOR_A_CUBE, _FOR_A_ROW, _FOR_A_CUBE_CEDENT = 500, 1, 0.6
-_FOR_A_NODE, _FOR_A_TARGET, _FOR_A_SUMMED_ROW = 6, 0.5, 0.2
+_FOR_A_NODE, _FOR_A_TARGET, _FOR_A_SUMMED_ROW = 6, 2, 0.2
 _LEAST_WALK = 3e6  # making the cubes takes this long
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from guha.data.attribute import Categories
 from guha.data.bins import Bins
 from guha.data.cells import MISSING_MARKERS, format_number, is_no_answer, quoted
-from guha.data.column import FEW_VALUES, Column, Numbers
+from guha.data.column import FEW_VALUES, Column, Mask, Numbers
 from guha.data.date_formats import fitting_formats
 from guha.data.dates import ISO_DATE
 from guha.data.filling import filled
@@ -96,11 +96,7 @@ class _Adviser:
         )
         self._column = table.as_declared(column, self._unknown)
         self._counts = column.counts(table.frequencies)
-        self.gaps = int(
-            self._counts[
-                self._column.without_markers().missing() if column.written else self._column.missing()
-            ].sum()
-        )
+        self.gaps = int(self._counts[gaps_of(self._column)].sum())
 
     def advice(self) -> Advice:
         column = self._column
@@ -198,6 +194,11 @@ class _Adviser:
         while self._table.find(name) is not None:
             name += "'"
         return name
+
+
+def gaps_of(column: Column) -> Mask:
+    """Its values that are empty, or words such as NA."""
+    return (column.without_markers() if column.written else column).missing()
 
 
 def _are_dates(words: list[str], date_format: str | None) -> bool:

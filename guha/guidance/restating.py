@@ -6,6 +6,7 @@ import numpy as np
 
 from guha.data.bits import Codes
 from guha.data.column import Column, Mask, Numbers
+from guha.guidance.columns import gaps_of
 from guha.rules.significance import mid_ranks
 
 _CASES_PER_CATEGORY = 10  # with fewer, a column may fix the target by chance
@@ -30,7 +31,7 @@ class Outcome(NamedTuple):
 
 def restates(column: Column, outcome: Outcome) -> bool:
     values = column.rows.codes()[outcome.rows]
-    has_outcome, has_value = outcome.categories >= 0, ~column.without_markers().missing()[values]
+    has_outcome, has_value = outcome.categories >= 0, ~gaps_of(column)[values]
     if outcome.numbers is None and _gaps_mark_a_category(
         has_value[has_outcome], outcome.categories[has_outcome]
     ):

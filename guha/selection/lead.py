@@ -11,6 +11,7 @@ from guha.procedures.procedure import Procedure
 from guha.rules.findings import LEAD_SIZE, Lead
 from guha.rules.order import Order
 from guha.rules.table import Rules
+from guha.selection.absences import about_absences
 from guha.selection.distinct import follows_measure, pick_findings
 from guha.selection.twins import TWIN_SEPARATOR, twins_of
 from guha.task.select import Select
@@ -67,9 +68,9 @@ def _part(rules: Rules, positions: Ints) -> Rules:
 
 
 def _groups(rules: Rules) -> Iterator[Ints]:
-    """The confirmed rules, then the others. Those marked as dropped are in neither."""
+    """The confirmed rules, then the others, each with those about absences last. Dropped ones are in none."""
     shown = rules.values["dropped"] == "" if "dropped" in rules.values else np.ones(len(rules), np.bool_)
-    confirmed = rules.values.get("confirmed")
-    for members in [shown] if confirmed is None else [shown & confirmed, shown & ~confirmed]:
-        if members.any():
+    confirmed, absent = rules.values.get("confirmed", shown), about_absences(rules)
+    for members in (confirmed & ~absent, confirmed & absent, ~confirmed & ~absent, ~confirmed & absent):
+        if (members := members & shown).any():
             yield np.flatnonzero(members)

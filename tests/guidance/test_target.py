@@ -74,7 +74,9 @@ def test_a_twin_column_is_named_and_takes_no_place():
 def test_gaps_that_go_with_the_outcome_are_a_finding():
     frame, inside = table(5)
     frame = frame.select("town", "y", income=pl.when(~pl.Series(inside)).then("x2"))
-    assert str(guha.mine(frame, target="y")[0]) == "income(unknown) → y(yes)"
+    rule = guha.mine(frame, target="y")[0]
+    assert str(rule) == "income(unknown) → y(yes)"
+    assert "with a value" not in rule.sentence
 
 
 @pytest.mark.parametrize(

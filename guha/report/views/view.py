@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guha.language.cedent import CedentSpace
+from guha.language.cedent import CedentSpace, Literal
 from guha.language.formatting import describe
 from guha.language.roles import Use
 from guha.report.glossary import TERMS
@@ -95,13 +95,13 @@ class Reading(NamedTuple):
         return [in_words(space, ids) for ids in groups.values()]
 
     @property
+    def literals(self) -> list[Literal]:
+        cedents = self.rules.cedents
+        return [cedents[role].space.literals[number - 1] for role in cedents for number in self.ids(role)]
+
+    @property
     def attributes(self) -> list[str]:
-        literals = (
-            cedents.space.literals[number - 1]
-            for role, cedents in self.rules.cedents.items()
-            for number in self.ids(role)
-        )
-        return list(dict.fromkeys(literal.attribute.name for literal in literals))
+        return list(dict.fromkeys(literal.attribute.name for literal in self.literals))
 
 
 class View(ABC):
@@ -178,7 +178,8 @@ class View(ABC):
     def with_gaps(self, rule: Reading) -> str:
         """The rule's attributes whose gaps keep rows out of its table under `missing: complete`."""
         gaps = self.findings.details.get("gaps", ())
-        return listed([name for name in rule.attributes if name in gaps])
+        named = (literal.attribute.name for literal in rule.literals if not literal.is_unknown)
+        return listed([name for name in dict.fromkeys(named) if name in gaps])
 
     @abstractmethod
     def grids(self, rule: Reading) -> Sequence[CountTable]: ...
