@@ -70,4 +70,4 @@ def finding_tests(procedure: Procedure, matrix: BitMatrix, rules: Rules) -> Find
 
 
 def guarantee(alpha: float, which: str = "such rule") -> str:
-    return f"The chance of confirming any {which} is at most {100 * alpha:g}%."
+    return f"The chance of confirming any {which} is at most {100 * alpha:g}%, if the cases are independent."

@@ -79,15 +79,15 @@ def test_the_oracles_agree_with_every_index_checked():
         "tests/test_against_plain_miner.py",
         "tests/engine/test_walk.py",
         "tests/procedures/test_against_plain_procedures.py",
+        "tests/procedures/test_means.py",
         "tests/selection/test_against_plain_selection.py",
     ]
-    chosen = (
-        "(same_rules_and_counts or recounting or unproductive) and (0- or 0]) or wide or baskets or too_small"
-    )
+    chosen = "(the_same_ or recounting or unproductive) and (0- or 0]) or wide or baskets or too_small"
     command = [
         sys.executable,
         "-m",
         "pytest",
+        "--numprocesses=0",
         "-p",
         "no:cacheprovider",
         *files,

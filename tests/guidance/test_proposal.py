@@ -75,6 +75,7 @@ def test_useless_columns_are_left_out_with_the_reason(propose, survey):
     assert used(result) == {"studies", "town", "height", *useful}
     assert all(f"# Left out '{name}': " in proposal.text for name in useless)
     assert all(f"'{name}'" in " ".join(proposal.notices) for name in useless)
+    assert "Several rows share a value of 'classId'." in " ".join(proposal.notices)
 
 
 def test_a_column_that_cannot_be_read_is_left_out_and_said(propose, survey):
