@@ -30,6 +30,7 @@ def _token(pattern: str) -> re.Pattern[str]:
 
 _NAME = _token(rf'{_QUOTED}|(?:(?!->|\s/\s)[^()"&|¬→])++')
 _WORD = _token(rf'{_QUOTED}|(?:(?!\.\.)[^(),"])++')
+_PLAIN_LITERAL = _token(r'[^()"]++\([^()"]++\)')
 _NOT = _token(r"¬|(?i:not)\s")
 _EMPTY = _token(rf"(?:{ALL_ROWS}\s*)?(?=→|->|\Z)")
 _ARROW, _DOTS, _END = map(_token, (r"→|->", r"\.\.", r"\Z"))
@@ -91,6 +92,7 @@ class Parser:
 
     def __init__(self) -> None:
         self.places: dict[WrittenLiteral, tuple[Source, int]] = {}
+        self._known: dict[str, WrittenLiteral] = {}
         self._source, self._position = Source(""), 0
 
     def cedent(self, source: Source) -> WrittenCedent:
@@ -143,6 +145,17 @@ class Parser:
         return literals
 
     def _literal(self) -> WrittenLiteral:
+        """Many rules share few literals, so one without quotes is read only once."""
+        plain = _PLAIN_LITERAL.match(self._source.text, self._position)
+        if plain and (known := self._known.get(plain[1])):
+            self._position = plain.end()
+            return known
+        literal = self._new_literal()
+        if plain:
+            self._known[plain[1]] = literal
+        return literal
+
+    def _new_literal(self) -> WrittenLiteral:
         negated = self._take(_NOT) is not None
         found = self._expect(_NAME, "expected a literal, such as age(>=60) or not job(clerk, nurse)")
         name = _word(found).text

@@ -60,9 +60,7 @@ class Vocabulary:
         by_name: dict[str, list[WrittenLiteral]] = {}
         for literal in places:
             with self._blaming(literal):
-                name = self._name(literal)
-            if literal.items:
-                by_name.setdefault(name, []).append(literal)
+                by_name.setdefault(self._name(literal), []).append(literal)
         known = len(catalog.notices)
         timed = {name: each for name, literals in by_name.items() if (each := self._of_time(name, literals))}
         for attribute in (
@@ -76,15 +74,16 @@ class Vocabulary:
     def cedents(self, role: Role, written: Sequence[WrittenCedent]) -> Cedents:
         """These cedents in a space that holds just their literals, and keeps each in its typed order."""
         # Each place in a conjunction gets two parts: one for a lone literal, and one for a disjunction.
+        met: dict[tuple[int, int, WrittenLiteral], int] = {}
         rows = [
             [
-                (2 * place + (len(factor) > 1), rank, literal)
+                met.setdefault((2 * place + (len(factor) > 1), rank, literal), len(met))
                 for place, factor in enumerate(cedent)
                 for rank, literal in enumerate(factor)
             ]
             for cedent in written
         ]
-        slots = sorted(dict.fromkeys(slot for row in rows for slot in row), key=lambda slot: slot[:2])
+        slots = sorted(met, key=lambda slot: slot[:2])
         sizes = {part: rank + 1 for part, rank, _ in slots}
         numbers = {part: number for number, part in enumerate(sizes)}
         literals = tuple(
@@ -93,7 +92,7 @@ class Vocabulary:
         )
         parts = tuple(Part(0, size, disjunctive=size > 1) for size in sizes.values())
         space = CedentSpace(role, literals, parts, min(map(len, rows)), max(map(len, rows)))
-        id_of = {slot: number for number, slot in enumerate(slots, start=1)}
+        id_of = {met[slot]: number for number, slot in enumerate(slots, start=1)}
         ids = [[id_of[slot] for slot in row] + [0] * (space.width - len(row)) for row in rows]
         return Cedents.of(space, np.array(ids, np.int32))
 
@@ -125,7 +124,7 @@ class Vocabulary:
     def _learn(self, attribute: Attribute, literals: list[WrittenLiteral]) -> None:
         items = {item: literal for literal in reversed(literals) for item in literal.items}
         found = {item: _labelled(attribute, item) for item in items}
-        if _holds_numbers(attribute) and (_has_plain_bins(attribute) or not all(found.values())):
+        if items and _holds_numbers(attribute) and (_has_plain_bins(attribute) or not all(found.values())):
             attribute, found = self._cut_anew(attribute, items, found)
             self.cut_anew.append(attribute)
         for literal in literals:
@@ -136,7 +135,8 @@ class Vocabulary:
                 categories = tuple(dict.fromkeys(chosen))
                 if len(attribute.labels) in categories and categories[1:]:
                     raise _Misfit(f"`{UNKNOWN}` stands alone; join it to other values with `|`")
-            self.meanings[literal] = attribute, categories
+            # A bare name is the target of a mean, which takes the whole attribute.
+            self.meanings[literal] = attribute, categories or tuple(range(len(attribute.labels)))
 
     def _cut_anew(
         self, attribute: Attribute, items: Mapping[Item, WrittenLiteral], found: Mapping[Item, Sequence[int]]
