@@ -13,103 +13,24 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from guha.data.bits import unpack
-from guha.errors import OutputError, TaskError, suggest
+from guha.errors import OutputError, TaskError
 from guha.export.files import FilePath, write
 from guha.report.text import counted, plain
-from guha.report.views import view_of
 from guha.report.views.view import Reading
-from guha.rules.coverage import coverage, covering_roles, indicators, table_like
+from guha.rule import Rule
+from guha.rules.coverage import features
 from guha.rules.findings import LEAD_SIZE, LEAD_SIZES, Findings, Lead, stored_lead
+from guha.rules.literals import item_lists
 from guha.rules.table import Rules
 from guha.task.schema import Task
 
 if TYPE_CHECKING:
     import pandas as pd
-    from bitarray import bitarray
     from matplotlib.figure import Figure
 
-
-class Rule:
-    """One rule. Its columns are attributes, as in `rule.lift`, and items, as in `rule["lift"]`."""
-
-    def __init__(self, findings: Findings, reading: Reading) -> None:
-        self._findings, self._reading = findings, reading
-
-    @property
-    def sentence(self) -> str:
-        """What the rule says, in plain English."""
-        return view_of(self._findings).sentence(self._reading)
-
-    @property
-    def attributes(self) -> list[str]:
-        return self._reading.attributes
-
-    def to_dict(self) -> dict[str, Any]:
-        """The rule's columns by name.
-
-        >>> rule = guha.run("configs/vote.yaml").best()[0]
-        >>> rule.to_dict()["succedent"]
-        'vote(Dole)'
-        """
-        return dict(self._reading.cells)
-
-    def rows(self, table: Any, *roles: str) -> NDArray[np.bool_]:
-        """For each row of a frame or file, whether the antecedent and the condition surely hold.
-
-        Name roles to ask about those cedents instead. Values are put into the categories that were mined.
-
-        >>> rule = guha.run("configs/vote.yaml").best()[0]
-        >>> voters = pl.read_csv("configs/election.csv")
-        >>> voters.filter(rule.rows(voters))["own_views"].unique().to_list()
-        ['conservative']
-        """
-        findings = self._findings
-        rule = self._reading.rules.take(np.array([self._reading.position]))
-        for role in roles:
-            if role not in rule.cedents:
-                raise TaskError(f"This rule has no {role!r}. {suggest(str(role), rule.cedents)}")
-        rows = table_like(findings, table)
-        (holds,) = coverage(rule, rows, roles or covering_roles(rule), findings.missing)
-        return unpack(holds.sure.view(np.uint64), rows.height)
-
-    def bits(self, table: Any, *roles: str) -> "bitarray":
-        """The same as `rows`, with a bit for each row.
-
-        >>> rule = guha.run("configs/vote.yaml").best()[0]
-        >>> rule.bits("configs/election.csv").count() == rule.a + rule.b
-        True
-        """
-        from bitarray import bitarray
-
-        bits = bitarray(endian="little")
-        bits.pack(self.rows(table, *roles).tobytes())
-        return bits
-
-    def __getitem__(self, column: str) -> Any:
-        return self._reading.cells[column]
-
-    def __getattr__(self, column: str) -> Any:
-        if column.startswith("_"):
-            raise AttributeError(column)
-        if column not in self._reading.cells:
-            raise AttributeError(f"A rule has no {column!r}. {suggest(column, self._reading.cells)}")
-        return self[column]
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self._reading.cells]
-
-    def __eq__(self, other: object) -> bool:
-        return self.to_dict() == other.to_dict() if isinstance(other, Rule) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash(str(self))
-
-    def __str__(self) -> str:
-        return plain(view_of(self._findings).formula(self._reading))
-
-    def __repr__(self) -> str:
-        return f"<Rule {self}>"
+_FIRST = "that come first"
+_PART = "This is a part of a result of"
+_POSITION = "position of the rule"
 
 
 class Result:
@@ -118,6 +39,7 @@ class Result:
     def __init__(self, findings: Findings, inputs: Sequence[Path] | None = ()) -> None:
         self.findings = findings
         self._inputs = inputs  # the files that the run read; None where they are no longer known
+        self._is_sorted = False  # whether the user has put the rules in order
 
     @property
     def task(self) -> Task:
@@ -147,8 +69,37 @@ class Result:
         if operator.index(count) < 1:
             raise TaskError(f"`best` takes a number of rules, 1 or more, not {count}.")
         lead = self.findings.lead(count)
-        in_order = dict.fromkeys(LEAD_SIZES, Lead(np.arange(len(lead.rules)), lead.chosen))
-        return self._part(lead.rules, partial(stored_lead, in_order))
+        return self._part(lead.rules, in_order=lead.chosen)
+
+    def filter(self, *predicates: Any, **values: Any) -> "Result":
+        """The rules whose columns satisfy polars expressions, and have these values.
+
+        >>> len(guha.run("configs/vote.yaml").filter(pl.col("a") >= 100, succedent="vote(Dole)")) > 0
+        True
+        """
+        return self._part(self._positions(lambda frame: frame.filter(*predicates, **values)))
+
+    def sort(self, *by: str | pl.Expr, descending: bool | Sequence[bool] = False) -> "Result":
+        """The rules in the order of some columns or expressions, in which they are then shown.
+
+        >>> result = guha.run("configs/vote.yaml")
+        >>> result.sort("lift", descending=True)[0].lift == result.to_polars()["lift"].max()
+        True
+        """
+        if not by:
+            raise TaskError('Say what to sort by, as in result.sort("lift", descending=True).')
+        positions = self._positions(
+            lambda frame: frame.sort(*by, descending=descending, nulls_last=True, maintain_order=True)
+        )
+        return self._part(positions, in_order=_FIRST)
+
+    def head(self, count: int = 5) -> "Result":
+        """The first rules or, for a negative count, all but the last. For the best ones, see `best`.
+
+        >>> len(guha.run("configs/vote.yaml").head(3))
+        3
+        """
+        return self._part(np.arange(len(self))[:count], in_order=_FIRST)
 
     def to_polars(self) -> pl.DataFrame:
         """A row for each rule or, after a statistical task, for each cell of its tables.
@@ -159,7 +110,7 @@ class Result:
         from guha.export.flat import analysis_cells
 
         findings = self.findings
-        return analysis_cells(findings) if findings.is_statistical else findings.rules.to_polars()
+        return analysis_cells(findings) if findings.is_statistical else self._frame(findings.rules)
 
     def to_pandas(self) -> "pd.DataFrame":
         """As `to_polars`, with each rule's position as the index.
@@ -176,7 +127,7 @@ class Result:
         """For each rule, a column over the rows of a frame or file: 1 where the rule applies, else 0.
 
         A cell is null where missing values leave that open. Rules that apply to the same rows by their
-        antecedent and condition share a column.
+        antecedent and condition share a column. Baskets get a row each, with their id in the first column.
 
         >>> guha.run("configs/vote.yaml").best(2).features("configs/election.csv").columns
         ['own_views(conservative)', 'own_views(slightly liberal)']
@@ -184,7 +135,7 @@ class Result:
         findings = self.findings
         if findings.is_statistical:
             raise TaskError("A statistical task has no rules to make features of; see `result.analyses`.")
-        return indicators(findings.rules, table_like(findings, table), findings.missing)
+        return features(findings, table)
 
     def plot(self) -> "Figure":
         """The forest plot of the findings or, after a statistical task, the model's first plot.
@@ -223,14 +174,13 @@ class Result:
             return self._part(np.arange(len(self))[chosen])
         if not -len(self) <= operator.index(which) < len(self):
             raise IndexError(f"There is no rule {which} in a result of {counted(len(self), 'rule')}.")
-        (reading,) = Reading.each(self.findings.rules.take(np.array([which], np.intp)))
-        return Rule(self.findings, reading)
+        return next(self._each(self.findings.rules.take(np.array([which], np.intp))))
 
     def __iter__(self) -> Iterator[Rule]:
         from guha.export.flat import slices
 
         for rules in slices(self.findings.rules):
-            yield from (Rule(self.findings, reading) for reading in Reading.each(rules))
+            yield from self._each(rules)
 
     def __eq__(self, other: object) -> bool:
         """Whether task, categories, rules and statistical tables are all the same."""
@@ -273,19 +223,41 @@ class Result:
             )
         return np.asarray(which.sort_index().to_numpy(bool, na_value=False))
 
-    def _part(
-        self, positions: np.ndarray, choose_lead: Callable[[Rules, int], Lead] | None = None
-    ) -> "Result":
-        findings = self.findings
-        remark = f"This is a part of a result of {counted(len(self), 'rule')}."
+    @property
+    def _is_about_baskets(self) -> bool:
+        return bool(self.task.data and (self.task.data.basket or self.task.data.basket_per_line))
+
+    def _frame(self, rules: Rules) -> pl.DataFrame:
+        return rules.to_polars().hstack(item_lists(rules) if self._is_about_baskets else [])
+
+    def _each(self, rules: Rules) -> Iterator[Rule]:
+        for position, cells in enumerate(self._frame(rules).iter_rows(named=True)):
+            yield Rule(self.findings, Reading(cells, rules, position))
+
+    def _positions(self, choose: Callable[[pl.DataFrame], pl.DataFrame]) -> NDArray[np.intp]:
+        frame = self._frame(self.findings.rules)
+        try:
+            return choose(frame.with_row_index(_POSITION))[_POSITION].to_numpy().astype(np.intp)
+        except pl.exceptions.ColumnNotFoundError as error:
+            cause = str(error).splitlines()[0].partition(";")[0]
+            raise TaskError(f"{cause}. The rules have the columns {', '.join(frame.columns)}.") from None
+
+    def _part(self, positions: np.ndarray, in_order: str = "") -> "Result":
+        """`in_order` says how the rules were chosen, if they are to be shown in this order."""
+        findings, in_order = self.findings, in_order or _FIRST * self._is_sorted
+        remark = f"{_PART} {counted(len(self), 'rule')}."
+        is_part = len(positions) < len(self) and not any(text.startswith(_PART) for text in findings.remarks)
+        leads = {size: Lead(np.arange(min(size, len(positions))), in_order) for size in LEAD_SIZES}
         part = replace(
             findings,
             rules=findings.rules.take(positions),
-            remarks=(*findings.remarks, remark),
-            choose_lead=choose_lead,
+            remarks=(*findings.remarks, *[remark] * is_part),
+            choose_lead=partial(stored_lead, leads) if in_order else None,
             explain_nothing=None,
         )
-        return Result(part, self._inputs)
+        result = Result(part, self._inputs)
+        result._is_sorted = in_order == _FIRST
+        return result
 
 
 def load(path: FilePath) -> Result:

@@ -10,11 +10,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from guha.data.baskets import basket_rows
 from guha.data.bits import unpack
 from guha.data.catalog import Catalog
 from guha.data.computing import with_computed
+from guha.data.kinds import holds_padded_codes, is_numeric
 from guha.data.readers.files import FORMAT_KEYS
 from guha.data.table import Table, in_baskets, open_table, without_returns
+from guha.data.typed import typed_series
 from guha.engine.evaluation import Truth, batches, truth
 from guha.engine.matrix import BitMatrix
 from guha.errors import KeyPath, LimitError, TaskError
@@ -28,19 +31,44 @@ from guha.task.data import DataSpec
 
 MAX_INDICATOR_CELLS = 1 << 30
 
-_CELL_KEYS = {"decimal", "thousands", "date_format", "missing_values", "letter_case", "basket", "item"}
-_CELL_KEYS |= {"basket_per_line", "split", "compute"}
+_PLACE_KEYS = {"path", "database", "query"}
+_CASE_KEYS = {"weight", "where"}
+
+
+def reading_keys(findings: Findings, source: object) -> dict[str, Any]:
+    """The `data` keys of the mined table that also suit another. A file's layout suits its own format."""
+    spec = findings.task.data or DataSpec()
+    is_same_format = isinstance(source, str | PathLike) and Path(source).suffix == Path(findings.table).suffix
+    unsuited = _PLACE_KEYS if is_same_format else {*_PLACE_KEYS, *FORMAT_KEYS}
+    return spec.model_dump(exclude=unsuited, exclude_defaults=True)
 
 
 def table_like(findings: Findings, source: Any) -> Table:
     """A frame or a file, read as the mined table was. Each row counts once, so it needs no weights."""
+    return in_baskets(_lines_like(findings, source))
+
+
+def _lines_like(findings: Findings, source: Any) -> Table:
     if source is None:
         raise TaskError("Give the table to apply the rules to: a frame, or the path of a file.")
-    spec = findings.task.data or DataSpec()
-    is_same_format = isinstance(source, str | PathLike) and Path(source).suffix == Path(findings.table).suffix
-    keys = _CELL_KEYS | set(FORMAT_KEYS) if is_same_format else _CELL_KEYS
-    table = open_table(source, DataSpec(**spec.model_dump(include=keys, exclude_none=True)), new_rows=True)
-    return in_baskets(without_returns(with_computed(table, findings.task.attributes, new_rows=True)))
+    keys = {key: value for key, value in reading_keys(findings, source).items() if key not in _CASE_KEYS}
+    table = open_table(source, DataSpec(**keys), new_rows=True)
+    return without_returns(with_computed(table, findings.task.attributes, new_rows=True))
+
+
+def features(findings: Findings, source: Any) -> pl.DataFrame:
+    """The rules' indicators. Baskets in long form get a row each, which begins with the basket's id."""
+    lines = _lines_like(findings, source)
+    columns = indicators(findings.rules, in_baskets(lines), findings.missing)
+    if lines.spec.basket is None:
+        return columns
+    baskets = lines.column(lines.spec.basket)
+    if baskets.written is not None and (not is_numeric(baskets) or holds_padded_codes(baskets)):
+        ids = pl.Series(baskets.written).gather(baskets.rows.codes())
+    else:
+        ids = typed_series(baskets, lines.notation, "keep")
+    firsts = np.unique(basket_rows(baskets, lines.merge_case), return_index=True)[1]
+    return pl.DataFrame([ids.gather(firsts).rename(baskets.name), *columns])
 
 
 def covering_roles(rules: Rules) -> list[str]:
@@ -53,7 +81,7 @@ def coverage(rules: Rules, table: Table, roles: Sequence[str], missing: str) -> 
 
     The table needs only the columns that those cedents use. Weights play no part: a bit is a row.
     """
-    sides = [_narrowed(rules.cedents[role]) for role in roles]
+    sides = [narrowed(rules.cedents[role]) for role in roles]
     attributes = [attribute for side in sides for attribute in side.space.attributes]
     matrix = BitMatrix(attributes, lambda attribute: attribute.bit_strings(table), table.height, missing)
     for batch in batches(matrix, len(rules)):
@@ -106,9 +134,11 @@ def _indicator(name: str, rows: Truth, height: int) -> pl.Series:
     return column.scatter(np.flatnonzero(unpack(rows.unknown.view(np.uint64), height)), None)
 
 
-def _narrowed(cedents: Cedents) -> Cedents:
+def narrowed(cedents: Cedents) -> Cedents:
     """The same cedents, a row for each, in a space of only the literals that they use."""
     space, ids = cedents.space, cedents.ids
-    used = np.union1d(ids, [0])
+    is_used = np.bincount(ids.ravel(), minlength=1) > 0
+    is_used[0] = True
+    used = np.flatnonzero(is_used)
     literals = tuple(space.literals[number - 1] for number in used[1:].tolist())
-    return Cedents.of(replace(space, literals=literals), used.searchsorted(ids).astype(np.int32))
+    return Cedents.of(replace(space, literals=literals), (is_used.cumsum(dtype=np.int32) - 1)[ids])
