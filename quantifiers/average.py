@@ -26,6 +26,18 @@ def above_average(t: FourFold, p: NonNegative) -> Flags:
 
 
 @quantifier(
+    formula="a n / (r k) ≥ p",
+    measure="lift",
+    classes=[classes.HIGH_LIFT, classes.SYMMETRIC],
+    direction=Direction.MORE,
+    bounds=lambda p: Bounds(least_a=1, least_lift=p),
+)
+def lift(t: FourFold, p: Annotated[float, Range(at_least=1)]) -> Flags:
+    """The succedent is at least p times as common as usual."""
+    return t.a * t.n / (t.r * t.k) >= p
+
+
+@quantifier(
     formula="lift ≤ 1 − p",
     measure=Measure("lift", higher_is_better=False),
     classes=[classes.LOW_LIFT, classes.SYMMETRIC],

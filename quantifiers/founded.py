@@ -5,16 +5,24 @@ import numpy as np
 from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, classes, quantifier
 from quantifiers.ranges import NonNegative, Probability, Share
 
-
-@quantifier(
+_implication = quantifier(
     formula="a / (a + b) ≥ p",
     measure="confidence",
     classes=[classes.IMPLICATIONAL],
     direction=Direction.MORE,
     bounds=lambda p: Bounds(least_a=1, least_confidence=p),
 )
+
+
+@_implication
 def founded_implication(t: FourFold, p: Share) -> Flags:
     """Most rows with the antecedent have the succedent."""
+    return t.a / t.r >= p
+
+
+@_implication
+def confidence(t: FourFold, p: Share) -> Flags:
+    """The same as `founded_implication`, by its name in data mining."""
     return t.a / t.r >= p
 
 
