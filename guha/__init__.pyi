@@ -1,5 +1,5 @@
 from . import tails as tails
-from .api import mine as mine, run as run
+from .api import evaluate as evaluate, mine as mine, run as run
 from .bounds import Bounds as Bounds
 from .completions import classes as classes
 from .errors import (
@@ -18,7 +18,8 @@ from .plugins.quantifier import (
     Quantifier as Quantifier,
     quantifier as quantifier,
 )
-from .result import Result as Result, Rule as Rule, load as load
+from .result import Result as Result, load as load
+from .rule import Rule as Rule
 from .tables import (
     CrossTable as CrossTable,
     Flags as Flags,
@@ -27,3 +28,4 @@ from .tables import (
     Histogram as Histogram,
     Sums as Sums,
 )
+from .task.schema import Task as Task

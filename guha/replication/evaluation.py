@@ -1,0 +1,120 @@
+"""From given rules to their counts, effects, tests and verdicts on one table."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from guha.confirm.holdout import holm
+from guha.confirm.method import SECOND_TEST, Evidence, for_second_test
+from guha.data.catalog import Catalog
+from guha.engine.matrix import BitMatrix
+from guha.engine.threads import Runner
+from guha.language.given import GivenCatalog
+from guha.plugins.registry import Registry
+from guha.procedures.catalogue import PROCEDURES
+from guha.procedures.four_fold import FourFoldProcedure
+from guha.replication.change import MEANINGS, effect_kept, statuses
+from guha.replication.four_folds import given_four_folds
+from guha.replication.given import details_of, stored_rules, typed_rules
+from guha.report.text import counted
+from guha.rules.counting import size_of
+from guha.rules.findings import LEAD_SIZES, Findings, Lead, stored_lead
+from guha.rules.significance import fisher_log_p
+from guha.rules.table import Column, Rules
+from guha.tables import Floats
+from guha.task.schema import RulesTask
+
+EARLIER = "earlier_"
+
+_SAME_ROWS = (
+    "Every count equals the earlier one, so these seem to be the rows that the rules came from. The p-values "
+    "then ignore the search, and confirm nothing."
+)
+
+
+class Evaluation:
+    """A task with `rules`. Making one checks all of it."""
+
+    def __init__(
+        self, task: RulesTask, catalog: Catalog, registry: Registry, earlier: Findings | None
+    ) -> None:
+        self._given = given = stored_rules(task, earlier) if earlier else typed_rules(task, catalog)
+        self._task, self._earlier = task.model_copy(update={"procedure": given.search.procedure}), earlier
+        catalog = GivenCatalog(catalog, {role: each.space for role, each in given.cedents.items()})
+        self.procedure = PROCEDURES[given.search.procedure](given.search, catalog, registry)  # type: ignore[arg-type]
+        self.procedure.sizes = [size_of(given.cedents)]
+
+    def run(self, runner: Runner) -> Findings:
+        procedure, earlier = self.procedure, self._given.earlier
+        rules = self._count(procedure.matrix, runner)
+        findings = procedure.findings(rules)
+        findings = replace(
+            findings,
+            task=self._task,
+            quantifiers=(),
+            details={**findings.details, **details_of(self._given)},
+            choose_lead=partial(stored_lead, {size: self._lead(size) for size in LEAD_SIZES}),
+        )
+        alpha, log_p = findings.confirm.alpha, self._log_p(earlier, rules)
+        if complete := for_second_test(procedure, procedure.matrix):
+            log_p = np.maximum(log_p, self._log_p(earlier, self._count(complete, runner)))
+        log_p = np.fmin(log_p, 0)  # an undefined test has p = 1
+        columns = {**procedure.effects(rules, alpha), "p_value": np.exp(log_p)}
+        remarks = [self._test_in_words(), *[SECOND_TEST] * bool(complete), self._guarantee(alpha)]
+        findings = Evidence(holm(log_p, np.ones(len(log_p))), remarks, columns).added_to(findings, alpha)
+        return self._compared(findings, earlier) if earlier else findings
+
+    def _count(self, matrix: BitMatrix, runner: Runner) -> Rules:
+        procedure, cedents = self.procedure, self._given.cedents
+        if isinstance(procedure, FourFoldProcedure):
+            return procedure.rules_of(cedents, given_four_folds(matrix, cedents, runner))
+        return procedure.recount(matrix, Rules(cedents, {}), runner.check_time)
+
+    def _log_p(self, claims: Rules | None, rules: Rules) -> Floats:
+        """In the direction that the claims' own figures have. A typed rule has none."""
+        if isinstance(self.procedure, FourFoldProcedure):
+            signs = np.where(claims.four_folds().determinant < 0, -1, 1) if claims else 1
+            return fisher_log_p(rules.four_folds(), signs)
+        if claims:
+            return self.procedure.log_p_values(claims, rules)
+        return self.procedure.log_p_values(rules, rules) + np.log(2)
+
+    def _compared(self, findings: Findings, earlier: Rules) -> Findings:
+        rules = findings.rules
+        kept = effect_kept(self._task.procedure, earlier, rules)
+        is_opposite = kept < 0
+        if len(turned := rules.take(np.flatnonzero(is_opposite))):
+            is_opposite[is_opposite] = self._log_p(turned, turned) <= np.log(findings.confirm.alpha / 2)
+        columns: dict[str, Column] = {
+            "status": statuses(kept, rules.values["confirmed"], is_opposite),
+            "effect_kept": kept,
+        }
+        for name, column in {**earlier.counts, **earlier.values}.items():
+            if not name.startswith(EARLIER):
+                columns[EARLIER + name] = column
+        shared = earlier.counts.keys() & rules.counts.keys()
+        if all(np.array_equal(earlier.counts[name], rules.counts[name]) for name in shared):
+            findings = findings.remarking(_SAME_ROWS)
+        return replace(findings, rules=rules.with_values(columns)).remarking(MEANINGS)
+
+    def _lead(self, size: int) -> Lead:
+        if self._earlier and len(self._earlier.rules) > size:
+            return Lead(self._earlier.lead(size).rules, "that led the earlier result")
+        return Lead(np.arange(min(size, size_of(self._given.cedents))), "that were given first")
+
+    def _test_in_words(self) -> str:
+        if self._earlier:
+            claim = "in the direction that it had before"
+        elif isinstance(self.procedure, FourFoldProcedure):
+            claim = "for more of its succedent"
+        else:
+            claim = "in both directions"
+        tests = counted(size_of(self._given.cedents), "test")
+        return f"Each rule was tested by {self.procedure.test}, {claim}, with Holm's correction for {tests}."
+
+    def _guarantee(self, alpha: float) -> str:
+        return (
+            f"A rule is false if {self.procedure.null}. If the rules were chosen without these rows, the chance "
+            f"of confirming any such rule is at most {100 * alpha:g}%."
+        )

@@ -1,0 +1,130 @@
+"""Rules that are given as text or by an earlier result, made ready to count on a table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from guha.data.catalog import Catalog
+from guha.errors import TaskError
+from guha.export.loading import read_findings
+from guha.language.notation import Parser, Source
+from guha.language.typed import Vocabulary
+from guha.procedures.catalogue import PROCEDURES
+from guha.report.asked import task_data
+from guha.rules.coverage import narrowed, reading_keys
+from guha.rules.findings import Findings
+from guha.rules.table import CedentsByRole, Rules
+from guha.task.attributes import AttributeSpec
+from guha.task.data import DataSpec
+from guha.task.schema import RulesTask, Task, parse_task
+
+RULES = ("rules",)
+SEARCH = "search"  # in the details of an evaluation: the task that found its rules
+
+# The counts of these need no quantifiers, so their rules are tested without the plugins that found them.
+_WITHOUT_QUANTIFIERS = ("4ft", "means")
+
+
+class Given(NamedTuple):
+    search: Task  # sets up the procedure that counts and tests them
+    cedents: CedentsByRole
+    earlier: Rules | None = None
+
+
+def earlier_findings(task: RulesTask, folder: Path) -> Findings | None:
+    """The stored result that the task names, if its rules are not typed."""
+    if task.rules is None:
+        raise TaskError(
+            "list the rules, or give the path of a stored result. For a result in memory, call "
+            "guha.evaluate(table, result)",
+            at=RULES,
+        )
+    return read_findings(folder / Path(task.rules).expanduser()) if isinstance(task.rules, str) else None
+
+
+def continuing(task: RulesTask, earlier: Findings, table: Any) -> RulesTask:
+    """The task with the earlier one's procedure and, where it gives none of its own, its ways of reading."""
+    procedure = earlier.task.procedure
+    if not len(earlier.rules):
+        raise TaskError("this result has no rules to evaluate", at=RULES)
+    targets = _target_settings(earlier) if procedure == "means" else {}
+    if task.attributes not in ({}, targets):
+        raise TaskError("the rules of a result keep their own categories; remove this", at=("attributes",))
+    _require_procedure(task, procedure)
+    own = task.data.model_dump(exclude_unset=True) if task.data else {}
+    source = table if table is not None else own.get("path")
+    data = DataSpec(**reading_keys(earlier, source if isinstance(source, str | PathLike) else None) | own)
+    missing = task.missing if "missing" in task.model_fields_set else earlier.missing
+    changes: dict[str, Any] = {"procedure": procedure, "missing": missing} | ({"attributes": targets} if targets else {})
+    return task.model_copy(update=changes | ({"data": data} if data.model_fields_set else {}))
+
+
+def stored_rules(task: RulesTask, earlier: Findings) -> Given:
+    cedents = {role: narrowed(each) for role, each in earlier.rules.cedents.items()}
+    if task.procedure in _WITHOUT_QUANTIFIERS:
+        search = _plain_search(task, cedents)
+    else:
+        asked = parse_task(earlier.details[SEARCH]) if SEARCH in earlier.details else earlier.task
+        search = asked.model_copy(update={"missing": task.missing})
+    return Given(search, cedents, _with_rest(replace(earlier.rules, cedents=cedents), earlier.details))
+
+
+def typed_rules(task: RulesTask, catalog: Catalog) -> Given:
+    parser, texts = Parser(), task.rules or ()
+    written = [parser.rule(Source(text, (*RULES, place))) for place, text in enumerate(texts)]
+    of_means = [not right[0][0].items for _, right, _ in written]
+    if len(set(of_means)) > 1:
+        raise TaskError(
+            "rules about a mean and rules about an outcome have different columns; evaluate them apart",
+            at=(*RULES, of_means.index(not of_means[0])),
+        )
+    procedure = "means" if of_means[0] else "4ft"
+    _require_procedure(task, procedure)
+    vocabulary = Vocabulary(parser.places, catalog)
+    left, right, condition = zip(*written, strict=True)
+    sides = {"antecedent": left, "succedent": right, "target": right, "condition": condition}
+    cedents = {role.name: vocabulary.cedents(role, sides[role.name]) for role in PROCEDURES[procedure].roles}
+    return Given(_plain_search(task, cedents), cedents)
+
+
+def details_of(given: Given) -> dict[str, Any]:
+    return {} if given.search.procedure in _WITHOUT_QUANTIFIERS else {SEARCH: task_data(given.search)}
+
+
+def _plain_search(task: RulesTask, cedents: CedentsByRole) -> Task:
+    keys: dict[str, Any] = {"succedent": "*"}
+    if "target" in cedents:
+        keys = {"procedure": "means", "target": [each.name for each in cedents["target"].space.attributes]}
+    return parse_task({"antecedent": "*", "quantifiers": {}, "missing": task.missing, **keys})
+
+
+def _target_settings(earlier: Findings) -> dict[str, AttributeSpec]:
+    """A mean is taken of a column's own values, which have to be read as they were."""
+    settings = {}
+    for target in narrowed(earlier.rules.cedents["target"]).space.attributes:
+        level = earlier.task.attributes.get(target.name, AttributeSpec()).level
+        keys = {"missing_values": target.missing_values, "missing_as": target.missing_as, "level": level}
+        keys["column"] = target.column if target.column != target.name else None
+        if given := {key: value for key, value in keys.items() if value}:
+            settings[target.name] = AttributeSpec.model_validate(given)
+    return settings
+
+
+def _require_procedure(task: RulesTask, procedure: str) -> None:
+    if "procedure" in task.model_fields_set and task.procedure != procedure:
+        raise TaskError(f"these are rules of {procedure}; remove this key", at=("procedure",))
+
+
+def _with_rest(rules: Rules, details: Mapping[str, Any]) -> Rules:
+    """Histograms that are all compared with the whole table do not store the rest of it."""
+    if "histogram" not in rules.counts or "rest" in rules.counts:
+        return rules
+    histograms, targets = rules.counts["histogram"], rules.cedents["target"]
+    wholes = np.zeros((len(targets.space.literals) + 1, histograms.shape[1]), histograms.dtype)
+    for whole, literal in zip(wholes[1:], targets.space.literals, strict=True):
+        whole[: len(literal.categories)] = details["whole"][literal.attribute.name]
+    return replace(rules, counts={**rules.counts, "rest": wholes[targets.ids[:, 0]] - histograms})
