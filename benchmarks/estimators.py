@@ -113,7 +113,9 @@ def time_of_a_fit() -> None:
 
         fits["RuleFit with its defaults"] = lambda: on_numbers(RuleFitClassifier(random_state=0)).fit(X, y)
     for name, fit in fits.items():
-        print(f"A fit on mlc_churn, {X.shape[0]:,} × {X.shape[1]} and y, by {name}: {best_time(fit, 3)[0]:.2f} s")
+        print(
+            f"A fit on mlc_churn, {X.shape[0]:,} × {X.shape[1]} and y, by {name}: {best_time(fit, 3)[0]:.2f} s"
+        )
 
 
 def main() -> None:

@@ -54,9 +54,18 @@ def test_filter_sort_and_head_show_the_rules_in_the_order_asked_for():
     ("text", "keys"),
     [
         ("vote(Dole)", {"succedent": {"literals": {"vote": {"category": "Dole"}}}}),
-        ("not tv_news(0..1)", {"succedent": {"literals": {"tv_news": {"category": [0, 1], "sign": "negative"}}}}),
-        (["vote(dole)", "tv_news"], {"succedent": {"literals": {"vote": {"category": "Dole"}, "tv_news": None}}}),
-        ("age(>=60)", {"succedent": {"literals": {"age": {"right_cut": 1}}}, "attributes": {"age": {"breaks": 60}}}),
+        (
+            "not tv_news(0..1)",
+            {"succedent": {"literals": {"tv_news": {"category": [0, 1], "sign": "negative"}}}},
+        ),
+        (
+            ["vote(dole)", "tv_news"],
+            {"succedent": {"literals": {"vote": {"category": "Dole"}, "tv_news": None}}},
+        ),
+        (
+            "age(>=60)",
+            {"succedent": {"literals": {"age": {"right_cut": 1}}}, "attributes": {"age": {"breaks": 60}}},
+        ),
     ],
 )
 def test_a_cedent_may_be_written_as_in_a_rule(text, keys):

@@ -8,12 +8,11 @@ from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from guha.estimators.search import GroupSearch
-from guha.language.cedent import Cedents, CedentSpace
+from guha.language.cedent import Cedents, CedentSpace, Part
 from guha.language.roles import ANTECEDENT
-from guha.rules.coverage import narrowed
 from guha.tables import Floats
 
-_RIDGE = 1.0
+_RIDGE = 2.0
 # Residuals are rounded to this share of the largest, so that equal ones tie whatever the order of summing.
 _RESOLUTION = 2.0**-24
 
@@ -67,14 +66,23 @@ def add_rules(
     fit = fitter(indicators, outcomes, weights)
     scale = np.abs(fit.residuals).max() * _RESOLUTION
     while len(chosen) < most and scale > 0:
-        groups = (search.best(np.round(_unexplained(indicators, each, weights) / scale)) for each in fit.residuals.T)
-        best = max(filter(None, groups), key=lambda group: group.impact, default=None)
-        if best is None or best.impact == 0:
+        rounded = (np.round(_unexplained(indicators, each, weights) / scale) for each in fit.residuals.T)
+        groups = (search.best(residuals) for residuals in rounded if residuals.any())
+        if not (best := max(filter(None, groups), key=lambda group: group.gain, default=None)):
             break
         chosen.append(best.cedent)
         indicators = np.column_stack([indicators, search.rows(best.cedent)])
         fit = fitter(indicators, outcomes, weights)
-    return narrowed(Cedents.join(chosen)) if chosen else Cedents.none(CedentSpace(ANTECEDENT)), fit
+    return _in_one_space(chosen), fit
+
+
+def _in_one_space(cedents: list[Cedents]) -> Cedents:
+    """Conjunctions, each from a space of just its own literals."""
+    literals = tuple(literal for each in cedents for literal in each.space.literals)
+    sizes = np.array([len(each.space.literals) for each in cedents], np.int32)[:, None]
+    places = np.arange(most := sizes.max(initial=1))
+    ids = np.where(places < sizes, sizes.cumsum(axis=0) - sizes + places + 1, 0).astype(np.int32)
+    return Cedents.of(CedentSpace(ANTECEDENT, literals, (Part(0, int(most), False),), 1, int(most)), ids)
 
 
 def _unexplained(indicators: Floats, residuals: Floats, weights: Floats) -> Floats:

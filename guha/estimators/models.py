@@ -10,7 +10,14 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+from threadpoolctl import threadpool_limits
 
 from guha.data.attribute import Attribute
 from guha.data.column import FEW_VALUES
@@ -31,7 +38,9 @@ _DATA = DataSpec(letter_case="keep")
 class _RuleModel(BaseEstimator):  # type: ignore[misc]
     """`rules` is the most rules, `length` the most literals in one, and `cut_points` those of each number."""
 
-    def __init__(self, rules: int = 15, length: int = 3, cut_points: int = 32, threads: int | None = None) -> None:
+    def __init__(
+        self, rules: int = 15, length: int = 3, cut_points: int = 32, threads: int | None = None
+    ) -> None:
         self.rules = rules
         self.length = length
         self.cut_points = cut_points
@@ -59,8 +68,11 @@ class _RuleModel(BaseEstimator):  # type: ignore[misc]
     def _add_rules(self, table: Table, fitter: Fitter, outcomes: NDArray[Any], weights: Floats) -> Fit:
         if (weights != np.floor(weights)).any():  # they count no cases, so their scale must not set the ridge
             weights = weights / weights.mean()
-        search = GroupSearch(table, weights, self.length, self.cut_points, self.threads or available_threads())
-        self._cedents, fit = add_rules(search, fitter, outcomes, weights, self.rules)
+        search = GroupSearch(
+            table, weights, self.length, self.cut_points, self.threads or available_threads()
+        )
+        with threadpool_limits(1):  # the matrices are narrow, and idle BLAS threads would slow the search
+            self._cedents, fit = add_rules(search, fitter, outcomes, weights, self.rules)
         self.rules_ = cedent_texts(self._cedents).to_list()
         self._shares = np.average(self._holds(table), axis=0, weights=weights) if self.rules_ else np.empty(0)
         return fit
@@ -68,13 +80,17 @@ class _RuleModel(BaseEstimator):  # type: ignore[misc]
     def _table(self, X: Any, *, reset: bool = False) -> Table:
         """Columns go by their places. scikit-learn has checked their names, where both tables have any."""
         if not (isinstance(X, pl.DataFrame) or hasattr(X, "iloc")) or 0 in X.shape or len(X.shape) != 2:
-            is_text = isinstance(X, list) and np.asarray(X).dtype.kind == "U"  # NumPy would spell None and NaN
+            is_text = (
+                isinstance(X, list) and np.asarray(X).dtype.kind == "U"
+            )  # NumPy would spell None and NaN
             X = check_array(np.array(X, object) if is_text else X, dtype=None, ensure_all_finite=False)
         validate_data(self, X, reset=reset, skip_check_array=True)
         names = list(getattr(self, "feature_names_in_", (f"x{place}" for place in range(X.shape[1]))))
         if isinstance(X, np.ndarray):
-            kind = pl.Object if X.dtype == object else None
-            X = pl.DataFrame([pl.Series(name, cells, kind) for name, cells in zip(names, X.T, strict=True)])
+            columns, kind = (X.T.tolist(), pl.Object) if X.dtype == object else (X.T, None)
+            X = pl.DataFrame(
+                [pl.Series(name, cells, kind) for name, cells in zip(names, columns, strict=True)]
+            )
         elif isinstance(X, pl.DataFrame):
             X = X.rename(dict(zip(X.columns, names, strict=True)))
         else:
@@ -90,7 +106,9 @@ class _RuleModel(BaseEstimator):  # type: ignore[misc]
 
 
 def _weights(sample_weight: ArrayLike) -> Floats:
-    weights: Floats = check_array(sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    weights: Floats = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
+    )
     if weights.ndim != 1 or (weights < 0).any() or not weights.any():
         raise ValueError("sample_weight needs one number for each row: none negative, and not all zero.")
     return weights
@@ -162,16 +180,22 @@ class _Scorecard(_RuleModel):
         check_is_fitted(self)
         points = np.vstack([self._fit.intercepts, self._fit.coefficients])
         columns = dict(zip(self._score_names(), points.T, strict=True))
-        return pl.DataFrame({"rule": ["all rows", *self.rules_], "share": np.append(1, self._shares), **columns})
+        return pl.DataFrame(
+            {"rule": ["all rows", *self.rules_], "share": np.append(1, self._shares), **columns}
+        )
 
     def to_sql(self) -> str | list[str]:
         """The score as an SQL expression. For three classes or more, a list with one for each."""
         check_is_fitted(self)
         translator = Translator(SqlLanguage(), _DATA, MISSING)
-        conditions = [translator.condition([self._cedents.take(slice(at, at + 1))]) for at in range(len(self.rules_))]
+        conditions = [
+            translator.condition([self._cedents.take(slice(at, at + 1))]) for at in range(len(self.rules_))
+        ]
         scores = [
             "\n+ ".join([repr(first), *map("CASE WHEN {} THEN {!r} ELSE 0 END".format, conditions, points)])
-            for first, points in zip(self._fit.intercepts.tolist(), self._fit.coefficients.T.tolist(), strict=True)
+            for first, points in zip(
+                self._fit.intercepts.tolist(), self._fit.coefficients.T.tolist(), strict=True
+            )
         ]
         return scores if scores[1:] else scores[0]
 
@@ -180,7 +204,11 @@ class _Scorecard(_RuleModel):
             return repr(self)
         headings = [*map(plain, self._score_names()), "of rows"]
         lines = [[*headings, "rule"]] + [
-            [*(f"{each:+,.3g}" if abs(each) < 100 else f"{each:+,.0f}" for each in points), f"{share:.1%}", plain(rule)]
+            [
+                *(f"{each:+,.3g}" if abs(each) < 100 else f"{each:+,.0f}" for each in points),
+                f"{share:.1%}",
+                plain(rule),
+            ]
             for rule, share, *points in self.scorecard().iter_rows()
         ]
         widths = [max(len(line[place]) for line in lines) for place in range(len(headings))]

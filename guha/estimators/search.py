@@ -1,5 +1,6 @@
 """The search for the group of rows that best explains some residuals."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
-from guha.data.bits import unpack
+from guha.data.bits import Words, unpack
 from guha.data.catalog import Catalog
 from guha.data.coded import Cells
 from guha.data.table import Table
@@ -17,6 +18,7 @@ from guha.engine.threads import Runner
 from guha.language.cedent import Cedents
 from guha.plugins.registry import Registry
 from guha.procedures.means import MeansProcedure
+from guha.rules.coverage import narrowed
 from guha.selection.options import order_of
 from guha.selection.selector import Selector
 from guha.tables import Counts, Floats
@@ -30,11 +32,13 @@ _TARGET = "\0residual"  # no column has this name, since names are cleaned
 _MOST_NEGATED = 12  # of more categories, all but one are nearly all rows
 _CASES_FOR_MEAN_WEIGHT = 8
 _LEAST_ROWS, _LEAST_SHARE = 10, 0.02
+_PRICE_OF_A_LITERAL = 20  # in variances of a residual
+_NOTHING_LEFT = 1e-9  # a fall of fewer variances than this is rounding
 
 
 class Group(NamedTuple):
     cedent: Cedents
-    impact: float
+    gain: float  # by how much it lowers the sum of squared residuals, less the price of its literals
 
 
 class GroupSearch:
@@ -44,40 +48,54 @@ class GroupSearch:
         self._weights, self._cases, self._runner = weights, _as_cases(weights), Runner(threads)
         frequencies = None if (self._cases == 1).all() else self._cases
         specs = {"*": AttributeSpec(cut_points=cut_points)}
-        catalog = Catalog(replace(_with_target(table), frequencies=frequencies), specs, threads)
+        self._catalog = catalog = Catalog(
+            replace(_with_target(table), frequencies=frequencies), specs, threads
+        )
         identifiers = catalog.identifiers(table.names)
         attributes = catalog.attributes(name for name in table.names if name not in identifiers)
         literals = {each.name: _literals(each) for each in attributes if _varies(each, catalog)}
-        self._procedure = None
-        if literals:
-            cases_in_a_row = 1 if (self._cases == weights).all() else _CASES_FOR_MEAN_WEIGHT
-            least = min(_LEAST_ROWS * cases_in_a_row, _LEAST_SHARE * self._cases.sum())
-            task = {
-                "target": _TARGET,
-                "antecedent": {"length": length, "literals": literals},
-                "quantifiers": {"base": max(1, int(least)), "impact": {"at_least": 0, "absolute": True}},
-                "select": {"top": 1},
-                "missing": MISSING,
-            }
-            self._procedure = MeansProcedure(MeansTask.model_validate(task), catalog, Registry())
+        cases_in_a_row = 1 if (self._cases == weights).all() else _CASES_FOR_MEAN_WEIGHT
+        base = max(1, int(min(_LEAST_ROWS * cases_in_a_row, _LEAST_SHARE * self._cases.sum())))
+        registry = Registry()
+        self._by_length = [
+            MeansProcedure(_task(literals, most, base), catalog, registry)
+            for most in range(1, length + 1)
+            if literals
+        ]
 
     def best(self, residuals: Floats) -> Group | None:
-        """The conjunction with the largest √n × |mean residual|, which lowers the squared error most."""
-        if self._procedure is None:
-            return None
-        # Where weights were rounded, the values make up for it.
-        values = residuals * self._weights / self._cases
-        procedure = self._procedure.with_values(values)
-        rules = Selector(procedure, order_of(procedure), self._runner).rules()
-        return Group(rules.cedents["antecedent"], abs(rules.values["impact"][0])) if len(rules) else None
+        """Of the conjunctions with the largest √n × |mean residual| for each length, the one that gains most.
+
+        Among the many longer ones some fit the noise, so each literal has to pay for itself.
+        """
+        values = residuals * self._weights / self._cases  # which makes up for the rounding of weights
+        unit = self._weights.sum() / self._cases.sum()
+        variance, groups = np.average(residuals**2, weights=self._weights), []
+        for each in self._by_length:
+            procedure = each.with_values(values)
+            rules = Selector(procedure, order_of(procedure), self._runner).rules()
+            if len(rules) and (fall := rules.values["impact"][0] ** 2 / unit) > _NOTHING_LEFT * variance:
+                cedent = narrowed(rules.cedents["antecedent"])
+                groups.append(Group(cedent, fall - _PRICE_OF_A_LITERAL * variance * cedent.lengths()[0]))
+        return max(groups, key=lambda group: group.gain, default=None)
 
     def rows(self, cedent: Cedents) -> NDArray[np.bool_]:
-        assert self._procedure
-        catalog = self._procedure.catalog
-        return rows_of(cedent, catalog.table.height, catalog.bit_strings)[:, 0]
+        return rows_of(cedent, self._catalog.table.height, self._catalog.bit_strings)[:, 0]
 
 
-def rows_of(cedents: Cedents, height: int, bit_strings: Any) -> NDArray[np.bool_]:
+def _task(literals: dict[str, Any], length: int, base: int) -> MeansTask:
+    return MeansTask.model_validate(
+        {
+            "target": _TARGET,
+            "antecedent": {"length": length, "literals": literals},
+            "quantifiers": {"base": base, "impact": {"at_least": 0, "absolute": True}},
+            "select": {"top": 1},
+            "missing": MISSING,
+        }
+    )
+
+
+def rows_of(cedents: Cedents, height: int, bit_strings: Callable[[Attribute], Words]) -> NDArray[np.bool_]:
     """[row, cedent]: whether it holds."""
     matrix = BitMatrix(cedents.space.attributes, bit_strings, height, MISSING)
     holds = [unpack(rows.view(np.uint64), height) for rows in truth(matrix, cedents).sure]
@@ -95,7 +113,7 @@ def _with_target(table: Table) -> Table:
     """The table with a column of numbers for the residuals to take the place of."""
     source, place = table.source, len(table.source.header)
 
-    def fetch(positions: Any) -> list[Cells]:
+    def fetch(positions: Sequence[int]) -> list[Cells]:
         own = iter(source.fetch([position for position in positions if position != place]))
         return [np.zeros(table.height) if position == place else next(own) for position in positions]
 

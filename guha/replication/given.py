@@ -59,7 +59,9 @@ def continuing(task: RulesTask, earlier: Findings, table: Any) -> RulesTask:
     source = table if table is not None else own.get("path")
     data = DataSpec(**reading_keys(earlier, source if isinstance(source, str | PathLike) else None) | own)
     missing = task.missing if "missing" in task.model_fields_set else earlier.missing
-    changes: dict[str, Any] = {"procedure": procedure, "missing": missing} | ({"attributes": targets} if targets else {})
+    changes: dict[str, Any] = {"procedure": procedure, "missing": missing} | (
+        {"attributes": targets} if targets else {}
+    )
     return task.model_copy(update=changes | ({"data": data} if data.model_fields_set else {}))
 
 

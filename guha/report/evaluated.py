@@ -33,5 +33,8 @@ def comparison_columns(findings: Findings, measures: list[Shown]) -> list[Shown]
         return [Shown("earlier difference", before, "number", "In the earlier result."), status]
     for shown in reversed(measures):
         if shown.value.meta.is_column() and (name := f"earlier_{shown.value.meta.output_name()}") in values:
-            return [Shown(f"earlier {shown.heading}", pl.col(name), shown.style, "In the earlier result."), status]
+            return [
+                Shown(f"earlier {shown.heading}", pl.col(name), shown.style, "In the earlier result."),
+                status,
+            ]
     return [status]

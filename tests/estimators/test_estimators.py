@@ -19,7 +19,7 @@ from sklearn.utils import estimator_checks
 import guha
 from guha.estimators import RuleClassifier, RuleFeatures, RuleRegressor
 
-ESTIMATORS = [kind(rules=3, length=2, cut_points=8, threads=1) for kind in (RuleClassifier, RuleRegressor, RuleFeatures)]
+ESTIMATORS = [kind(rules=3, length=1, threads=1) for kind in (RuleClassifier, RuleRegressor, RuleFeatures)]
 
 
 @pytest.fixture(scope="module")
@@ -61,12 +61,20 @@ def test_planted_rules_are_found_with_their_effects(planted):
 def test_the_first_rule_is_the_best_of_all_conjunctions(seed):
     random = np.random.default_rng(seed)
     X, y = random.integers(0, 5, (600, 3)), random.normal(size=600)
-    y += X[:, 0] * X[:, 1] / 4
+    y += X[:, 0] * X[:, 1] * seed / 4
     cuts = [test for column in X.T for cut in range(1, 5) for test in (column < cut, column >= cut)]
-    groups = [group for group in (*cuts, *(one & other for one, other in combinations(cuts, 2))) if group.sum() >= 10]
-    impacts = [abs((y - y.mean())[group].sum()) / np.sqrt(group.sum()) for group in groups]
-    found = RuleFeatures(rules=1, length=2).fit_transform(X, y)[:, 0]
-    assert found.tolist() == groups[np.argmax(impacts)].tolist()
+    groups = [(cut, 1) for cut in cuts] + [(one & other, 2) for one, other in combinations(cuts, 2)]
+
+    def gain(group, literals):
+        return (y - y.mean())[group].sum() ** 2 / group.sum() - 20 * y.var() * literals
+
+    best, _ = max((each for each in groups if each[0].sum() >= 10), key=lambda each: gain(*each))
+    assert RuleFeatures(rules=1, length=2).fit_transform(X, y)[:, 0].tolist() == best.tolist()
+
+
+def test_no_rule_is_added_once_the_groups_are_used_up():
+    X = np.array([["p"], ["q"], ["r"]] * 20)
+    assert len(RuleRegressor().fit(X, np.arange(60) % 3 + np.arange(60) / 100).rules_) == 2
 
 
 def test_three_classes_with_probabilities(planted):
@@ -91,7 +99,10 @@ def test_a_pickle_holds_no_rows_and_any_kind_of_table_predicts_alike(planted):
     stored = pickle.dumps(model)
     assert (len(stored) < 5000, b"person" in stored) == (True, False)
     assert pickle.loads(stored).predict(pl.from_pandas(X)).tolist() == model.predict(X).tolist()
-    assert RuleRegressor(rules=3).fit(X.to_numpy(), y).predict(X.to_numpy()).tolist() == model.predict(X).tolist()
+    assert (
+        RuleRegressor(rules=3).fit(X.to_numpy(), y).predict(X.to_numpy()).tolist()
+        == model.predict(X).tolist()
+    )
 
 
 def test_the_sql_gives_the_predictions_and_the_rules_read_back(planted):
@@ -113,11 +124,16 @@ def test_in_a_pipeline_and_in_parallel(planted):
 
 def test_a_table_with_nothing_to_find_gives_the_base_rate():
     model = RuleClassifier().fit(np.ones((4, 2)), [0, 1, 1, 1])
-    assert (model.rules_, model.predict_proba(np.ones((1, 2)))[0].tolist()) == ([], pytest.approx([0.25, 0.75]))
+    assert (model.rules_, model.predict_proba(np.ones((1, 2)))[0].tolist()) == (
+        [],
+        pytest.approx([0.25, 0.75]),
+    )
 
 
 @pytest.mark.parametrize("kind", [RuleClassifier, RuleRegressor, RuleFeatures])
 def test_the_example_in_the_docstring(kind):
-    example = doctest.DocTestParser().get_doctest(kind.__doc__, vars(inspect.getmodule(kind)).copy(), "", None, 0)
+    example = doctest.DocTestParser().get_doctest(
+        kind.__doc__, vars(inspect.getmodule(kind)).copy(), "", None, 0
+    )
     outcome = doctest.DocTestRunner().run(example)
     assert (outcome.attempted > 0, outcome.failed) == (True, 0)

@@ -92,9 +92,13 @@ def test_quotes_gaps_and_every_kind_of_column(picked):
 
 
 def test_an_expression_fits_any_type_that_holds_the_values():
-    frame = pl.DataFrame({"x": [0.7, 0.6, float("nan")], "wait": [timedelta(hours=h) for h in (30, 1, 2)], "y": 1})
+    frame = pl.DataFrame(
+        {"x": [0.7, 0.6, float("nan")], "wait": [timedelta(hours=h) for h in (30, 1, 2)], "y": 1}
+    )
     [rule] = guha.evaluate(frame, "x(>=0.7) & wait(>26:00:00) -> y(1)")
-    as_text = frame.with_columns(x=pl.Series([" 0.7", "0.6", "NA"]), wait=pl.Series(["30:00:00", "", "02:00:00"]))
+    as_text = frame.with_columns(
+        x=pl.Series([" 0.7", "0.6", "NA"]), wait=pl.Series(["30:00:00", "", "02:00:00"])
+    )
     for other in (frame, frame.cast({"x": pl.Float32}), as_text):
         assert other.lazy().select(rule.to_polars()).collect().to_series().to_list() == [True, False, False]
     with pytest.raises(guha.OutputError, match="durations"):

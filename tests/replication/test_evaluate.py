@@ -67,12 +67,19 @@ def test_intervals_and_p_values_are_those_of_scipy_and_statsmodels():
     for rule, table in zip(result, tables, strict=True):
         wilson = proportion_confint(rule.a, rule.a + rule.b, 0.1, "wilson")
         assert (rule.confidence_low, rule.confidence_high) == pytest.approx(wilson)
-        assert (rule.odds_ratio_low, rule.odds_ratio_high) == pytest.approx(Table2x2(table).oddsratio_confint(0.1))
+        assert (rule.odds_ratio_low, rule.odds_ratio_high) == pytest.approx(
+            Table2x2(table).oddsratio_confint(0.1)
+        )
 
 
 def month(*cells):
     """For each group, so many rows with and without the outcome."""
-    rows = [(group, y) for group, counts in zip("pqrsz", cells, strict=True) for y in (1, 0) for _ in range(counts[1 - y])]
+    rows = [
+        (group, y)
+        for group, counts in zip("pqrsz", cells, strict=True)
+        for y in (1, 0)
+        for _ in range(counts[1 - y])
+    ]
     return pl.DataFrame(rows, ["group", "y"], orient="row")
 
 
@@ -150,3 +157,25 @@ def test_a_mistake_in_a_task_file_gets_its_line_and_character(tmp_path):
 def test_refusals(rules, keys, message):
     with pytest.raises(guha.TaskError, match=message):
         guha.evaluate(ELECTION, rules, **keys)
+
+
+def test_a_typed_mean_has_welch_s_interval():
+    voters = pl.read_csv(ELECTION)
+    rich, tv = guha.evaluate(voters, "education(master, PhD) -> income / age(>=30)\nincome(>=50) -> tv_news")
+    adults = voters.filter(pl.col("age") >= 30)
+    inside = adults["education"].is_in(["master", "PhD"])
+    group, rest = adults["income"].filter(inside), adults["income"].filter(~inside)
+    interval = stats.ttest_ind(group, rest, equal_var=False).confidence_interval()
+    assert (rich.n, rich.mean, rich.rest_mean) == pytest.approx((len(group), group.mean(), rest.mean()))
+    assert (rich.difference_low, rich.difference_high) == pytest.approx(interval)
+    assert rich.confirmed
+    assert tv.mean == pytest.approx(voters.filter(pl.col("income") >= 50)["tv_news"].mean())
+
+
+def test_a_stored_mean_is_read_as_it_was_and_its_text_reads_back():
+    frame = pl.DataFrame({"x": ["p", "q"] * 20, "cost (EUR)": [1, 5, 2, 7, -99] * 8})
+    keys = {"attributes": {"cost (EUR)": {"missing_values": -99}}}
+    found = guha.mine(frame, procedure="means", target="cost (EUR)", antecedent="x", quantifiers={}, **keys)
+    means = found.to_polars()["mean"].to_list()
+    assert [rule.mean for rule in guha.evaluate(frame, guha.evaluate(frame, found))] == means == [3.75, 3.75]
+    assert [rule.mean for rule in guha.evaluate(frame, list(map(str, found)), **keys)] == means
