@@ -15,7 +15,7 @@ from guha.language.shorthand import with_literals_spelled_out
 from guha.plugins.registry import Plugin, Registry
 from guha.procedures.procedure import Procedure
 from guha.replication.evaluation import Evaluation
-from guha.replication.given import continuing, earlier_findings
+from guha.replication.given import catalog_for, continuing, earlier_findings
 from guha.report.progress import Progress, notebook_progress
 from guha.result import Result
 from guha.rule import Rule, gathered
@@ -162,17 +162,13 @@ def _folder(own: Path, changes: Mapping[str, Any]) -> Path:
 def _prepare(
     task: Task, table: Any, folder: Path, threads: int | None = None, earlier: Findings | None = None
 ) -> tuple[Task, Catalog, Findings | None]:
-    """Read what the task names: its table, and any result whose rules it evaluates."""
+    """Every task passes here: its table and any earlier result are read, and its literals spelled out."""
     if isinstance(task, RulesTask) and (earlier := earlier or earlier_findings(task, folder)):
         task = continuing(task, earlier, table)
-    task, catalog = _fit_to_table(task, read(task, table, folder, threads))
-    task.origin.folder = folder.absolute()
-    return task, catalog, earlier
-
-
-def _fit_to_table(task: Task, catalog: Catalog) -> tuple[Task, Catalog]:
-    """Every task passes here once its table is read, to have the shorthands that depend on it spelled out."""
-    return with_literals_spelled_out(task, catalog)
+        catalog = catalog_for(task, earlier, table, folder, threads)
+    else:
+        catalog = read(task, table, folder, threads)
+    return *with_literals_spelled_out(task, catalog), earlier
 
 
 def _carry_out(
@@ -205,6 +201,7 @@ def _carry_out(
             findings = work.run(runner)
     else:
         findings, _ = _analyse(task, catalog)
+    findings.task.origin.folder = folder.absolute()
     return Result(findings, inputs_of(task, folder, file, table, *plugins))
 
 

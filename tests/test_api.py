@@ -5,7 +5,7 @@ import pytest
 
 import guha
 from guha.task.keys import EvaluationKeys, TaskKeys
-from guha.task.schema import TASKS, RulesTask
+from guha.task.schema import TASKS, RulesTask, TargetTask
 
 ELECTION = "configs/election.csv"
 
@@ -15,7 +15,7 @@ def mined(**keys):
 
 
 def test_the_typed_keywords_are_the_keys_of_the_tasks():
-    keys = {key for model in (*TASKS.values(), RulesTask) for key in model.known_keys()}
+    keys = {key for model in (*TASKS.values(), RulesTask, TargetTask) for key in model.known_keys()}
     assert TaskKeys.__optional_keys__ == keys - {"except"}  # which Python has taken
     assert EvaluationKeys.__optional_keys__ == set(RulesTask.known_keys()) - {"rules"}
 

@@ -61,7 +61,7 @@ def probabilities(scores: Floats) -> Floats:
 def add_rules(
     search: GroupSearch, fitter: Fitter, outcomes: np.ndarray, weights: Floats, most: int
 ) -> tuple[Cedents, Fit]:
-    """Each round adds the group that best explains the residuals of any score, and refits every coefficient."""
+    """Each round adds the group that best explains the residuals of any score, and refits the model."""
     indicators, chosen = np.empty((len(weights), 0)), list[Cedents]()
     fit = fitter(indicators, outcomes, weights)
     scale = np.abs(fit.residuals).max() * _RESOLUTION
@@ -86,7 +86,7 @@ def _in_one_space(cedents: list[Cedents]) -> Cedents:
 
 
 def _unexplained(indicators: Floats, residuals: Floats, weights: Floats) -> Floats:
-    """The ridge leaves some residual in the groups of the model's own rules, which must not be found again."""
+    """The ridge leaves some residual in the model's own groups, which must not be found again."""
     terms, roots = np.column_stack([np.ones(len(weights)), indicators]), np.sqrt(weights)
     rest: Floats = residuals - terms @ np.linalg.lstsq(terms * roots[:, None], residuals * roots)[0]
     return rest

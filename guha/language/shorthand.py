@@ -30,7 +30,7 @@ def with_literals_spelled_out(task: Task, catalog: Catalog) -> tuple[Task, Catal
         for part, at in parts_of(spec, key):
             for text, setting in part.literals.items():
                 if _is_written(text, catalog):
-                    if setting != LiteralSpec():
+                    if setting.model_dump(exclude_defaults=True):
                         raise TaskError("a literal has its categories; remove these settings", at=(*at, text))
                     entries[text] = _Entry(parser.cedent(Source(text, at)), at)
     if not entries:
@@ -39,7 +39,7 @@ def with_literals_spelled_out(task: Task, catalog: Catalog) -> tuple[Task, Catal
     changes: dict[str, Any] = {}
     if cut := {each.name: _breaks(each, task) for each in vocabulary.cut_anew}:
         changes["attributes"] = task.attributes | cut
-        catalog = Catalog(catalog.table, changes["attributes"])
+        catalog = Catalog(catalog.table, changes["attributes"], catalog.threads)
     speller = _Speller(vocabulary, catalog, entries)
     return task.model_copy(
         update=changes | {key: speller.cedent(spec) for key, spec in cedents.items()}

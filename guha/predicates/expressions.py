@@ -45,9 +45,10 @@ class PolarsLanguage:
             if dtype == pl.Duration:
                 return cells
             part = self.texts(column, missing).str.extract_groups(_CLOCK).struct.field
-            length = pl.duration(
-                **{unit: part(unit).cast(pl.Float64) for unit in ("hours", "minutes", "seconds")}
-            )  # type: ignore[arg-type]
+            hours, minutes, seconds = (
+                part(unit).cast(pl.Float64) for unit in ("hours", "minutes", "seconds")
+            )
+            length = pl.duration(hours=hours, minutes=minutes, seconds=seconds)
             return pl.when(part("sign") == "-").then(-length).otherwise(length)
 
         return _column(column).pipe_with_dtype(read)

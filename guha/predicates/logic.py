@@ -13,6 +13,7 @@ from guha.data.cells import BOOLEANS, MISSING_MARKERS, clean, parse_number
 from guha.data.dates import DateParts
 from guha.data.table import load_table
 from guha.data.values import Values
+from guha.errors import OutputError
 from guha.language.cedent import Cedents, Literal
 from guha.rules.literals import Interval, Limit, Value, clauses_of, intervals_in, values_in
 from guha.task.data import DataSpec
@@ -59,11 +60,11 @@ class Translator(Generic[Expression]):
 
     def _literal(self, literal: Literal) -> Expression:
         attribute, data = literal.attribute, self._data
+        self._require_column(attribute)
         if data.basket and data.item:
-            lower = data.letter_case == "merge"
-            is_item = self._language.texts(data.item, (), lower=lower).is_in(
-                [attribute.column.lower() if lower else attribute.column]
-            )
+            lower = data.letter_case != "keep"
+            names = _in_lower_case([attribute.column]) if lower else [attribute.column]
+            is_item = self._language.texts(data.item, (), lower=lower).is_in(names)
             holds = self._language.in_basket(data.basket, is_item)
         elif literal.is_unknown:
             is_possible = self._has_unknown(attribute)
@@ -74,6 +75,23 @@ class Translator(Generic[Expression]):
                 holds = holds.fill_null(_category_of_gaps(attribute) in literal.categories)
         negated: Expression = ~holds if literal.negated else holds
         return negated
+
+    def _require_column(self, attribute: Attribute) -> None:
+        """SQLite would take the name of a column that does not exist for a text, and pick wrong rows."""
+        data, column = self._data, attribute.column.casefold()
+        is_answer = any(column.startswith(f"{clean(name).casefold()}: ") for name in data.split)
+        key = (
+            "compute"
+            if attribute.made_from
+            else "split"
+            if is_answer
+            else "basket_per_line" * data.basket_per_line
+        )
+        if key:
+            raise OutputError(
+                f"{attribute.column!r} is made by `{key}`, and is no column of the table. Use `rule.rows`, "
+                "or make the column in the table itself."
+            )
 
     def _has_unknown(self, attribute: Attribute) -> bool:
         return not self._data.basket and _category_of_gaps(attribute) == len(attribute.labels)
@@ -96,7 +114,7 @@ class Translator(Generic[Expression]):
             return cells.is_in([text for value in values for text in (str(value).lower(), str(int(value)))])
         if isinstance(attribute.categories, Values) and not _is_numeric(attribute):
             texts = [clean(str(value)) for value in values]
-            return cells.is_in([text.lower() for text in texts] if attribute.categories.merge_case else texts)
+            return cells.is_in(_in_lower_case(texts) if attribute.categories.merge_case else texts)
         return cells.is_in([float(value) for value in values])
 
     def _within(self, cells: Expression, interval: Interval) -> Any:
@@ -131,6 +149,12 @@ class Translator(Generic[Expression]):
         return language.texts(
             column, sorted({text.lower() if lower else text for text in missing}), lower=lower
         )
+
+
+def _in_lower_case(texts: Sequence[str]) -> list[str]:
+    """Some databases lower only the letters of ASCII, so the usual spellings of the others are listed too."""
+    forms = (form for text in texts for form in (text.lower(), text, text.capitalize(), text.upper()))
+    return list(dict.fromkeys(form.encode().lower().decode() for form in forms))
 
 
 def _is_flag(attribute: Attribute) -> bool:

@@ -67,4 +67,4 @@ def _effect(procedure: str, rules: Rules) -> Floats:
 def statuses(kept: Floats, confirmed: Flags, is_opposite: Flags) -> Column:
     held, weakened, turned, unclear = range(len(STATUSES))
     cases = [is_opposite, kept < 0.5, confirmed]
-    return np.array(STATUSES, object)[np.select(cases, [turned, weakened, held], unclear)]
+    return np.array(STATUSES, object).take(np.select(cases, [turned, weakened, held], unclear))

@@ -1,5 +1,6 @@
 """From given rules to their counts, effects, tests and verdicts on one table."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -78,7 +79,7 @@ class Evaluation:
             return fisher_log_p(rules.four_folds(), signs)
         if claims:
             return self.procedure.log_p_values(claims, rules)
-        return self.procedure.log_p_values(rules, rules) + np.log(2)
+        return self.procedure.log_p_values(rules, rules) + math.log(2)
 
     def _compared(self, findings: Findings, earlier: Rules) -> Findings:
         rules = findings.rules
@@ -115,6 +116,6 @@ class Evaluation:
 
     def _guarantee(self, alpha: float) -> str:
         return (
-            f"A rule is false if {self.procedure.null}. If the rules were chosen without these rows, the chance "
-            f"of confirming any such rule is at most {100 * alpha:g}%."
+            f"A rule is false if {self.procedure.null}. If the rules were chosen without these rows, the "
+            f"chance of confirming any such rule is at most {100 * alpha:g}%."
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +17,7 @@ from guha.report.asked import task_data
 from guha.rules.coverage import narrowed, reading_keys
 from guha.rules.findings import Findings
 from guha.rules.table import CedentsByRole, Rules
+from guha.rules.where import read_table
 from guha.task.attributes import AttributeSpec
 from guha.task.data import DataSpec
 from guha.task.schema import RulesTask, Task, parse_task
@@ -51,18 +51,22 @@ def continuing(task: RulesTask, earlier: Findings, table: Any) -> RulesTask:
     procedure = earlier.task.procedure
     if not len(earlier.rules):
         raise TaskError("this result has no rules to evaluate", at=RULES)
-    targets = _target_settings(earlier) if procedure == "means" else {}
-    if task.attributes not in ({}, targets):
+    if task.attributes not in ({}, earlier.task.attributes):
         raise TaskError("the rules of a result keep their own categories; remove this", at=("attributes",))
     _require_procedure(task, procedure)
     own = task.data.model_dump(exclude_unset=True) if task.data else {}
-    source = table if table is not None else own.get("path")
-    data = DataSpec(**reading_keys(earlier, source if isinstance(source, str | PathLike) else None) | own)
+    data = DataSpec(**reading_keys(earlier, own.get("path", table)) | own)
     missing = task.missing if "missing" in task.model_fields_set else earlier.missing
-    changes: dict[str, Any] = {"procedure": procedure, "missing": missing} | (
-        {"attributes": targets} if targets else {}
-    )
-    return task.model_copy(update=changes | ({"data": data} if data.model_fields_set else {}))
+    # `where` and `compute` may rest on the attributes.
+    inherited = {"data": data if data.model_fields_set else None, "attributes": earlier.task.attributes}
+    changes = {"procedure": procedure, "missing": missing, **inherited}
+    return task.model_copy(update={key: value for key, value in changes.items() if value})
+
+
+def catalog_for(task: RulesTask, earlier: Findings, table: Any, folder: Path, threads: int | None) -> Catalog:
+    """Stored rules bring their attributes, so the table need not have the other columns of their task."""
+    rows = read_table(table, task.data, folder, task.attributes)
+    return Catalog(rows, _target_settings(earlier) if task.procedure == "means" else {}, threads)
 
 
 def stored_rules(task: RulesTask, earlier: Findings) -> Given:

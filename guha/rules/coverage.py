@@ -66,7 +66,7 @@ def features(findings: Findings, source: Any) -> pl.DataFrame:
     if baskets.written is not None and (not is_numeric(baskets) or holds_padded_codes(baskets)):
         ids = pl.Series(baskets.written).gather(baskets.rows.codes())
     else:
-        ids = typed_series(baskets, lines.notation, "keep")
+        ids = typed_series(baskets, lines.notation, "keep", notices=[])
     firsts = np.unique(basket_rows(baskets, lines.merge_case), return_index=True)[1]
     return pl.DataFrame([ids.gather(firsts).rename(baskets.name), *columns])
 

@@ -81,8 +81,9 @@ def clauses_of(cedents: Cedents) -> Iterator[list[Literal]]:
     """The first cedent as a conjunction of disjunctions."""
     space = cedents.space
     literals = [space.literals[number - 1] for number in sorted(cedents.ids[0].tolist()) if number]
-    for part, members in groupby(literals, key=lambda literal: literal.part):
-        yield from [list(members)] if space.parts[part].disjunctive else ([each] for each in members)
+    for part, group in groupby(literals, key=lambda literal: literal.part):
+        members = list(group)
+        yield from [members] if space.parts[part].disjunctive else ([each] for each in members)
 
 
 def values_in(attribute: Attribute, chosen: Sequence[int]) -> tuple[Value, ...]:

@@ -9,7 +9,8 @@ from nbclient import NotebookClient
 EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "voters.ipynb"
 FURTHER_CELLS = {
     "mistake": 'guha.mine(now, antecedant="*", succedent="vote")',
-    "figure": 'import discriminant\ndiscriminant.regress(now, "income ~ age").figures["Histogram of residuals"]',
+    "figure": "from discriminant import regress\n"
+    'regress(now, "income ~ age").figures["Histogram of residuals"]',
     "progress": (
         "import IPython.display, guha.report.progress\n"
         "from unittest.mock import patch\n"

@@ -21,7 +21,7 @@ MESSY = pl.DataFrame(
         "paid": [True, False, None] * 8,
         "box": [1, None, None, 1] * 6,
         "zip": ["01234", "1234", "NA", "00007"] * 6,
-        "case": ["Yes", "YES", "no", None] * 6,
+        "case": ["Žena", "ŽENA", "no", None] * 6,
         "filled": ["a", None, "b"] * 8,
         "seen": [datetime(2019, 12, 25) + timedelta(hours=331 * row) for row in range(23)] + [None],
         "y": [0, 1] * 12,
@@ -125,3 +125,10 @@ def test_basket_rules_have_items_ids_and_sql(picked):
     assert result.features(lines).rows() == [(7, 1), (3, 0), (9, 0), (5, 0)]
     assert lines.filter(rule.to_polars())["order"].to_list() == [7, 7, 7]
     assert picked(lines)(f'GROUP BY "order" HAVING {rule.to_sql()}', "order") == [7]
+
+
+def test_a_column_that_the_task_makes_has_no_sql():
+    frame = pl.DataFrame({"x": [1, 2], "y": [0, 1]})
+    [rule] = guha.evaluate(frame, "twice(>2) -> y(1)", data={"compute": {"twice": "2 * x"}})
+    with pytest.raises(guha.OutputError, match="made by `compute`"):
+        rule.to_sql()
