@@ -1,5 +1,8 @@
 """The parts of the Python API that are there for editors and notebooks."""
 
+import re
+from pathlib import Path
+
 import polars as pl
 import pytest
 
@@ -90,3 +93,10 @@ def test_confidence_and_lift_are_the_quantifiers_of_those_measures():
     strong = mined(antecedent="*", succedent="vote", quantifiers={"confidence": 0.8, "lift": 2})
     assert strong.height > 0
     assert strong.equals(everything.filter(pl.col("confidence") >= 0.8, pl.col("lift") >= 2))
+
+
+@pytest.mark.parametrize("page", ["rules.md", "estimators.md"])
+def test_the_example_of_a_page_runs(page, capsys):
+    [code] = re.findall(r"^```python\n(.*?)^```", Path("docs", page).read_text("utf-8"), re.M | re.S)
+    exec(code, {})
+    assert "Dole" in capsys.readouterr().out

@@ -1,5 +1,6 @@
 """The estimators themselves: what they take and give, by scikit-learn's conventions."""
 
+import math
 from functools import partial
 from html import escape
 from numbers import Integral
@@ -203,12 +204,10 @@ class _Scorecard(_RuleModel):
         if not hasattr(self, "rules_"):
             return repr(self)
         headings = [*map(plain, self._score_names()), "of rows"]
+        largest = np.abs(self._fit.coefficients).max(initial=0) or 1
+        decimals = max(0, 2 - math.floor(math.log10(largest)))  # three digits for the largest
         lines = [[*headings, "rule"]] + [
-            [
-                *(f"{each:+,.3g}" if abs(each) < 100 else f"{each:+,.0f}" for each in points),
-                f"{share:.1%}",
-                plain(rule),
-            ]
+            [*(f"{each:+,.{decimals}f}" for each in points), f"{share:.1%}", plain(rule)]
             for rule, share, *points in self.scorecard().iter_rows()
         ]
         widths = [max(len(line[place]) for line in lines) for place in range(len(headings))]
