@@ -33,7 +33,9 @@ class TaskKeys(EvaluationKeys, total=False):
     quantifiers: Settings
     select: Settings
     follow_up: Settings
+    design: str | Settings
     formula: str
+    event: object
     method: str
     exclude: Names
     group: str

@@ -161,7 +161,9 @@ def test_refusals(rules, keys, message):
 
 def test_a_typed_mean_has_welch_s_interval():
     voters = pl.read_csv(ELECTION)
-    rich, tv = guha.evaluate(voters, "education(master, doctorate) -> income / age(>=30)\nincome(>=50) -> tv_news")
+    rich, tv = guha.evaluate(
+        voters, "education(master, doctorate) -> income / age(>=30)\nincome(>=50) -> tv_news"
+    )
     adults = voters.filter(pl.col("age") >= 30)
     inside = adults["education"].is_in(["master", "doctorate"])
     group, rest = adults["income"].filter(inside), adults["income"].filter(~inside)
