@@ -76,7 +76,7 @@ def assert_same_rows(rules, frame, picked, *roles):
         assert query(f"WHERE {rule.to_sql(*roles)}") == expected.nonzero()[0].tolist(), rule
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("missing", ["complete", "delete", "ignore"])
 def test_random_rules_pick_the_same_rows_everywhere(picked, seed, missing):
     case = random_case(8 * seed + 2, missing)

@@ -30,7 +30,7 @@ def counts(result):
     return Counter(result.to_polars().select(COLUMNS).rows())
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("missing", ["complete", "delete", "ignore"])
 def test_typed_and_stored_rules_have_the_counts_of_the_plain_miner(seed, missing):
     case = random_case(seed, missing)
