@@ -5,12 +5,13 @@ from collections import Counter
 import polars as pl
 
 from guha.report.text import listed
-from guha.report.views.view import Shown
+from guha.report.views.parts import Shown
 from guha.rules.findings import Findings
 from guha.task.schema import RulesTask
 
 
-def is_evaluation(findings: Findings) -> bool:
+def were_given(findings: Findings) -> bool:
+    """Whether the task named its rules, and searched for none."""
     return isinstance(findings.task, RulesTask)
 
 

@@ -11,6 +11,7 @@ FURTHER_CELLS = {
     "mistake": 'guha.mine(now, antecedant="*", succedent="vote")',
     "figure": "from discriminant import regress\n"
     'regress(now, "income ~ age").figures["Histogram of residuals"]',
+    "plot": "found.plot()",
     "progress": (
         "import IPython.display, guha.report.progress\n"
         "from unittest.mock import patch\n"
@@ -51,6 +52,7 @@ def test_a_mistake_is_one_line(outputs):
 
 def test_a_figure_shows_without_a_magic(outputs):
     assert "image/png" in outputs["figure"][-1].data
+    assert "image/png" in outputs["plot"][-1].data
 
 
 def test_a_search_shows_its_progress(outputs):

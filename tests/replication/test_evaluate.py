@@ -131,6 +131,7 @@ def test_a_task_file_names_a_stored_result_and_never_replaces_it(tmp_path):
     (tmp_path / "task.yaml").write_text("data: new.csv\nrules: last.json\n")
     result = guha.run(tmp_path / "task.yaml")
     assert list(map(str, result)) == list(map(str, found))
+    result.write(tmp_path / "paper.docx")
     with pytest.raises(guha.OutputError, match="the task reads this file"):
         result.write(tmp_path / "last.json")
 
