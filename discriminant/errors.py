@@ -12,6 +12,10 @@ class DiscriminantError(ValueError):
         super().__init__(message)
         self.argument = argument  # the one at fault, where a single one is
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of our own frames."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class FormulaError(DiscriminantError):
     """A formula is malformed, goes beyond the formula language, or is too large."""

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
+from io import BytesIO
 from textwrap import wrap
 
 import numpy as np
@@ -23,6 +24,15 @@ _DOT, _LARGEST_DOT = 14, 900  # areas, in points squared
 _TIE_DECIMALS = 6
 
 
+class ShownFigure(Figure):
+    """A notebook shows it without `%matplotlib inline`."""
+
+    def _repr_png_(self) -> bytes:
+        picture = BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
 def label(text: str) -> str:
     """A user's label, wrapped, and safe from being read as mathematics.
 
@@ -36,7 +46,7 @@ def label(text: str) -> str:
 
 
 def canvas(x: str, y: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(6.4, 4.4), layout="constrained")
+    figure = ShownFigure(figsize=(6.4, 4.4), layout="constrained")
     axes = figure.add_subplot(xlabel=x, ylabel=y)
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from traceback import format_exception
 
 # The keys that lead to a place in a task, such as ("antecedent", "literals", "age").
 KeyPath = tuple[str | int, ...]
@@ -19,6 +20,11 @@ class GuhaError(Exception):
     def __str__(self) -> str:
         keys = ".".join(map(str, self.at))
         return ": ".join(part for part in (self.source, keys, self.message) if part)
+
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of our own frames. A plugin's failure keeps its traceback."""
+        cause = format_exception(self.__cause__) if self.__cause__ else []
+        return [*"".join(cause).splitlines(), f"{type(self).__name__}: {self}"]
 
 
 class TaskError(GuhaError):

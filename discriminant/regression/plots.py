@@ -12,6 +12,7 @@ from discriminant.frames import Floats, Integers
 from discriminant.plotting import (
     MAX_POINTS,
     Dots,
+    ShownFigure,
     canvas,
     finished,
     label,
@@ -53,7 +54,7 @@ def against_fitted(residuals: Floats, fitted: Floats) -> Figure:
 def against_columns(residuals: Floats, design: Design, columns: Sequence[int]) -> Figure:
     across = min(len(columns), _PANELS_ACROSS)
     down = ceil(len(columns) / across)
-    figure = Figure(figsize=(max(6.4, 2.8 * across), max(3.6, 2.5 * down)), layout="constrained")
+    figure = ShownFigure(figsize=(max(6.4, 2.8 * across), max(3.6, 2.5 * down)), layout="constrained")
     figure.supylabel("Residual", size="medium")
     rows = _shown(residuals, MAX_POINTS // across)
     panels = [

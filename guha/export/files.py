@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from guha.errors import OutputError
 from guha.export.drafts import temporary
 from guha.task.data import SQLITE_PREFIX
-from guha.task.schema import Task
+from guha.task.schema import RulesTask, Task
 
 if TYPE_CHECKING:
     from guha.rules.findings import Findings
@@ -40,6 +40,8 @@ def inputs_of(task: Task, folder: Path, *others: object) -> tuple[Path, ...]:
         paths.append(folder / Path(task.data.path).expanduser())
     if task.data and task.data.database and task.data.database.startswith(SQLITE_PREFIX):
         paths.append(folder / Path(task.data.database.removeprefix(SQLITE_PREFIX)).expanduser())
+    if isinstance(task, RulesTask) and isinstance(task.rules, str):
+        paths.append(folder / Path(task.rules).expanduser())
     return tuple(path.expanduser().absolute() for path in paths)
 
 

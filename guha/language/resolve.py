@@ -9,6 +9,7 @@ from guha.data.catalog import Catalog
 from guha.errors import LimitError, TaskError
 from guha.language.cedent import CedentSpace, Literal, Part
 from guha.language.coefficients import Bands, Coefficients, Fixed, Generated
+from guha.language.given import GivenCatalog
 from guha.language.roles import Role
 from guha.language.settings import Setting, parts_of, settings_of
 from guha.language.size import count_rules
@@ -34,6 +35,8 @@ class _Kind(NamedTuple):
 
 def resolve_cedent(spec: CedentSpec | None, catalog: Catalog, role: Role) -> CedentSpace:
     """The cedents that the task's section for a role allows. Without one there is only the empty cedent."""
+    if isinstance(catalog, GivenCatalog):
+        return catalog.spaces[role.name]
     if spec is None:
         return CedentSpace(role)
     key = role.key

@@ -141,7 +141,6 @@ class Registry:
         if self.problems:
             return PluginError(f"There is no quantifier {name!r}. {' '.join(self.problems)}")
         entries = [entry for entry in self.listing().quantifiers if entry.kind == table.kind]
-        # Users of other miners write `confidence` or `lift`.
         if limiting := [f"{entry.name} ({entry.formula})" for entry in entries if entry.measure == name]:
             return TaskError(f"{name!r} is a measure, not a quantifier. Use {' or '.join(limiting)}.")
         return TaskError(

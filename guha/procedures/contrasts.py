@@ -37,7 +37,7 @@ def cross_tables(found: Column, held_out: Column, *, ordered: bool) -> Floats:
     """Whether the groups of rows and of columns that went together still do."""
     searched, tested = _in_one_shape(found, held_out)
     rows, columns = (
-        _best_cuts(*_cut_associations(searched)) if ordered else _main_contrast(_residuals(searched))
+        _best_cuts(*_cut_associations(searched)) if ordered else _main_contrast(residuals(searched))
     )
     return _as_found(_merged(searched, rows, columns), _merged(tested, rows, columns))
 
@@ -51,7 +51,7 @@ def two_cross_tables(
         gaps = _odds_ratio_gaps(*map(_at_every_cut, searched)).reshape(searched[0].shape)
         rows, columns = _best_cuts(gaps, gaps)
     else:
-        rows, columns = _main_contrast(_residuals(searched[0]) - _residuals(searched[1]))
+        rows, columns = _main_contrast(residuals(searched[0]) - residuals(searched[1]))
     gaps = _odds_ratio_gaps(*(_merged(tables, rows, columns) for tables in searched))
     signs = np.where(gaps < 0, -1, 1)
     return zelen_log_p(*(oriented(_merged(tables, rows, columns), signs) for tables in tested))
@@ -76,12 +76,12 @@ def _merged(tables: Floats, rows: Flags, columns: Flags) -> FourFold:
     )
 
 
-def _residuals(tables: Floats) -> Floats:
+def residuals(tables: Floats) -> Floats:
     """Each cell's departure from independence, whatever the table's size. Their squares add up to χ² / n."""
     margins = tables.sum(axis=2, keepdims=True) * tables.sum(axis=1, keepdims=True)
     n = np.maximum(tables.sum(axis=(1, 2), keepdims=True), 1)
-    residuals: Floats = (tables - margins / n) / np.sqrt(np.maximum(margins, 1))
-    return residuals
+    departures: Floats = (tables - margins / n) / np.sqrt(np.maximum(margins, 1))
+    return departures
 
 
 def _main_contrast(residuals: Floats) -> tuple[Flags, Flags]:

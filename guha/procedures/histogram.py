@@ -43,7 +43,7 @@ class HistogramProcedure(OneTableProcedure):
 
     def _rest(self, rules: Rules) -> Column:
         """The histogram of the rows that each rule counts, but in which its condition is false."""
-        if self._has_own_wholes:
+        if "rest" in rules.counts:
             return rules.counts["rest"]
         histograms = rules.counts["histogram"]
         wholes = np.zeros((len(self.spaces[TARGET.name].literals) + 1, histograms.shape[1]), np.int64)

@@ -18,6 +18,7 @@ from guha.engine.search import Candidates, Search, Threshold
 from guha.engine.threads import Runner, Stage
 from guha.errors import TaskError
 from guha.language.cedent import Cedents, CedentSpace
+from guha.language.given import GivenCatalog
 from guha.language.resolve import resolve_cedent
 from guha.language.roles import Role
 from guha.language.size import count_rules
@@ -80,7 +81,7 @@ class Procedure(ABC):
         # Counts take half the memory where they fit in 32 bits. Held-out cases may be the more.
         self._count_type = np.int32 if catalog.whole.table.cases < 2**31 else np.int64
         self._fit(registry)
-        if not any(self.sizes):
+        if not isinstance(catalog, GivenCatalog) and not any(self.sizes):
             raise TaskError(
                 "this task allows no rule, since a rule never uses an attribute, or a column, twice. "
                 "Give the cedents different attributes, or lower their least lengths.",

@@ -14,6 +14,7 @@ from rich.text import Text
 
 from guha.report.findings_table import Finding, FindingsTable
 from guha.report.overview import Axis
+from guha.report.pictures import picture
 from guha.report.text import plain
 from guha.report.views.parts import Estimate
 
@@ -21,6 +22,13 @@ from guha.report.views.parts import Estimate
 _WIDTH, _MARGIN, _LINE = 3.8, 0.2, 0.165
 _FONT_SIZE, _LINE_LENGTH = 8.5, 50
 _INK, _SOFT, _BLUE, _ORANGE = "#1c2430", "#5b6573", "#2b66b1", "#b8620f"
+
+
+class _ShownFigure(Figure):
+    """A notebook shows it without `%matplotlib inline`."""
+
+    def _repr_png_(self) -> bytes:
+        return picture(self, "png", dpi=150)
 
 
 def forest_plot(table: FindingsTable) -> Figure:
@@ -31,7 +39,7 @@ def forest_plot(table: FindingsTable) -> Figure:
     top, bottom = len(caption) + 0.8, 3.4 + 1.1 * len(keys)
     lines = sum(len(label) + series + 0.5 for label in labels) or 1
     height = top + lines + bottom
-    figure = Figure(figsize=(_WIDTH, height * _LINE), dpi=150)
+    figure = _ShownFigure(figsize=(_WIDTH, height * _LINE), dpi=150)
     side = _MARGIN / _WIDTH
     axes = figure.add_axes((side, bottom / height, 1 - 2 * side, lines / height))
     words: dict[str, Any] = {"fontsize": _FONT_SIZE, "parse_math": False, "va": "center", "color": _INK}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from guha.language.roles import Use
 from guha.report import summary
+from guha.report.evaluated import were_given
 from guha.report.glossary import TERMS, term
 from guha.report.text import capitalized, counted, listed
 from guha.report.views.view import HELD_OUT, View
@@ -109,11 +110,6 @@ def basis(view: View) -> str:
         f"The figures and intervals are optimistic, since the same {view.unit}s chose the rules. "
         "A holdout gives fair ones."
     )
-
-
-def were_given(findings: Findings) -> bool:
-    """Whether the task named its rules, and searched for none."""
-    return hasattr(findings.task, "rules")
 
 
 def _search(view: View) -> Iterator[str]:

@@ -14,10 +14,11 @@ from markupsafe import Markup, escape
 from guha.report import summary
 from guha.report.asked import task_data
 from guha.report.entries import entries, measure_names
+from guha.report.evaluated import were_given
 from guha.report.explorer import explorer
 from guha.report.findings_table import FindingsTable
 from guha.report.glossary import plain_term
-from guha.report.methods import methods, were_given
+from guha.report.methods import methods
 from guha.report.pictures import picture
 from guha.report.text import FORMULA_START, counted, plain, ratio, styled
 from guha.report.views import view_of

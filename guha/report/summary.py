@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from guha.language.roles import Use
+from guha.report.evaluated import comparison_columns, tally_of_statuses, were_given
 from guha.report.glossary import TERMS, is_raw_p, term
 from guha.report.text import counted, listed
 from guha.report.views.parts import Shown
@@ -28,6 +29,8 @@ def scope(findings: Findings) -> str:
     rows = f"{counted(findings.rows, findings.unit)} of {findings.table}"
     if findings.is_statistical:
         return f"Read {rows}."
+    if were_given(findings):
+        return f"Counted the given rules on {rows}."
     return f"Searched {possible(findings)} possible rules on {rows}, for {', '.join(findings.quantifiers)}."
 
 
@@ -56,6 +59,8 @@ def twin_lines(findings: Findings) -> list[str]:
 
 def held_as(findings: Findings) -> str:
     """A selection may leave out true rules, so their number is not that of all that were found."""
+    if were_given(findings):
+        return "tested"
     select = getattr(findings.task, "select", None)
     return (
         "kept"
@@ -75,6 +80,8 @@ def standing(findings: Findings) -> str:
     total, confirmed = len(findings.rules), confirmed_count(findings)
     if not total:
         return ""
+    if statuses := tally_of_statuses(findings):
+        return statuses
     if confirmed is None:
         return (
             "These rules are exploratory: a search finds some patterns even in random data. "
@@ -93,7 +100,8 @@ def standing(findings: Findings) -> str:
 
 
 def listed_columns(view: View) -> list[Shown]:
-    return [*measure_columns(view), *_confirmation_columns(view.findings)]
+    measures = measure_columns(view)
+    return [*measures, *(comparison_columns(view.findings, measures) or _confirmation_columns(view.findings))]
 
 
 def measure_columns(view: View) -> list[Shown]:

@@ -82,6 +82,9 @@ def _fitting_columns(view: View, rules: Rules, width: int) -> dict[str, list[str
     middle = listed[1 : own - 1]
     added = sorted(listed[own:], key=lambda shown: shown.style != "p")
     for shown in (*reversed(middle[1:]), *added, *middle[:1]):
-        if shown.style != "verdict" and width - sum(map(widths.__getitem__, columns)) < _LEAST_RULE_WIDTH:
+        if (
+            shown.style not in ("verdict", "text")
+            and width - sum(map(widths.__getitem__, columns)) < _LEAST_RULE_WIDTH
+        ):
             columns.pop(shown.heading, None)
     return columns

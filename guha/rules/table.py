@@ -9,7 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from guha.language.cedent import Cedents, Ids, Literal
-from guha.language.formatting import format_cedents, format_literal
+from guha.language.formatting import format_cedents, format_coefficient
+from guha.language.notation import spell_name
 from guha.language.roles import Use
 from guha.tables import Counts, FourFold
 
@@ -166,9 +167,8 @@ def _format_changes(before: Cedents, after: Cedents) -> pl.Series:
 
 
 def _format_change(before: Literal, after: Literal) -> str:
-    name = before.attribute.name
     states = []
     for literal in (before, after):
-        coefficient = format_literal(literal._replace(negated=False))[len(name) :]
-        states.append(f"¬{coefficient}" if literal.negated else coefficient[1:-1])
-    return f"{name}({' → '.join(states)})"
+        coefficient = format_coefficient(literal)
+        states.append(f"¬({coefficient})" if literal.negated else coefficient)
+    return f"{spell_name(before.attribute.name)}({' → '.join(states)})"

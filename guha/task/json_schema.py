@@ -21,7 +21,7 @@ from guha.task.changes import ChangeLiteralSpec, ChangeSpec
 from guha.task.confirm import Confirm
 from guha.task.data import DataSpec
 from guha.task.fields import SCALAR
-from guha.task.schema import DEFAULT_PROCEDURE, NOT_WITH_TARGET, TASKS, Limits, TargetTask, Task
+from guha.task.schema import DEFAULT_PROCEDURE, NOT_WITH_TARGET, TASKS, Limits, RulesTask, TargetTask, Task
 
 _NOTHING = {"type": "null"}
 _NAMES = [SCALAR, {"type": "array", "items": SCALAR}]
@@ -93,7 +93,7 @@ def _offer_quantifiers(definitions: dict[str, Any]) -> None:
 
 def task_json_schema() -> dict[str, Any]:
     """A schema (draft 7, which editors know best) for the tasks of every procedure."""
-    models: list[type[Task]] = [*TASKS.values(), TargetTask]
+    models: list[type[Task]] = [*TASKS.values(), TargetTask, RulesTask]
     references, definitions = models_json_schema(
         [(model, "validation") for model in models],
         ref_template="#/definitions/{model}",
@@ -108,16 +108,19 @@ def task_json_schema() -> dict[str, Any]:
         "if": {"required": ["target"], "not": {"anyOf": [{"required": [key]} for key in NOT_WITH_TARGET]}},
         "then": references[TargetTask, "validation"],
         "else": {
+            "if": {"required": ["rules"]},
+            "then": references[RulesTask, "validation"],
             "allOf": [
                 {
                     "if": {
                         "properties": {"procedure": {"const": name}},
                         "required": [] if name == DEFAULT_PROCEDURE else ["procedure"],
+                        "not": {"required": ["rules"]},
                     },
                     "then": references[model, "validation"],
                 }
                 for name, model in TASKS.items()
-            ]
+            ],
         },
         "definitions": definitions["$defs"],
     }

@@ -1,9 +1,20 @@
 """A task as a whole: a model for each procedure, and the check of a mapping against it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from guha.errors import TaskError, suggest
 from guha.task.attributes import AttributeSpec
@@ -67,6 +78,13 @@ _OTHER_WORDS = {
 _USUAL_QUANTIFIERS = ("base", "support", "confidence", "lift", "founded_implication", "above_average")
 
 
+@dataclass
+class Origin:
+    """The folder that a task's paths were relative to when it ran. Equal tasks may differ in it."""
+
+    folder: Path = field(default=Path(), compare=False)
+
+
 class Task(Section):
     """What the tasks of all procedures have."""
 
@@ -76,6 +94,11 @@ class Task(Section):
     )
     attributes: dict[Label, AttributeSpec] = Field({}, description="How columns become categories.")
     limits: Limits = Field(default_factory=Limits, description="Bounds on the run.")
+    _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
 
     @classmethod
     def explain_unknown(cls, key: str) -> str:
@@ -286,6 +309,43 @@ class ActionTask(PairTask):
 SearchTask = FourFoldTask | TabulatingTask
 
 
+class RulesTask(Task):
+    """Given rules, to count and test without a search."""
+
+    procedure: str = Field("4ft", description="It follows from the rules.")
+    rules: str | tuple[str, ...] | None = Field(description="Rules as text, or the path of a stored result.")
+    missing: Missing = Field("complete", description="How unknown values count.")
+    confirm: Confirm | None = Field(None, description="Its `alpha` is the level of the tests.")
+
+    @classmethod
+    def explain_unknown(cls, key: str) -> str:
+        if any(key in model.known_keys() for model in TASKS.values() if issubclass(model, MiningTask)):
+            return "a task with `rules` tests just those, and searches for none; remove one of the two keys"
+        return super().explain_unknown(key)
+
+    @field_validator("rules", mode="before")
+    @classmethod
+    def _texts_or_path(cls, value: object) -> object:
+        if value is None or isinstance(value, PathLike):
+            return value and fspath(value)
+        if isinstance(value, str):
+            if value.lower().endswith(".json") and "->" not in value and "→" not in value:
+                return value
+            value = list(filter(str.strip, value.split("\n")))
+        if not (value and isinstance(value, list | tuple) and all(isinstance(text, str) for text in value)):
+            raise ValueError(
+                'list rules in quotes, such as ["age(>=60) -> ill(yes)"], or name a .json result'
+            )
+        return value
+
+    @field_validator("confirm")
+    @classmethod
+    def _only_alpha(cls, value: Confirm | None) -> Confirm | None:
+        if value and value.model_fields_set - {"alpha"}:
+            raise ValueError("given rules are tested on all rows, so only `alpha` applies here")
+        return value
+
+
 class StatisticalTask(Task):
     """What the tasks that fit a model, and search for nothing, have."""
 
@@ -333,7 +393,7 @@ def parse_task(mapping: object) -> Task:
     if procedure not in TASKS:
         raise TaskError(f"unknown procedure {procedure!r}. {suggest(procedure, TASKS)}", at=("procedure",))
     is_shorthand = "target" in mapping and mapping.keys().isdisjoint(NOT_WITH_TARGET)
-    model = TargetTask if is_shorthand else TASKS[procedure]
+    model = RulesTask if "rules" in mapping else TargetTask if is_shorthand else TASKS[procedure]
     try:
         return model.model_validate(mapping)
     except ValidationError as error:

@@ -12,6 +12,8 @@ FOUR_FOLD = {
     "ceiling": [0, 2, 4],
     "support": [0.1, 0.25, 0.5],
     "founded_implication": [0.3, 0.6, 1],
+    "confidence": [0.3, 0.6, 1],
+    "lift": [1, 1.2, 2],
     "double_founded_implication": [0.2, 0.5, 1],
     "founded_equivalence": [0.4, 0.7, 1],
     "lower_critical_implication": _BINOMIAL,

@@ -154,8 +154,7 @@ def test_a_broken_package_stops_only_a_task_that_needs_it(mine, install, source,
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("confidence", "is a measure, not a quantifier. Use founded_implication"),
-        ("lift", "Use above_average .* or below_average"),
+        ("agreement", "is a measure, not a quantifier. Use founded_equivalence"),
         ("kendall", "judges kl tables, and this procedure makes 4ft tables"),
     ],
 )

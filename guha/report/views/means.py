@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from guha.language.notation import spell_name
 from guha.report.glossary import TERMS
 from guha.report.text import counted, listed, number
 from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Estimate, Groups, Scale, Shown
@@ -44,7 +45,7 @@ class MeansView(View):
         ]
 
     def formula(self, rule: Reading) -> str:
-        return under(rule, f"{rule.cells['antecedent'] or 'all rows'} → {rule.cells['target']}")
+        return under(rule, f"{rule.cells['antecedent'] or 'all rows'} → {spell_name(rule.cells['target'])}")
 
     def clauses(self) -> Sequence[Clause]:
         leaning = (pl.col("mean") - pl.col("overall_mean")).sign()

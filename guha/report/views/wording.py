@@ -16,7 +16,7 @@ from guha.rules.findings import Findings
 SETS = {"1": "First set", "2": "Second set"}
 AMONG = Clause("condition", "among")
 WHEN = Clause("antecedent", "when", "any row")
-_NO_MEASURES = "n", "p_adjusted", "confirmed", "dropped"
+_NO_MEASURES = "n", "p_adjusted", "confirmed", "dropped", "status", "effect_kept"
 OVERLAP = "Where two groups overlap, the interval treats them as separate."
 
 
@@ -46,7 +46,7 @@ def measured(rule: Reading, cells: Cells, but: str = "") -> str:
         is_second = column.endswith("2") and f"{column[:-1]}1" in values
         if is_comparison or is_second or is_raw_p(name) or name in (but, *_NO_MEASURES):
             continue
-        if values[column].ndim == 1 and not name.startswith(HELD_OUT):
+        if values[column].ndim == 1 and not name.startswith((HELD_OUT, "earlier_")):
             pair = [column, f"{name}2"] if f"{name}2" in values else [column]
             stated.append(measure_is(name if pair[1:] else column, *map(cells.get, pair)))
     return f" {capitalized(listed(stated))}." if stated else ""
