@@ -20,7 +20,7 @@ import guha
 from benchmarks.cases import Case
 from benchmarks.measuring import apart, best_time, peak_megabytes
 from guha.data.catalog import Catalog
-from guha.data.table import load_table
+from guha.data.loading import load_table
 from guha.task.data import DataSpec
 
 CSV_ROWS, CSV_MARK = 1_000_000, 1.5

@@ -11,6 +11,7 @@ from guha.data.catalog import Catalog
 from guha.engine.threads import available_threads, start_runner
 from guha.errors import GuhaError, TaskError
 from guha.export import inputs_of
+from guha.guidance.proposal import expand_target
 from guha.language.shorthand import with_literals_spelled_out
 from guha.plugins.registry import Plugin, Registry
 from guha.procedures.procedure import Procedure
@@ -23,7 +24,7 @@ from guha.rules.findings import Findings
 from guha.study import Study, read
 from guha.task.files import read_task_file
 from guha.task.keys import EvaluationKeys, TaskKeys
-from guha.task.schema import RulesTask, SearchTask, Task, parse_task
+from guha.task.schema import RulesTask, SearchTask, TargetTask, Task, parse_task
 
 Plugins = Plugin | Iterable[Plugin]
 
@@ -162,12 +163,14 @@ def _folder(own: Path, changes: Mapping[str, Any]) -> Path:
 def _prepare(
     task: Task, table: Any, folder: Path, threads: int | None = None, earlier: Findings | None = None
 ) -> tuple[Task, Catalog, Findings | None]:
-    """Every task passes here: its table and any earlier result are read, and its literals spelled out."""
+    """Every task passes here: its table and any earlier result are read, and its shorthands spelled out."""
     if isinstance(task, RulesTask) and (earlier := earlier or earlier_findings(task, folder)):
         task = continuing(task, earlier, table)
         catalog = catalog_for(task, earlier, table, folder, threads)
     else:
         catalog = read(task, table, folder, threads)
+    if isinstance(task, TargetTask):
+        task, catalog = expand_target(task, catalog)
     return *with_literals_spelled_out(task, catalog), earlier
 
 

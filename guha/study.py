@@ -14,7 +14,6 @@ from guha.confirm.split import describe_split, hold_out
 from guha.data.catalog import Catalog
 from guha.engine.threads import Runner
 from guha.guidance.layouts import recognised_table
-from guha.guidance.proposal import expand_target
 from guha.plugins.registry import Registry
 from guha.procedures.catalogue import PROCEDURES
 from guha.procedures.procedure import Procedure
@@ -43,8 +42,6 @@ class Study:
     """A task that searches for rules. Making one checks all of it, so that a mistake wastes no search."""
 
     def __init__(self, task: SearchTask, whole: Catalog, registry: Registry) -> None:
-        if isinstance(task, TargetTask):
-            task, whole = expand_target(task, whole)
         whole.notices += registry.problems
         self._task = task
         searched, self._held_out = hold_out(task, whole)

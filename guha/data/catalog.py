@@ -18,10 +18,11 @@ from guha.data.column import FEW_VALUES, Column
 from guha.data.encoding import sample_if_unique
 from guha.data.filling import filled
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, tick_of
+from guha.data.loading import weighted
 from guha.data.making import TICKED_BOXES, Maker, labels_gaps
 from guha.data.patterns import is_pattern, matching, suits
 from guha.data.rows import FlagRows
-from guha.data.table import Table, weighted
+from guha.data.table import Table
 from guha.data.typed import typed_series
 from guha.errors import GuhaError, LimitError, TaskError
 from guha.tables import Counts

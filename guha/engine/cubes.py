@@ -1,6 +1,7 @@
 """A space of short conjunctions as cubes, and whether counting those is quicker than the walk."""
 
 from dataclasses import replace
+from functools import lru_cache
 from math import prod
 
 import numpy as np
@@ -47,6 +48,7 @@ def fits_cubes(matrix: BitMatrix, space: CedentSpace) -> bool:
     )
 
 
+@lru_cache(2)  # findings and rule models search one space many times
 def _axes(space: CedentSpace) -> list[list[int]]:
     """The ids of the literals, by axis."""
     axes: dict[object, list[int]] = {}

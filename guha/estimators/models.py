@@ -22,7 +22,8 @@ from threadpoolctl import threadpool_limits
 
 from guha.data.attribute import Attribute
 from guha.data.column import FEW_VALUES
-from guha.data.table import Table, load_table
+from guha.data.loading import load_table
+from guha.data.table import Table
 from guha.engine.threads import available_threads
 from guha.estimators.fitting import Fit, Fitter, add_rules, least_squares, logistic, probabilities
 from guha.estimators.search import MISSING, GroupSearch, rows_of

@@ -54,6 +54,7 @@ class _Lead(BaseModel):
     size: int
     rules: list[int]
     chosen: str
+    twins: tuple[tuple[str, ...], ...] = ()
 
 
 class _Header(BaseModel):
@@ -167,7 +168,7 @@ def _leads(header: _Header, rules: Rules) -> dict[int, Lead]:
     leads = {}
     for stored in header.leads:
         _require_within(stored.rules, len(rules), "a rule of `lead`")
-        leads[stored.size] = Lead(np.array(stored.rules, np.intp), stored.chosen)
+        leads[stored.size] = Lead(np.array(stored.rules, np.intp), stored.chosen, stored.twins)
     short = leads[LEAD_SIZE]
     return {
         size: leads.get(size) or short.extended(header.ranking, rules, size)

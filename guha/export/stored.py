@@ -62,7 +62,7 @@ def _commentary(findings: Findings) -> dict[str, Any]:
         "remarks": findings.remarks,
         "why_nothing": findings.why_nothing,
         "leads": [
-            {"size": size, "rules": lead.rules.tolist(), "chosen": lead.chosen}
+            {"size": size, "rules": lead.rules.tolist(), "chosen": lead.chosen, "twins": lead.twins}
             for size, lead in leads.items()
         ],
     }

@@ -103,8 +103,8 @@ def _notices(advice: list[Advice]) -> Iterator[str]:
         yield f"Left out {quoted(columns)}: {reason}."
     if grouping := [each.column for each in advice if each.groups_rows]:
         yield (
-            f"Several rows share a value of {quoted(grouping)}. If those are repeated measures or clusters, the "
-            "tests confirm too much. Keep one row for each, or check a finding by a model with `design`."
+            f"Several rows share a value of {quoted(grouping)}. If those are repeated measures or clusters, "
+            "the tests confirm too much. Keep one row for each, or check a finding by a model with `design`."
         )
     for words, columns in by_unknown.items():
         yield f"The task takes {quoted(words)} in {quoted(columns)} to mean unknown."

@@ -106,6 +106,10 @@ class Quantifier:
     def __deepcopy__(self, memo: object) -> "Quantifier":
         return self  # as a function does, so that a copied task names the same quantifier
 
+    @property
+    def is_built_in(self) -> bool:
+        return str(self.function.__module__).startswith("quantifiers.")
+
     def as_classes(self, declared: object) -> tuple[QuantifierClass, ...]:
         classes = _as_tuple(declared)
         if not all(isinstance(each, QuantifierClass) for each in classes):

@@ -100,6 +100,7 @@ class Registry:
             named = [offer for offer in offers if offer.name == name]
             loaded = {offer.load(): offer for offer in named if offer.kind in (None, table.kind)}
             fitting = {quantifier: offer for quantifier, offer in loaded.items() if quantifier.table is table}
+            fitting = _without_shadowed(fitting)
             if len(fitting) > 1:
                 raise PluginError(_clash(name, fitting.values()))
             if not fitting or not (isinstance(key, str) or key in fitting):
@@ -124,7 +125,7 @@ class Registry:
         entries = []
         for (_, name), namesakes in sorted(loaded.items()):
             entries += [_entry(quantifier, offer.source()) for quantifier, offer in namesakes.items()]
-            if len(namesakes) > 1:
+            if len(_without_shadowed(namesakes)) > 1:
                 broken.append(_clash(name, namesakes.values()))
         return Listing(tuple(entries), tuple(broken))
 
@@ -164,6 +165,11 @@ def _try_declarations(criterion: Criterion, rows: int) -> None:
         fault = next(Trial(criterion, _TRIAL_TABLES, rows).faults(), None)
     if fault:
         raise PluginError(f"{fault} Correct the quantifier or what it declares.", at=criterion.at)
+
+
+def _without_shadowed(namesakes: dict[Quantifier, Offer]) -> dict[Quantifier, Offer]:
+    """A plugin takes the place of a built-in, so that a new built-in breaks nobody's task."""
+    return {each: offer for each, offer in namesakes.items() if not each.is_built_in} or namesakes
 
 
 def _given(plugin: object) -> Offer:

@@ -11,7 +11,7 @@ from guha.data.attribute import Attribute
 from guha.data.bins import Bins
 from guha.data.cells import BOOLEANS, MISSING_MARKERS, clean, parse_number
 from guha.data.dates import DateParts
-from guha.data.table import load_table
+from guha.data.loading import load_table
 from guha.data.values import Values
 from guha.errors import OutputError
 from guha.language.cedent import Cedents, Literal

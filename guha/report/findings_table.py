@@ -8,6 +8,11 @@ from guha.report.text import capitalized, listed, p_value, styled
 from guha.report.views.parts import Comparison, Estimate, Groups
 from guha.report.views.view import Reading, View
 
+_STRICTER = (
+    "A finding is confirmed only if each of its facts matters and it adds to those above it, so one with "
+    "a clear interval may still fail."
+)
+
 
 class Finding(NamedTuple):
     place: int
@@ -78,6 +83,7 @@ class FindingsTable:
             f"CI is the confidence interval, by {self.scale.method}.",
             f"Adjusted for {listed(findings.confirm.adjust_for)}." * self.is_adjusted,
             basis(view),
+            _STRICTER * ("twins" in findings.rules.values and "confirmed" in findings.rules.values),
             view.caveat,
             *summary.twin_lines(findings),
         ]

@@ -30,6 +30,8 @@ _CRITERIA = {
     "ceiling": "at most {count} {counted}",
     "support": "at least {p%} of all {unit}s were in the group and had the outcome",
     "founded_implication": "at least {p%} of the group had the outcome",
+    "confidence": "at least {p%} of the group had the outcome",
+    "lift": "the outcome was at least {p} times as common in the group as overall",
     "double_founded_implication": "at least {p%} of those in the group or with the outcome were both",
     "founded_equivalence": "group and outcome agreed in at least {p%} of the {unit}s",
     "e_quantifier": "the rule erred in at most {delta%} of the group, and of the others",

@@ -15,8 +15,9 @@ from guha.data.bits import unpack
 from guha.data.catalog import Catalog
 from guha.data.computing import with_computed
 from guha.data.kinds import holds_padded_codes, is_numeric
+from guha.data.loading import in_baskets, open_table, without_returns
 from guha.data.readers.files import FORMAT_KEYS
-from guha.data.table import Table, in_baskets, open_table, without_returns
+from guha.data.table import Table
 from guha.data.typed import typed_series
 from guha.engine.evaluation import Truth, batches, truth
 from guha.engine.matrix import BitMatrix

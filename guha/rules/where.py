@@ -7,7 +7,8 @@ import numpy as np
 
 from guha.data.cells import Names
 from guha.data.computing import Specs, catalog_of, with_computed
-from guha.data.table import Table, in_baskets, open_table, without_returns
+from guha.data.loading import in_baskets, open_table, without_returns
+from guha.data.table import Table
 from guha.errors import DataError
 from guha.language.notation import Parser, Source
 from guha.rules.coverage import true_rows

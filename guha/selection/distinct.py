@@ -27,9 +27,7 @@ def follows_measure(procedure: GroupProcedure) -> bool:
     """Whether the task says which rules are the better: by `select.by`, or by a measure of its own."""
     select, column = procedure.task.select, procedure.ranking.column
     owners = [member.quantifier for member, name in procedure.criteria.columns.items() if name == column]
-    return bool(select and select.by) or any(
-        not each.function.__module__.startswith("quantifiers.") for each in owners
-    )
+    return bool(select and select.by) or any(not each.is_built_in for each in owners)
 
 
 def pick_findings(

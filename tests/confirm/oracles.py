@@ -4,7 +4,7 @@ from scipy.stats import hypergeom
 
 from guha.data.cases import split
 from guha.data.catalog import Catalog
-from guha.data.table import load_table
+from guha.data.loading import load_table
 from guha.task.data import DataSpec
 from tests import plain_miner
 

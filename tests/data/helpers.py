@@ -1,7 +1,7 @@
 """Tables read as a task would read them, and their bit strings spelled out row by row."""
 
 from guha.data.catalog import Catalog
-from guha.data.table import load_table
+from guha.data.loading import load_table
 from guha.task.attributes import AttributeSpec
 from guha.task.data import DataSpec
 

@@ -17,7 +17,7 @@ CONFIGS = Path(__file__).parents[2] / "configs"
 MINING_TASKS = [
     path
     for path in sorted(CONFIGS.glob("*.yaml"))
-    if not path.stem.startswith(("discriminant", "regression"))
+    if not path.stem.startswith(("discriminant", "regression", "cholesterol"))
 ]
 ON_LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 TABLE = pl.DataFrame(np.random.default_rng(0).integers(3, size=(2_000, 12)), schema=list("ABCDEFGHIJKL"))

@@ -62,10 +62,12 @@ def test_the_held_out_p_is_that_of_the_weakest_literal():
     assert rule.p_adjusted == pytest.approx(stats.fisher_exact(cells, "greater").pvalue, rel=1e-6, abs=0)
 
 
-def test_a_twin_column_is_named_and_takes_no_place():
+def test_a_twin_column_is_named_and_takes_no_place(tmp_path):
     frame, _ = table(4)
     result = guha.mine(frame.with_columns(twice=2 * pl.col("x0")), target="y")
     assert sum(rule.confirmed for rule in result) == 1
+    result.write(tmp_path / "r.json")
+    assert "Rule 1 has nearly the same rows as" in str(guha.load(tmp_path / "r.json").best())
     assert {"x0", "twice"} <= {
         name for name in ("x0", "twice") if name in result[0].antecedent + result[0].twins
     }

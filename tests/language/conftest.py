@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from guha.data.catalog import Catalog
-from guha.data.table import load_table
+from guha.data.loading import load_table
 from guha.language.resolve import resolve_cedent
 from guha.language.roles import ANTECEDENT
 from guha.task.schema import parse_task

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from guha.data.catalog import Catalog
-from guha.data.table import load_table
+from guha.data.loading import load_table
 from guha.language.clashes import clash
 from guha.language.formatting import format_cedents
 from guha.language.resolve import resolve_cedent
@@ -28,16 +28,22 @@ def spaces_of(case):
     ]
 
 
+def length_of(cedent):
+    return sum(plain_miner.length_of(literals) for _, literals in cedent)
+
+
 def members(space, chosen=()):
     """Yield the rows of ids that a space's own fields allow."""
     literals = [space.literals[number - 1] for number in chosen]
     parts = [[one for one in literals if one.part == index] for index in range(len(space.parts))]
-    if len(chosen) >= space.least and all(
-        part.least <= len(taken) <= part.most and (not taken or any(one.basic for one in taken))
+    length = plain_miner.length_of(literals)
+    if space.least <= length <= space.most and all(
+        part.least <= plain_miner.length_of(taken) <= part.most
+        and (not taken or any(one.basic for one in taken))
         for part, taken in zip(space.parts, parts, strict=True)
     ):
         yield chosen
-    if len(chosen) < space.most:
+    if length < space.most:
         for number in range(max(chosen, default=0) + 1, len(space.literals) + 1):
             new = space.literals[number - 1]
             if not any(
@@ -59,10 +65,10 @@ def test_spaces_hold_count_and_spell_what_the_plain_miner_lists(seed):
         shuffled = [rng.sample([*row, *[0] * (width - len(row))], width) for row in members(space)]
         spelled = format_cedents(space, np.array(shuffled, np.int32))
         assert sorted(spelled) == sorted(plain_miner.spell(table, cedent) for cedent in side)
-        assert space.most == max(len(plain_miner.names_in(cedent)) for cedent in side)
+        assert space.most == max(map(length_of, side))
 
     rules = list(plain_miner.combinations_of(table, *sides))
     for first in range(3):
-        by_length = Counter(len(plain_miner.names_in(rule[first])) for rule in rules)
+        by_length = Counter(length_of(rule[first]) for rule in rules)
         expected = [by_length[length] for length in range(spaces[first].most + 1)]
         assert count_rules(spaces[first:] + spaces[:first]) == expected

@@ -4,6 +4,7 @@ import copy
 import subprocess
 import sys
 
+import polars as pl
 import pytest
 
 import guha
@@ -90,16 +91,14 @@ def test_one_name_may_serve_several_kinds_of_table(mine, install):
 
 
 def test_a_clash_names_both_sources_and_stops_only_its_users(mine, write, install):
-    install(JACCARD.replace("jaccard", "cosine"), "cosine = extras:cosine")
-    path = write(JACCARD.replace("jaccard", "support"))
-    with pytest.raises(guha.PluginError, match=r"named 'support', from guha and .*plugin\.py"):
-        mine({"support": 0.1}, plugins=[path])
-    with pytest.raises(guha.PluginError, match="named 'cosine', from extras and guha"):
-        mine({"cosine": 0.1})
-    with pytest.raises(guha.PluginError, match="named 'base', from guha and module"):
-        mine({guha.quantifier(jaccard.function, name="base"): 0.1})
+    install(JACCARD, "jaccard = extras:jaccard")
+    path = write(JACCARD)
+    with pytest.raises(guha.PluginError, match=r"named 'jaccard', from extras and .*plugin\.py"):
+        mine({"jaccard": 0.1}, plugins=[path])
+    with pytest.raises(guha.PluginError, match="named 'jaccard', from extras and module"):
+        mine({jaccard: 0.1})
     assert mine({"base": 6}, plugins=[path]) == CLOSE
-    assert len(Registry([path]).listing().broken) == 2
+    assert len(Registry([path]).listing().broken) == 1
 
 
 def test_two_functions_with_one_name_are_refused(mine):
@@ -174,3 +173,13 @@ assert criteria.verdict(tables) and criteria.measures(tables)
 print(sorted({"scipy", "numba", "polars", "cloudpickle", "quantifiers.histogram"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_plugin_takes_the_place_of_a_built_in():
+    @guha.quantifier
+    def lift(t, most: float):
+        return t.lift <= most
+
+    table = pl.DataFrame({"x": [0, 0, 1, 1], "y": [0, 0, 1, 1]})
+    result = guha.mine(table, antecedent="x", succedent="y", quantifiers={"lift": 1}, plugins=[lift])
+    assert [rule.lift for rule in result] == [0, 0]

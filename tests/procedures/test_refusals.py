@@ -16,7 +16,7 @@ def change(**setting):
     [
         ("cf", {"missing": "secured"}, "missing", "only the procedure 4ft"),
         ("sd4ft", {"missing": "optimistic"}, "missing", "only the procedure 4ft"),
-        ("cf", {"antecedent": "*"}, "antecedent", "4ft, sd4ft or ac4ft"),
+        ("cf", {"antecedent": "*"}, "antecedent", "4ft, means, sd4ft or ac4ft"),
         ("cf", {"disjoint": True}, "disjoint", "not to cf"),
         ("kl", {"follow_up": {}}, "follow_up", "not to kl"),
         ("cf", {"target": {"literals": "*", "length": 2}}, "target.length", "one whole attribute"),
