@@ -19,7 +19,7 @@ from guha.report.text import counted, plain
 from guha.report.views.view import Reading
 from guha.rule import Rule
 from guha.rules.coverage import features
-from guha.rules.findings import LEAD_SIZE, LEAD_SIZES, Findings, Lead, stored_lead
+from guha.rules.findings import LEAD_SIZE, LEAD_SIZES, Findings, Lead, Twins, stored_lead
 from guha.rules.literals import item_lists
 from guha.rules.table import Rules
 from guha.task.schema import Task
@@ -69,7 +69,7 @@ class Result:
         if operator.index(count) < 1:
             raise TaskError(f"`best` takes a number of rules, 1 or more, not {count}.")
         lead = self.findings.lead(count)
-        return self._part(lead.rules, in_order=lead.chosen)
+        return self._part(lead.rules, in_order=lead.chosen, twins=lead.twins)
 
     def filter(self, *predicates: Any, **values: Any) -> "Result":
         """The rules whose columns satisfy polars expressions, and have these values.
@@ -242,12 +242,12 @@ class Result:
             cause = str(error).splitlines()[0].partition(";")[0]
             raise TaskError(f"{cause}. The rules have the columns {', '.join(frame.columns)}.") from None
 
-    def _part(self, positions: np.ndarray, in_order: str = "") -> "Result":
+    def _part(self, positions: np.ndarray, in_order: str = "", twins: Twins = ()) -> "Result":
         """`in_order` says how the rules were chosen, if they are to be shown in this order."""
         findings, in_order = self.findings, in_order or _FIRST * self._is_sorted
         remark = f"{_PART} {counted(len(self), 'rule')}."
         is_part = len(positions) < len(self) and not any(text.startswith(_PART) for text in findings.remarks)
-        leads = {size: Lead(np.arange(min(size, len(positions))), in_order) for size in LEAD_SIZES}
+        leads = {size: Lead(np.arange(min(size, len(positions))), in_order, twins) for size in LEAD_SIZES}
         part = replace(
             findings,
             rules=findings.rules.take(positions),

@@ -262,7 +262,8 @@ def scan(
         _fit_sieve(sieve, rows, total, first.size + second.size + third.size)
         while progress.literal < first.literals and progress.found < progress.at_once:
             _combine(cubes, first, progress.literal, scratch.planes, size, scratch.plane)
-            _scan_plane(cubes, triple, sieve, scratch, progress, ids, sums)
+            if _is_live(sieve, peek(scratch.plane, second.bins * width + third.literals)):
+                _scan_plane(cubes, triple, sieve, scratch, progress, ids, sums)
             progress.literal += 1
             work += second.literals * width
         if progress.literal == first.literals:

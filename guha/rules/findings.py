@@ -19,6 +19,9 @@ LEAD_SIZE = 10
 # Lists of these lengths are chosen with the table at hand, and stored. Any other is cut from them.
 LEAD_SIZES = LEAD_SIZE, 100
 
+# For each of the first rules of a list, other antecedents that cover nearly its rows.
+Twins = tuple[tuple[str, ...], ...]
+
 
 class Ranking(NamedTuple):
     """The column by which one rule is better than another."""
@@ -78,7 +81,7 @@ class Lead(NamedTuple):
 
     rules: NDArray[np.intp]
     chosen: str  # how, in words that follow "the 10 rules"
-    twins: tuple[tuple[str, ...], ...] = ()  # for each of the first rules, others that cover nearly its rows
+    twins: Twins = ()
 
     def followed_by_best(self, ranking: Ranking, rules: Rules, count: int) -> NDArray[np.intp]:
         """These rules, then the best of the confirmed ones, then the best of all: `count` at most."""
