@@ -15,7 +15,7 @@ from guha.selection.explanation import Explanation, chances, clear_log_p
 from guha.tables import Sums
 
 # So many rules are examined: fewer on a long table, where each costs more to count.
-_POOL, _POOL_WORDS = (300, 4000), 1 << 20
+_POOL, _POOL_WORDS = (150, 4000), 1 << 20
 _RULES_AT_ONCE = 1 << 16
 _LEAST_FOR_A_STRATUM = 4
 _FIRST_BATCH = 16
@@ -67,6 +67,11 @@ class _Picker:
         self._scores = (
             -np.arange(len(rules), dtype=np.float64) if keeps_order else _departures(procedure, rules)
         )
+        # On the rows that chose a rule, each of its literals multiplied the chances of a lucky one.
+        literals = sum(side.lengths().astype(int) for side in rules.cedents.values() if side.role.covers)
+        self._levels = clear_log_p(procedure) - np.maximum(literals - 1, 0) * math.log(chances(procedure))
+        own = procedure.log_p_within(Sums(*procedure.sums(rules).cells[:, None]), self._signs)
+        self._scores[own > self._levels] = -np.inf  # these need no counting
         self._is_current, self._earns = np.zeros((2, len(rules)), np.bool_)
         self._picked: list[int] = []
 
@@ -103,10 +108,7 @@ class _Picker:
 
     def _is_new(self, place: int) -> bool:
         rule, sign = take_cedents(self._rules.cedents, np.array([place])), self._signs[[place]]
-        # On the rows that chose the rule, each of its literals multiplied the chances of a lucky one.
-        literals = sum(int(side.lengths()[0]) for side in rule.values() if side.role.covers)
-        levels = [level for _, level in self._samples]
-        levels[0] -= max(literals - 1, 0) * math.log(chances(self._procedure))
+        levels = [self._levels[place], *(level for _, level in self._samples[1:])]
         return not self._restates(place) and all(
             explanation.log_p_of_adding(rule, sign)[0] <= level
             for (explanation, _), level in zip(self._samples, levels, strict=True)
