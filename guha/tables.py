@@ -239,6 +239,10 @@ class Sums:
     def take(self, which: Selection) -> Self:
         return type(self)(*self.cells[:, which])
 
+    def as_one_stratum(self) -> Self:
+        """With arrays [1, rule], as the tests within strata take them."""
+        return type(self)(*self.cells[:, None])
+
     @cached_property
     def cells(self) -> Floats:
         """The six arrays as one."""

@@ -23,7 +23,7 @@ from guha.plugins.quantifier import Direction
 from guha.procedures.grouping import GroupProcedure
 from guha.rules.counting import four_folds
 from guha.rules.groups import positions_by_value, sums_of
-from guha.rules.significance import mid_ranks, oriented
+from guha.rules.significance import impact, mid_ranks, oriented
 from guha.rules.table import CedentsByRole, Rules, take_cedents
 from guha.tables import Floats, FourFold
 
@@ -185,8 +185,7 @@ class MeanStrengths:
 
 
 def _impacts(matrix: BitMatrix, cedents: CedentsByRole, values: Floats) -> Floats:
-    sums = sums_of(matrix, cedents, values)
-    return np.nan_to_num(np.sqrt(sums.n) * (sums.mean - sums.overall_mean))
+    return np.nan_to_num(impact(sums_of(matrix, cedents, values)))
 
 
 def _impact_bounds(strength: float) -> Bounds:

@@ -193,10 +193,10 @@ class MeansProcedure(GroupProcedure):
             yield which, self.values(matrix, targets.take(which[:1]))
 
     def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
-        return score_log_p(Sums(*self.sums(held_out).cells[:, None]), self.signs(found))
+        return score_log_p(self.sums(held_out).as_one_stratum(), self.signs(found))
 
     def effects(self, held_out: Rules, alpha: float) -> Columns:
-        return differences(Sums(*self.sums(held_out).cells[:, None]), alpha)
+        return differences(self.sums(held_out).as_one_stratum(), alpha)
 
     def outcomes(self, runner: Runner) -> Cedents:
         space = self.spaces[TARGET.name]

@@ -19,6 +19,12 @@ def fisher_log_p(tables: FourFold, signs: ArrayLike) -> Floats:
     return fisher_log_tail(oriented(tables, signs))
 
 
+def impact(sums: Sums) -> Floats:
+    """√n × (mean − overall mean), which is NaN for an empty group."""
+    impacts: Floats = np.sqrt(sums.n) * (sums.mean - sums.overall_mean)
+    return impacts
+
+
 def excess(strata: Sums) -> Floats:
     """For sums [stratum, rule]: how far each group's total is above what its strata's means would give."""
     total: Floats = np.nan_to_num(strata.n * (strata.mean - strata.overall_mean)).sum(axis=0)

@@ -12,7 +12,6 @@ from guha.rules.order import Order
 from guha.rules.significance import standard_errors
 from guha.rules.table import Rules, take_cedents
 from guha.selection.explanation import Explanation, chances, clear_log_p
-from guha.tables import Sums
 
 # So many rules are examined: fewer on a long table, where each costs more to count.
 _POOL, _POOL_WORDS = (150, 4000), 1 << 20
@@ -70,7 +69,7 @@ class _Picker:
         # On the rows that chose a rule, each of its literals multiplied the chances of a lucky one.
         literals = sum(side.lengths().astype(int) for side in rules.cedents.values() if side.role.covers)
         self._levels = clear_log_p(procedure) - np.maximum(literals - 1, 0) * math.log(chances(procedure))
-        own = procedure.log_p_within(Sums(*procedure.sums(rules).cells[:, None]), self._signs)
+        own = procedure.log_p_within(procedure.sums(rules).as_one_stratum(), self._signs)
         self._scores[own > self._levels] = -np.inf  # these need no counting
         self._is_current, self._earns = np.zeros((2, len(rules)), np.bool_)
         self._picked: list[int] = []
@@ -172,6 +171,6 @@ def _departures(procedure: GroupProcedure, rules: Rules) -> Floats:
     departures = np.empty(len(rules))
     for start in range(0, len(rules), _RULES_AT_ONCE):
         part = rules.take(np.arange(start, min(start + _RULES_AT_ONCE, len(rules))))
-        sums = Sums(*procedure.sums(part).cells[:, None])
+        sums = procedure.sums(part).as_one_stratum()
         departures[start : start + len(part)] = standard_errors(sums) * procedure.signs(part)
     return departures

@@ -79,7 +79,7 @@ class Explanation:
         for which, sums in self._within_strata(rules.cedents):
             added[:, which] = standard_errors(sums), excess(sums)
         errors, left = added * (signs := procedure.signs(rules))
-        whole = excess(Sums(*procedure.sums(rules).cells[:, None])) * signs
+        whole = excess(procedure.sums(rules).as_one_stratum()) * signs
         return np.where(left >= _LEAST_UNEXPLAINED * whole, errors, 0)
 
     def log_p_of_adding(self, cedents: CedentsByRole, signs: Ints) -> Floats:

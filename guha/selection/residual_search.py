@@ -20,6 +20,7 @@ from guha.procedures.result_limit import ResultLimit
 from guha.rules.findings import Ranking
 from guha.rules.groups import positions_by_value, sums_of
 from guha.rules.order import Order
+from guha.rules.significance import impact
 from guha.rules.table import CedentsByRole, Rules, take_cedents
 from guha.selection.best import Best, compacted
 from guha.selection.explanation import Explanation, chances, clear_log_p, shorter_rules
@@ -146,7 +147,7 @@ class _ResidualJudge:
         sizes, impacts = np.empty((2, len(targets)))
         for target, which in positions_by_value(targets):
             sums = sums_of(self.conditions.matrix, take_cedents(cedents, which), self.residuals[target])
-            sizes[which], impacts[which] = sums.n, np.sqrt(sums.n) * (sums.mean - sums.overall_mean)
+            sizes[which], impacts[which] = sums.n, impact(sums)
         lengths = sum(side.lengths() for side in cedents.values() if side.role.covers)
         scores = self.literal_cost.scores(impacts**2, np.maximum(lengths, 1))
         outcomes = self.outcomes.take((impacts < 0).astype(np.intp) if self.is_binary else targets)
