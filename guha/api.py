@@ -166,9 +166,9 @@ def _prepare(
     """Every task passes here: its table and any earlier result are read, and its shorthands spelled out."""
     if isinstance(task, RulesTask) and (earlier := earlier or earlier_findings(task, folder)):
         task = continuing(task, earlier, table)
-        catalog = catalog_for(task, earlier, table, folder, threads)
+        catalog = catalog_for(task, earlier, read(task, table, folder), threads)
     else:
-        catalog = read(task, table, folder, threads)
+        catalog = Catalog(read(task, table, folder), task.attributes, threads)
     if isinstance(task, TargetTask):
         task, catalog = expand_target(task, catalog)
     return *with_literals_spelled_out(task, catalog), earlier

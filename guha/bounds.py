@@ -18,7 +18,8 @@ class Bounds:
     """What every accepted table satisfies. Bounds only save time: the quantifier gives the verdict.
 
     All are inclusive, and the search allows for their rounding. They are tested without division
-    (`a >= least_confidence * r`), so a table whose ratio is 0/0 passes them.
+    (`a >= least_confidence * r`), so a table whose ratio is 0/0 passes them. Under sampling weights,
+    `least_a` and `least_rows` count respondents, and the others concern the weighted table.
     """
 
     least_a: float = 0
@@ -53,6 +54,16 @@ class Bounds:
                 name: _TIGHTER[name.partition("_")[0]](value, getattr(other, name))
                 for name, value in vars(self).items()
             }
+        )
+
+    def loosened(self, slack: float) -> "Bounds":
+        """The ratios that still hold if each cell may be up to `slack` times too large."""
+        confidence = min(max(self.least_confidence, 0), 1)
+        return Bounds(
+            least_support=self.least_support / slack,
+            least_confidence=confidence / (confidence + slack * (1 - confidence)),
+            least_lift=self.least_lift / slack**2,
+            most_lift=self.most_lift * slack**2,
         )
 
 

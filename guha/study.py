@@ -12,6 +12,8 @@ from guha.confirm.method import Method
 from guha.confirm.permutation import Permutation
 from guha.confirm.split import describe_split, hold_out
 from guha.data.catalog import Catalog
+from guha.data.design import with_design
+from guha.data.table import Table
 from guha.engine.threads import Runner
 from guha.guidance.layouts import recognised_table
 from guha.plugins.registry import Registry
@@ -23,19 +25,21 @@ from guha.selection.lead import choose_lead
 from guha.selection.options import order_of
 from guha.selection.selector import Selector
 from guha.task.data import NO_WEIGHT, DataSpec
-from guha.task.schema import FourFoldTask, SearchTask, TargetTask, Task
+from guha.task.design import DesignSpec
+from guha.task.schema import FourFoldTask, SearchTask, StatisticalTask, TargetTask, Task
 
 if TYPE_CHECKING:
     from guha.models.follow_up import FollowUps
 
 
-def read(task: Task, table: Any, folder: Path, threads: int | None = None) -> Catalog:
-    """The table given, or else the one that the task names, with its attributes on offer."""
+def read(task: Task, table: Any, folder: Path) -> Table:
+    """The table given, or else the one that the task names, with the task's design."""
     spec = task.data or DataSpec()
-    if getattr(getattr(task, "design", None), "weight", None) and not spec.weight:
+    if isinstance(task.design, DesignSpec) and task.design.weight and not spec.weight:
         spec = spec.model_copy(update={"weight": NO_WEIGHT})  # the design's replaces a file's own
     reader = recognised_table if isinstance(task, TargetTask) else read_table
-    return Catalog(reader(table, spec, folder, task.attributes), task.attributes, threads)
+    rows = reader(table, spec, folder, task.attributes)
+    return with_design(rows, task.design, keep_columns=isinstance(task, StatisticalTask))
 
 
 class Study:

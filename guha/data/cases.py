@@ -11,9 +11,10 @@ from guha.data.attribute import Attribute
 from guha.data.bins import Bins
 from guha.data.bits import Words, pack, unpack
 from guha.data.catalog import Catalog
+from guha.data.sample import Sample
 from guha.data.table import Table
 from guha.errors import DataError
-from guha.tables import Counts
+from guha.tables import Counts, Flags
 from guha.task.attributes import AttributeSpec
 
 # NumPy draws without replacement from fewer cases than this.
@@ -27,6 +28,7 @@ class Cases:
     whole: Catalog
     rows: NDArray[np.intp]
     frequencies: Counts | None
+    drawn: Flags | None = None  # under a design, the clusters of this part
 
     @classmethod
     def all_of(cls, catalog: Catalog) -> "Cases":
@@ -38,12 +40,17 @@ class Cases:
 
     @cached_property
     def table(self) -> Table:
-        return replace(self.whole.table.take(self.rows), frequencies=self.frequencies)
+        return replace(self.whole.table.take(self.rows), frequencies=self.frequencies, sample=self.sample)
+
+    @cached_property
+    def sample(self) -> Sample | None:
+        if not (sample := self.whole.table.sample):
+            return None
+        return replace(sample.take(self.rows), drawn=sample.drawn if self.drawn is None else self.drawn)
 
     def take(self, which: NDArray[np.intp]) -> "Cases":
-        return Cases(
-            self.whole, self.rows[which], None if self.frequencies is None else self.frequencies[which]
-        )
+        frequencies = None if self.frequencies is None else self.frequencies[which]
+        return replace(self, rows=self.rows[which], frequencies=frequencies)
 
     def one_row_each(self) -> "Cases":
         """The same cases without weights."""
@@ -74,6 +81,8 @@ class Cases:
 def split(catalog: Catalog, share: float, seed: int) -> tuple[Cases, Cases]:
     """The cases to search and those held out. The cases of one weighted row may go to both."""
     whole, random = Cases.all_of(catalog), np.random.default_rng(seed)
+    if whole.sample:
+        return _split_clusters(catalog, whole.sample, whole.sample.choose_clusters(share, random))
     frequencies, wanted = whole.whole_frequencies(), round(whole.size * share)
     if whole.frequencies is None:
         held = np.zeros_like(frequencies)
@@ -94,6 +103,19 @@ def split(catalog: Catalog, share: float, seed: int) -> tuple[Cases, Cases]:
         return Cases(catalog, rows, None if whole.frequencies is None else cases[rows])
 
     return part(frequencies - held), part(held)
+
+
+def _split_clusters(catalog: Catalog, sample: Sample, held: Flags) -> tuple[Cases, Cases]:
+    searched, held_out = (
+        Cases(catalog, np.flatnonzero(side[sample.clusters]), None, side) for side in (~held, held)
+    )
+    if not (searched.size and held_out.size):
+        raise DataError(
+            "there are too few clusters for any verdict: holding out whole ones leaves one part empty. "
+            "Without `confirm`, the rules still describe these rows.",
+            at=("confirm",),
+        )
+    return searched, held_out
 
 
 def joint_codes(columns: Iterable[NDArray[np.integer] | NDArray[np.bool_]], height: int) -> NDArray[np.intp]:

@@ -14,6 +14,7 @@ from guha.data.column import Column
 from guha.data.encoding import encode
 from guha.data.filling import filled
 from guha.data.notations import in_own_notation
+from guha.data.sample import Sample
 from guha.data.source import Source
 from guha.errors import DataError, KeyPath, TaskError, suggest
 from guha.tables import Counts
@@ -31,6 +32,8 @@ class Table:
     positions: Mapping[str, int]  # each column's place in the source
     frequencies: Counts | None = None  # how many cases each row stands for, by `data.weight`
     made_from: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of each computed column
+    sample: Sample | None = None  # by `design`
+    before_where: "tuple[Table, np.ndarray] | None" = None  # that table, and the rows of it that were kept
 
     @property
     def height(self) -> int:
@@ -72,10 +75,16 @@ class Table:
     def require(self, name: str, at: KeyPath = ()) -> str:
         """The column that a user means by this name."""
         if (found := self.find(name)) is None:
+            self.refuse_design_column(name, at)
             raise TaskError(
                 f"There is no column {name!r} in {self.name}. {suggest(name, self.positions)}", at=at
             )
         return found
+
+    def refuse_design_column(self, name: str, at: KeyPath) -> None:
+        for key, series in self.sample.columns.items() if self.sample else ():
+            if Names([series.name]).find(name):
+                raise TaskError(f"{series.name!r} is the design's {key}, and so no attribute.", at=at)
 
     def title(self, name: str) -> str | None:
         """What the file calls a column for its readers. A title that several share tells none apart."""
@@ -135,7 +144,10 @@ class Table:
         """The table of these rows, in this order."""
         rows = np.asarray(row_indices, np.intp)
         frequencies = None if self.frequencies is None else self.frequencies[rows]
-        return replace(self, source=self.source.take(rows), frequencies=frequencies)
+        sample = self.sample and self.sample.take(rows)
+        return replace(
+            self, source=self.source.take(rows), frequencies=frequencies, sample=sample, before_where=None
+        )
 
     def noting(self, *notices: str) -> "Table":
         said = list(dict.fromkeys([*self.source.notices, *notices]))

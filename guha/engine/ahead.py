@@ -21,13 +21,15 @@ def pays_to_count_ahead(stack: Stack, cursor: Cursor, level: int) -> bool:
 
 
 @kernel
-def _count_masked(arena: Ints, source: Frame, shifts: Ints, masks: Ints, weighted: int, out: int) -> None:
+def _count_masked(
+    arena: Ints, source: Frame, multipliers: Ints, masks: Ints, multiplied: int, out: int
+) -> None:
     at, stride, words = source.at, source.stride, source.words
     for first in range(0, stride, LANES):
         total, row = repeat(0), at + first
         for word in range(words):
             counts = popcounts(load(arena, row) & peek(masks, word))
-            total = total + (counts << peek(shifts, word) if weighted else counts)
+            total = total + (counts * peek(multipliers, word) if multiplied else counts)
             row += stride
         store(arena, out + first, total)
 
@@ -36,7 +38,7 @@ def _count_masked(arena: Ints, source: Frame, shifts: Ints, masks: Ints, weighte
 def count_ahead(stack: Stack, cursor: Cursor, plan: Projection, level: int, counts: tuple[int, int]) -> None:
     """Count each lane of the frame below `level` against each of its targets, within the plan's mask."""
     child, arena = stack.frames[level + 1], stack.arena
-    source, shifts, lanes = stack.frames[child.origin], stack.shifts[child.origin], child.lanes
+    source, multipliers, lanes = stack.frames[child.origin], stack.multipliers[child.origin], child.lanes
     slot_words, scratch = child.width << child.doubtful, child.at
     for gate in range(child.doubtful + 1):
         cache = child.cache_at + gate * child.width
@@ -51,7 +53,7 @@ def count_ahead(stack: Stack, cursor: Cursor, plan: Projection, level: int, coun
                 row = word * source.stride
                 mask = peek(arena, source.at + row + SPARE) if gate == SURE else peek(plan.masks, word)
                 poke(plan.spare, word, mask & peek(arena, peek(plan.offsets, target) + row))
-            _count_masked(arena, source, shifts, plan.spare, cursor.weighted, scratch)
+            _count_masked(arena, source, multipliers, plan.spare, cursor.multiplied, scratch)
             for lane in range(cursor.first_lane, lanes):
                 total = peek(arena, scratch + peek(plan.offsets, lane) - source.at)
                 poke(arena, cache + lane * slot_words + target, total)

@@ -1,21 +1,32 @@
 """Operations on bit strings whose words lie together, as in the pool. LLVM vectorises these loops."""
 
 from guha.engine.compiling import kernel
-from guha.engine.lanes import popcount
+from guha.engine.lanes import LANES, chosen, lane_sum, load, popcount, repeat
 from guha.engine.layout import Ints
 
 
 @kernel
-def count_both(left: Ints, right: Ints, shifts: Ints) -> int:
-    """The cases in both strings. `shifts` is empty where each row is one case."""
+def count_both(left: Ints, right: Ints, multipliers: Ints) -> int:
+    """The cases in both strings. `multipliers` is empty where each row is one case."""
     total = 0
-    if len(shifts):
+    if len(multipliers):
         for word in range(len(left)):
-            total += popcount(left[word] & right[word]) << shifts[word]
+            total += popcount(left[word] & right[word]) * multipliers[word]
     else:
         for word in range(len(left)):
             total += popcount(left[word] & right[word])
     return total
+
+
+@kernel
+def weigh_both(left: Ints, right: Ints, weights: Ints) -> int:
+    """The total of the rows in both strings, for weights by bit."""
+    totals = repeat(0)
+    for word in range(len(left)):
+        if bits := left[word] & right[word]:
+            for first in range(0, 64, LANES):
+                totals = totals + chosen(load(weights, 64 * word + first), bits >> first)
+    return int(lane_sum(totals))
 
 
 @kernel

@@ -27,7 +27,7 @@ def count_conjunctions(matrix: BitMatrix, strings: Ints, conjunctions: Ids, runn
     order = np.lexsort(packed.T[::-1])
     packed, lengths = packed[order], np.count_nonzero(packed, axis=1)[order]
     shared = np.append(0, (packed[1:] != packed[:-1]).argmax(axis=1))
-    shifts = matrix.shifts[: matrix.words * matrix.is_weighted]
+    multipliers = matrix.multipliers[: matrix.words * matrix.has_frequencies]
 
     def count(starts: range) -> Ints:
         counts = np.zeros(len(packed), np.int64)
@@ -37,7 +37,7 @@ def count_conjunctions(matrix: BitMatrix, strings: Ints, conjunctions: Ids, runn
             if runner.progress and not starts.start:
                 runner.progress(done / len(starts))
             block = slice(start, start + _BLOCK_WORDS)
-            _count(strings[:, block].copy(), shifts[block], packed, lengths, shared, prefixes, counts)
+            _count(strings[:, block].copy(), multipliers[block], packed, lengths, shared, prefixes, counts)
         return counts
 
     starts = range(0, matrix.words, _BLOCK_WORDS)
@@ -50,7 +50,13 @@ def count_conjunctions(matrix: BitMatrix, strings: Ints, conjunctions: Ids, runn
 
 @entry
 def _count(
-    strings: Ints, shifts: Ints, conjunctions: Ids, lengths: Ints, shared: Ints, prefixes: Ints, counts: Ints
+    strings: Ints,
+    multipliers: Ints,
+    conjunctions: Ids,
+    lengths: Ints,
+    shared: Ints,
+    prefixes: Ints,
+    counts: Ints,
 ) -> None:
     """`prefixes[k]` holds the rows of the first k strings. `shared` says how many the one before had too."""
     words, ready = strings.shape[1], 0
@@ -63,4 +69,4 @@ def _count(
             for word in range(words):
                 after[word] = before[word] & string[word]
         ready = last
-        counts[index] += count_both(strings[conjunctions[index, last]], prefixes[last], shifts)
+        counts[index] += count_both(strings[conjunctions[index, last]], prefixes[last], multipliers)

@@ -39,16 +39,16 @@ def _count_by_lanes(arena: Ints, frame: Frame, lane: int, gate: int, out: int) -
 
 
 @kernel
-def _count_by_words(arena: Ints, frame: Frame, shifts: Ints, lane: int, gate: int, out: int) -> None:
+def _count_by_words(arena: Ints, frame: Frame, multipliers: Ints, lane: int, gate: int, out: int) -> None:
     at, stride, width = frame.at, frame.stride, frame.width
     for first in range(0, width, LANES):
         store(arena, out + first, repeat(0))
     for word in range(frame.words):
         row = at + word * stride
-        mask, shift = peek(arena, row + lane) & peek(arena, row + gate), peek(shifts, word)
+        mask, multiplier = peek(arena, row + lane) & peek(arena, row + gate), peek(multipliers, word)
         if mask != 0:
             for first in range(0, width, LANES):
-                counts = popcounts(load(arena, row + first) & mask) << shift
+                counts = popcounts(load(arena, row + first) & mask) * multiplier
                 store(arena, out + first, load(arena, out + first) + counts)
 
 
@@ -67,8 +67,8 @@ def _lane_counts(pool: Pool, stack: Stack, cursor: Cursor, level: int, lane: int
             out = sure if gate == SURE else possible
             if level == 1 and cursor.sparse:
                 count_by_lists(pool, stack, lane, out)
-            elif cursor.weighted or streamed:
-                _count_by_words(stack.arena, frame, stack.shifts[level], lane, gate, out)
+            elif cursor.multiplied or streamed:
+                _count_by_words(stack.arena, frame, stack.multipliers[level], lane, gate, out)
             else:
                 _count_by_lanes(stack.arena, frame, lane, gate, out)
     return sure, possible

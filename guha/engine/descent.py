@@ -15,7 +15,7 @@ from guha.engine.layout import (
     Stack,
     Targets,
 )
-from guha.engine.liveness import clash, target_clashes
+from guha.engine.liveness import clash, target_clashes, weight_in
 
 # The room for a frame's cache of counts, in words. Past it, lanes share slots and may be counted again.
 CACHE_WORDS = 1 << 18
@@ -27,13 +27,13 @@ _padded = kernel(padded)
 @kernel
 def count_pool(pool: Ints, contexts: Contexts, stack: Stack, plan: Projection, context: int) -> None:
     """Take the context as the mask, and count each string of the pool in it: the margins."""
-    words, masks, shifts = stack.frames[0].words, plan.masks, stack.shifts[0]
+    words, masks, multipliers = stack.frames[0].words, plan.masks, stack.multipliers[0]
     for word in range(words):
         masks[word] = contexts.masks[context, word]
     for string in range(len(stack.margins)):
         total = 0
         for word in range(words):
-            total += popcount(peek(pool, string * words + word) & peek(masks, word)) << peek(shifts, word)
+            total += popcount(peek(pool, string * words + word) & peek(masks, word)) * peek(multipliers, word)
         stack.margins[string] = stack.arena[string] = total
 
 
@@ -52,7 +52,8 @@ def list_for_context(
         stack.live_targets[0, root.targets] = target
         root.targets += not clashes
         if targets.unknown[target] != NOTHING:
-            unknown_in_target = max(unknown_in_target, stack.margins[targets.unknown[target]])
+            unknown = weight_in(cursor, stack.margins[targets.unknown[target]])
+            unknown_in_target = max(unknown_in_target, unknown)
     for position in range(int(cursor.least_length > 0), len(grammar.literals)):
         literal, clashes = grammar.literals[position], False
         for which in range(len(attribute_keys)):
@@ -61,9 +62,12 @@ def list_for_context(
         stack.lone_lanes[0, root.literals] = ALL
         root.literals += not clashes
         if literal.unknown != NOTHING:
-            unknown_in_literal = max(unknown_in_literal, stack.margins[literal.unknown])
+            unknown_in_literal = max(unknown_in_literal, weight_in(cursor, stack.margins[literal.unknown]))
     # No table in this context has fewer rows, so a least support gives a least `a`.
-    cursor.known_rows = stack.margins[ALL] - unknown_in_target - cursor.most_length * unknown_in_literal
+    known = (
+        weight_in(cursor, stack.margins[ALL]) - unknown_in_target - cursor.most_length * unknown_in_literal
+    )
+    cursor.known_rows = known // cursor.heaviest
 
 
 @kernel

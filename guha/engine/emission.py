@@ -19,10 +19,10 @@ from guha.engine.layout import (
     Stack,
     Targets,
 )
-from guha.engine.liveness import count_of, least_a, reaching, target_clashes
+from guha.engine.liveness import count_of, least_a, reaching, target_clashes, weight_in
 
-Table = tuple[float, float, float, float]
-Unknowns = tuple[float, float, float, float, float]
+Table = tuple[int, int, int, int]
+Unknowns = tuple[int, int, int, int, int]
 
 
 @kernel
@@ -37,12 +37,12 @@ def _nine_fold(
     possible_false = peek(arena, possible + ALL) - possible_true - possible_unknown
     rows, all_true, all_unknown = margins
     all_false = rows - all_true - all_unknown
-    return (float(a), float(b), float(all_true - possible_true), float(all_false - possible_false)), (
-        float(sure_unknown),
-        float(possible_true - a),
-        float(possible_false - b),
-        float(all_unknown - possible_unknown),
-        float(possible_unknown - sure_unknown),
+    return (a, b, all_true - possible_true, all_false - possible_false), (
+        sure_unknown,
+        possible_true - a,
+        possible_false - b,
+        all_unknown - possible_unknown,
+        possible_unknown - sure_unknown,
     )
 
 
@@ -60,9 +60,12 @@ def _completed(table: Table, unknowns: Unknowns, missing: int) -> Table:
 
 @kernel
 def _within_bounds(table: Table, cursor: Cursor, linear: Floats) -> bool:
-    a, b, c, d = table
+    a, b = float(weight_in(cursor, table[0])), float(weight_in(cursor, table[1]))
+    c, d = float(weight_in(cursor, table[2])), float(weight_in(cursor, table[3]))
     r, k, n = a + b, a + c, a + b + c + d
-    within = (a >= cursor.least_a) & (a >= cursor.least_confidence * r) & (a >= cursor.least_support * n)
+    within = (
+        (table[0] >= cursor.least_a) & (a >= cursor.least_confidence * r) & (a >= cursor.least_support * n)
+    )
     within &= (a * n >= cursor.least_lift * r * k) & (a * n <= cursor.most_lift * r * k)
     if cursor.least_chi_square > 0:
         within &= n * (a * d - b * c) ** 2 >= cursor.least_chi_square * r * k * (n - r) * (n - k)
@@ -84,6 +87,8 @@ def _first_sieve(stack: Stack, cursor: Cursor, level: int, counts: tuple[int, in
         most_unknown = max(most_unknown, peek(stack.arena, vector + lane))
     if cursor.missing == OPTIMISTIC:
         return vector, least_a(cursor) - most_unknown
+    if cursor.weight_bits:  # counts are ordered by their respondents, which do not bound a weighted share
+        return vector, least_a(cursor)
     confident = cursor.least_confidence * (peek(stack.arena, vector + ALL) - most_unknown)
     return vector, max(least_a(cursor), int(confident))
 
@@ -123,7 +128,8 @@ def _count_margins(
                 == NOTHING
             ):
                 rows = peek(stack.arena, counts + ALL) - count_of(stack, level, counts, unknown)
-                if peek(stack.arena, first + index) >= cursor.least_confidence * rows:
+                a = weight_in(cursor, peek(stack.arena, first + index))
+                if a >= cursor.least_confidence * weight_in(cursor, rows):
                     count_margins(
                         pool, contexts, stack, cursor, sets, gap_set, (true, max(unknown, ALL), ALL)
                     )
@@ -176,10 +182,10 @@ def emit(
             table, unknowns = _nine_fold(stack, level, counts, first + index, unknown, totals)
             found.nodes[size], found.targets[size] = cursor.nodes, target
             for cell in range(len(table)):
-                found.cells[cell, size] = table[cell]
+                found.cells[cell, size] = table[cell] >> cursor.weight_bits
             if cursor.missing != DELETE:
                 for cell in range(len(unknowns)):
-                    found.cells[len(table) + cell, size] = unknowns[cell]
+                    found.cells[len(table) + cell, size] = unknowns[cell] >> cursor.weight_bits
             within = _within_bounds(_completed(table, unknowns, cursor.missing), cursor, linear)
             size += within & (not target_clashes(targets, target, attribute_key))
     if size > cursor.found:

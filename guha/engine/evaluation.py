@@ -103,8 +103,20 @@ def tally(
 
     Neighbouring keys that differ only in the succedent share most of the work.
     """
-    tables, shifts = np.empty((cells, len(keys))), matrix.shifts[: matrix.words * matrix.is_weighted]
-    _tally(matrix.bit_strings, shifts, matrix.grammar(*spaces), keys, columns, rows, _scratch(matrix), tables)
+    tables, multipliers = (
+        np.empty((cells, len(keys))),
+        matrix.multipliers[: matrix.words * matrix.has_frequencies],
+    )
+    _tally(
+        matrix.bit_strings,
+        multipliers,
+        matrix.grammar(*spaces),
+        keys,
+        columns,
+        rows,
+        _scratch(matrix),
+        tables,
+    )
     return tables
 
 
@@ -170,7 +182,7 @@ def _confine(pool: Ints, grammar: Grammar, key: Ids, columns: KeyColumns, scratc
 
 @kernel
 def _count_with(
-    pool: Ints, shifts: Ints, grammar: Grammar, ids: Ids, possibly: bool, scratch: Ints, rows: Ints
+    pool: Ints, multipliers: Ints, grammar: Grammar, ids: Ids, possibly: bool, scratch: Ints, rows: Ints
 ) -> int:
     """How many of the rows satisfy a succedent."""
     string, holds, is_compound = NOTHING, scratch[_SUCCEDENT], len(ids) == 0
@@ -181,7 +193,7 @@ def _count_with(
         _narrow(pool, grammar, ids, possibly, scratch, holds)
     else:
         string = _literal_string(pool, grammar, grammar.literals[ids[0]], possibly, holds)
-    return count_both(rows, holds if string == NOTHING else pool[string], shifts)
+    return count_both(rows, holds if string == NOTHING else pool[string], multipliers)
 
 
 @kernel
@@ -195,7 +207,7 @@ def _can_be_unknown(grammar: Grammar, ids: Ids) -> bool:
 @entry
 def _tally(
     pool: Ints,
-    shifts: Ints,
+    multipliers: Ints,
     grammar: Grammar,
     keys: Ids,
     columns: KeyColumns,
@@ -217,9 +229,9 @@ def _tally(
                 _narrow(pool, grammar, key[:first], is_false, scratch, rows)
                 if is_false:
                     toggle(rows, context)
-                size = count_both(rows, rows, shifts)
+                size = count_both(rows, rows, multipliers)
             for reading in range(1 + _can_be_unknown(grammar, key[last:])):
-                both = _count_with(pool, shifts, grammar, key[last:], reading > 0, scratch, rows)
+                both = _count_with(pool, multipliers, grammar, key[last:], reading > 0, scratch, rows)
                 if reading == 0:
                     tables[cell, rule] = both
                 tables[cell + 1, rule] = size - both

@@ -82,7 +82,7 @@ def count_margins(
     A set that keeps coming back for more gets all its margins at once, which spares making its mask again.
     """
     words, margins = stack.frames[0].words, sets.margins[number]
-    mask, shifts = sets.mask[:words], stack.shifts[0, : words * cursor.weighted]
+    mask, multipliers = sets.mask[:words], stack.multipliers[0, : words * cursor.multiplied]
     if cursor.masked_set != number:
         cursor.masked_set = number
         sets.visits_left[number] -= 1
@@ -95,4 +95,6 @@ def count_margins(
     for index in range(len(margins) if counts_all else len(wanted)):
         column = index if counts_all else sets.columns[wanted[index]]
         if margins[column] == NOTHING:
-            margins[column] = count_both(mask if cursor.weighted else sets.mask, sets.strings[column], shifts)
+            margins[column] = count_both(
+                mask if cursor.multiplied else sets.mask, sets.strings[column], multipliers
+            )

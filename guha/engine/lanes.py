@@ -168,6 +168,18 @@ def at_least(builder: Any, vector: Any, floor: Any) -> Any:
 
 
 @_instruction(Lanes, Lanes, types.int64)
+def chosen(builder: Any, vector: Any, bits: Any) -> Any:
+    """The lanes for which the eight lowest bits are set, and 0 in the others."""
+    flags = builder.bitcast(builder.trunc(bits, ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES))
+    return builder.select(flags, vector, ir.Constant(_VECTOR, None))
+
+
+@_instruction(types.int64, Lanes)
+def lane_sum(builder: Any, vector: Any) -> Any:
+    return _call(builder, f"llvm.vector.reduce.add.v{LANES}i64", _WORD, vector)
+
+
+@_instruction(Lanes, Lanes, types.int64)
 def pext(builder: Any, vector: Any, mask: Any) -> Any:
     """The bits that `mask` selects from each lane, moved to its low end. Only where `has_pext()`."""
     if not has_pext():
@@ -195,6 +207,7 @@ def _define_operator(symbol: Any, instruction: str) -> None:
 for _symbol, _name in {
     operator.add: "add",
     operator.sub: "sub",
+    operator.mul: "mul",
     operator.and_: "and_",
     operator.or_: "or_",
     operator.xor: "xor",

@@ -128,7 +128,7 @@ class Cursor(Record):
     context: int
     entered: int  # the context whose frame stands at level 1
     serial: int  # that of the latest frame
-    known_rows: int  # no table of this context has fewer rows
+    known_rows: int  # no table of this context weighs less than so many of the heaviest rows
     gap_sets: int  # the filled rows of `GapSets`
     masked_set: int  # the gap set whose rows `GapSets.mask` holds
     # What it has done.
@@ -141,10 +141,14 @@ class Cursor(Record):
     first_lane: int  # the first ordinary one: past SURE and SPARE, if there are such lanes
     missing: int  # DELETE, SECURED or OPTIMISTIC
     complete: int  # whether a cedent holds only in rows that have a value for each of its attributes
-    weighted: int
+    multiplied: int  # whether any row adds more than 1 to a count
+    # Under sampling weights a count has respondents in its upper bits, and their rounded weight below.
+    weight_bits: int
+    weight_mask: int  # all ones without weights, where a count is its own weight
+    heaviest: int  # the largest rounded weight
     pext: int
     sparse: int
-    # The fields of `Bounds`.
+    # The fields of `Bounds`. The first two are counts, and the others concern weights.
     least_a: int
     least_rows: int
     least_support: float
@@ -190,7 +194,7 @@ class Stack(NamedTuple):
 
     frames: Records[Frame]
     arena: Ints  # two pairs of vectors of counts, then the frames with their caches
-    shifts: Ints  # [level, word]: a row in this word stands for 2 ** shift rows
+    multipliers: Ints  # [level, word]: what a row in this word adds to a count
     lane_of: Ints  # [level, string]
     string_of: Ints  # [level, lane]
     live_literals: Ints  # [level, any]

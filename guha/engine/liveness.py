@@ -31,7 +31,12 @@ def target_clashes(targets: Targets, target: int, attribute_key: int) -> bool:
 
 @kernel
 def least_a(cursor: Cursor) -> int:
-    return int(max(cursor.least_a, cursor.least_support * cursor.known_rows))
+    return int(max(cursor.least_a, int(cursor.least_support * cursor.known_rows) << cursor.weight_bits))
+
+
+@kernel
+def weight_in(cursor: Cursor, count: int) -> int:
+    return int(count & cursor.weight_mask)
 
 
 @kernel

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
 from guha.data.bits import Words, all_rows, word_count
+from guha.data.sample import Sample
 from guha.engine.layout import ALL, NOTHING, Floats, Grammar, Ints, LiteralRecord, PartRecord, Records, Term
+from guha.engine.weights import Weights, weight_classes
 from guha.language.cedent import CedentSpace, Literal
 from guha.language.clashes import attribute_keys
 from guha.tables import Counts
@@ -19,7 +21,7 @@ class BitMatrix:
     """The pool of strings: all rows, then each attribute's categories and its unknown values.
 
     With frequencies, a row is repeated once for each bit of its frequency, in a run of words whose rows all
-    stand for that power of two. `shifts` gives each word's power.
+    stand for that power of two: its `multipliers`. With sampling weights, each run holds a class of them.
     """
 
     def __init__(
@@ -30,7 +32,9 @@ class BitMatrix:
         missing: str,
         frequencies: Counts | None = None,
         origins: NDArray[np.intp] | slice = slice(None),
+        sample: Sample | None = None,
     ) -> None:
+        self.sample = sample
         self._origins = origins  # its rows' places in the whole table
         self.first: dict[Attribute, int] = {}  # the string of the attribute's first category
         self.unknown: dict[Attribute, int] = {}
@@ -54,24 +58,48 @@ class BitMatrix:
         self.set_rows(pool[:size].view(np.int64), frequencies)
 
     def set_rows(self, strings: Ints, frequencies: Counts | None) -> None:
-        unweighted = strings, np.zeros(strings.shape[1], np.int64)
-        self.bit_strings, self.shifts = unweighted if frequencies is None else _spread(strings, frequencies)
-        self._frequencies = frequencies
+        weights = self.sample.weights if self.sample else None
+        self.bit_strings, self.multipliers = strings, np.ones(strings.shape[1], np.int64)
+        self._rows: Ints | None = None  # by bit, or NOTHING in the padding; None if they keep their order
+        self.weights: Weights | None = None
+        if frequencies is not None:
+            self.multipliers = 1 << self._lay_out(_by_power_of_two(frequencies))
+        elif weights is not None:
+            classes = self._lay_out(weight_classes(weights))
+            self.weights, self.multipliers = (
+                Weights.of(self.laid_out(weights, 0), classes),
+                np.ones_like(classes),
+            )
         self.words: int = self.bit_strings.shape[1]
-        self.is_weighted = bool(self.shifts.any())
+        self.has_frequencies = bool((self.multipliers > 1).any())
         self.margins = self.count(self.bit_strings)
         # The number of bits in each string, whatever the frequencies.
-        self.sizes = _bits(self.bit_strings).sum(axis=1, dtype=np.int64) if self.is_weighted else self.margins
+        self.sizes = (
+            _bits(self.bit_strings).sum(axis=1, dtype=np.int64) if self.has_frequencies else self.margins
+        )
+
+    def _lay_out(self, runs: list[NDArray[np.intp]]) -> Ints:
+        """Begin each run of rows on a new word, and give the run of each word."""
+        self._rows = rows = np.concatenate([np.append(run, np.full(-len(run) % 64, NOTHING)) for run in runs])
+        strings, filled = self.bit_strings, pack_flags((rows != NOTHING)[None])
+        self.bit_strings = np.vstack(
+            [pack_flags(unpack_flags(each).take(rows)[None]) & filled for each in strings]
+        )
+        return np.repeat(np.arange(len(runs)), [word_count(len(run)) for run in runs])
+
+    def laid_out(self, values: NDArray[Any], padding: float) -> NDArray[Any]:
+        """A value for each of the matrix's own rows as one for each bit of a string."""
+        if self._rows is None:
+            return np.append(values, np.full(-len(values) % 64, padding))
+        return np.append(values, padding).take(self._rows)
 
     def by_bit(self, values: Floats) -> Floats:
         """A value for each row of the whole table as one for each bit of a string. Padding gets NaN."""
-        values = values[self._origins]
-        runs = [values] if self._frequencies is None else [values[rows] for rows in _runs(self._frequencies)]
-        return np.concatenate([np.append(run, np.full(-len(run) % 64, np.nan)) for run in runs])
+        return self.laid_out(values[self._origins], np.nan)
 
     def cases_by_bit(self, string: Ints) -> Ints:
         """For each bit, the number of cases that it stands for, or 0 if it is not in the string."""
-        cases: Ints = unpack_flags(string).reshape(-1, 64) << self.shifts[:, None]
+        cases: Ints = unpack_flags(string).reshape(-1, 64) * self.multipliers[:, None]
         return cases.ravel()
 
     def as_complete(self) -> Self:
@@ -93,7 +121,9 @@ class BitMatrix:
     def count(self, strings: Ints) -> Counts:
         """The number of cases in each string, along the last axis."""
         bits = _bits(strings)
-        counts: Counts = bits @ (1 << self.shifts) if self.is_weighted else bits.sum(axis=-1, dtype=np.int64)
+        counts: Counts = (
+            bits @ self.multipliers if self.has_frequencies else bits.sum(axis=-1, dtype=np.int64)
+        )
         return counts
 
     def supports(self, grammar: Grammar, *, possibly: bool, within: Ints | None = None) -> Ints:
@@ -197,15 +227,7 @@ def unpack_flags(string: Ints) -> NDArray[np.uint8]:
     return np.unpackbits(np.ascontiguousarray(string).view(np.uint8), bitorder="little")
 
 
-def _runs(frequencies: Counts) -> list[NDArray[np.intp]]:
-    """For each power of two, the rows whose frequency holds it."""
+def _by_power_of_two(frequencies: Counts) -> list[NDArray[np.intp]]:
+    """For each power, the rows whose frequency holds it."""
     powers = range(max(1, int(frequencies.max()).bit_length()))
     return [np.flatnonzero(frequencies >> power & 1) for power in powers]
-
-
-def _spread(strings: Ints, frequencies: Counts) -> tuple[Ints, Ints]:
-    runs, spread = _runs(frequencies), []
-    for string in strings:
-        flags = unpack_flags(string)[None]
-        spread.append(np.hstack([pack_flags(flags[:, rows]) for rows in runs]))
-    return np.vstack(spread), np.repeat(np.arange(len(runs)), [-(-len(rows) // 64) for rows in runs])

@@ -18,7 +18,7 @@ _LEAST_SHRINKING, _LEAST_WORDS = 16, 1 << 10
 def merge_equal_rows(matrix: BitMatrix) -> BitMatrix:
     """A matrix with the same counts and fewer rows, if the attributes have few combinations; else itself."""
     words = matrix.words
-    if words < _LEAST_WORDS or len(matrix.first) > (64 * words).bit_length():
+    if words < _LEAST_WORDS or matrix.sample or len(matrix.first) > (64 * words).bit_length():
         return matrix
     # A row's key has a digit for each attribute: the place of its string, or 0 if it may be in none.
     spans = [range(*ends) for ends in pairwise([*matrix.first.values(), len(matrix.bit_strings)])]
@@ -30,7 +30,7 @@ def merge_equal_rows(matrix: BitMatrix) -> BitMatrix:
         steps[span], digits[span], sizes[span] = prod(bases[:place]), range(base - len(span), base), base
     digits[ALL] = 0
     cases = np.zeros(prod(bases), np.int64)
-    _count_keys(matrix.bit_strings, matrix.shifts, steps * digits, np.empty(64, np.int64), cases)
+    _count_keys(matrix.bit_strings, matrix.multipliers, steps * digits, np.empty(64, np.int64), cases)
     keys = np.flatnonzero(cases)
     strings = [
         pack_flags((keys // step % size == digit)[None])
@@ -42,7 +42,7 @@ def merge_equal_rows(matrix: BitMatrix) -> BitMatrix:
 
 
 @entry
-def _count_keys(strings: Ints, shifts: Ints, key_parts: Ints, keys: Ints, cases: Ints) -> None:
+def _count_keys(strings: Ints, multipliers: Ints, key_parts: Ints, keys: Ints, cases: Ints) -> None:
     """A row's key is the sum of the `key_parts` of the strings that hold it."""
     for word in range(strings.shape[1]):
         for bit in range(64):
@@ -52,7 +52,7 @@ def _count_keys(strings: Ints, shifts: Ints, key_parts: Ints, keys: Ints, cases:
             if key_part and bits:
                 for bit in range(64):
                     poke(keys, bit, peek(keys, bit) + (-(bits >> bit & 1) & key_part))
-        rows, shift = strings[ALL, word], shifts[word]
+        rows, multiplier = strings[ALL, word], multipliers[word]
         for bit in range(64):
             key = peek(keys, bit)
-            poke(cases, key, peek(cases, key) + ((rows >> bit & 1) << shift))
+            poke(cases, key, peek(cases, key) + ((rows >> bit & 1) * multiplier))

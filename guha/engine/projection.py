@@ -36,11 +36,11 @@ def _squeeze(words: Vector, mask: int, moves: Ints, which: int) -> Vector:
 def project(
     source: Ints,
     step: int,
-    shifts: Ints,
+    multipliers: Ints,
     plan: Projection,
     arena: Ints,
     frame: Frame,
-    new_shifts: Ints,
+    new_multipliers: Ints,
     use_pext: int,
 ) -> int:
     """Fill `frame` with the source's strings, whose words lie `step` apart. Gives its number of words."""
@@ -48,18 +48,20 @@ def project(
     stride, row = frame.stride, frame.at
     for lane in range(0, stride, LANES):
         store(arena, row + lane, repeat(0))
-    words = filled = shift = 0
-    for word in range(len(shifts)):
+    words = filled = multiplier = 0
+    for word in range(len(multipliers)):
         if not use_pext and word % LANES == 0:
             _plan_moves(masks, word, moves)
         mask = peek(masks, word)
         if mask == 0:
             continue
-        if peek(shifts, word) != shift and filled > 0:  # rows of different weights never share a word
+        if (
+            peek(multipliers, word) != multiplier and filled > 0
+        ):  # rows of different weights never share a word
             words, row, filled = words + 1, row + stride, 0
             for lane in range(0, stride, LANES):
                 store(arena, row + lane, repeat(0))
-        shift = new_shifts[words] = peek(shifts, word)
+        multiplier = new_multipliers[words] = peek(multipliers, word)
         for lane in range(0, stride, LANES):
             bits = gather(source, word * step, offsets, lane)
             bits = pext(bits, mask) if use_pext else _squeeze(bits, mask, moves, word % LANES)
@@ -68,5 +70,5 @@ def project(
             store(arena, row + stride + lane, (bits >> repeat(1)) >> (63 - filled))
         filled += popcount(mask)
         words, row, filled = words + (filled >> 6), row + (filled >> 6) * stride, filled & 63
-        new_shifts[words] = shift
+        new_multipliers[words] = multiplier
     return words + (filled > 0)

@@ -142,13 +142,20 @@ class Walker:
         cursor["least_length"], cursor["most_length"] = search.space.least, search.length
         cursor["missing"], cursor["complete"] = search.missing, search.is_complete
         cursor["entered"] = cursor["masked_set"] = NOTHING
-        cursor["weighted"], cursor["pext"] = search.matrix.is_weighted, use_pext()
+        cursor["multiplied"], cursor["pext"] = search.matrix.has_frequencies, use_pext()
+        cursor["weight_mask"], cursor["heaviest"] = -1, 1
         gapped = search.gapped if search.is_complete and search.needs_c_and_d else 0
         self._gap_sets = new_gap_sets(gapped, search.length, search.targets, search.pool)
         self._pool = layout.Pool(search.pool.reshape(-1), *search.by_row)
         cursor["sparse"] = len(self._pool.starts) > 0
         lanes = padded(int(cursor["first_lane"]) + len(search.targets.true) + len(search.pool))
         self._stack = _new_stack(search, lanes)
+        self._weights = search.matrix.weights
+        if self._weights:
+            rounded, bits = self._weights.rounded, self._weights.rounded_total.bit_length()
+            self._stack.multipliers[0, : len(rounded)] = (1 << bits) + rounded
+            cursor["multiplied"], cursor["heaviest"] = True, rounded.max()
+            cursor["weight_bits"], cursor["weight_mask"] = bits, (1 << bits) - 1
         words = padded(search.pool.shape[1])
         self._plan = layout.Projection(
             *(np.zeros(size, np.int64) for size in (lanes, *[words] * 3, STEPS * LANES))
@@ -207,6 +214,9 @@ class Walker:
         cursor, rows = self._cursor, float(self._search.matrix.margins[ALL])
         for name in ("least_a", "least_rows"):
             cursor[name] = np.ceil(np.clip(getattr(bounds, name) * (1 - ROUNDING), 0, rows + 1))
+            cursor[name] <<= cursor["weight_bits"]
+        if self._weights:
+            bounds, rows = bounds.loosened(self._weights.slack), self._weights.rounded_total
         for name in ("least_support", "least_confidence", "least_lift", "least_chi_square"):
             cursor[name] = np.clip(getattr(bounds, name) * (1 - ROUNDING), 0, rows + 1)
         cursor["most_lift"] = min(bounds.most_lift * (1 + ROUNDING), rows + 1)  # no lift is larger than n
@@ -235,7 +245,7 @@ def _new_stack(search: Search, lanes: int) -> layout.Stack:
     stack = layout.Stack(
         frames=layout.Frame.zeros(levels),
         arena=aligned_words(_first_arena(words, lanes)),
-        shifts=by_level(words + 1),
+        multipliers=by_level(words + 1),
         lane_of=by_level(strings),
         string_of=by_level(lanes),
         live_literals=by_level(len(search.grammar.literals)),
@@ -248,7 +258,7 @@ def _new_stack(search: Search, lanes: int) -> layout.Stack:
         lone_lanes=by_level(len(search.grammar.literals)),
     )
     stack.frames["words"][0], stack.frames["stride"][0], stack.frames["end"][0] = words, lanes, 4 * lanes
-    stack.shifts[0, :words], stack.lane_of[0] = search.matrix.shifts, np.arange(strings)
+    stack.multipliers[0, :words], stack.lane_of[0] = search.matrix.multipliers, np.arange(strings)
     return stack
 
 

@@ -94,7 +94,7 @@ def count_by_lists(pool: Pool, stack: Stack, lane: int, out: int) -> None:
     frame, total = stack.frames[1], 0
     count = _select_rows(stack, pool.bits, stack.string_of[1, lane] * frame.words)
     for index in range(count):
-        weight = 1 << peek(stack.shifts[0], peek(stack.rows, index) >> 6)
+        weight = peek(stack.multipliers[0], peek(stack.rows, index) >> 6)
         _tally_row(pool, stack, index, count, weight)
         total += weight
     stack.tally[ALL] = total
@@ -104,7 +104,7 @@ def count_by_lists(pool: Pool, stack: Stack, lane: int, out: int) -> None:
 @kernel
 def project_by_lists(grammar: Grammar, pool: Pool, stack: Stack, plan: Projection, cursor: Cursor) -> int:
     """Fill the frame of the first literal. Gives its number of words."""
-    child, shifts, kleene = stack.frames[2], stack.shifts[0], cursor.first_lane > SURE
+    child, multipliers, kleene = stack.frames[2], stack.multipliers[0], cursor.first_lane > SURE
     for side in range(kleene + 1):
         out = plan.sure if side == SURE else plan.masks
         literal_rows(
@@ -112,13 +112,13 @@ def project_by_lists(grammar: Grammar, pool: Pool, stack: Stack, plan: Projectio
         )
     count, index, words = _select_rows(stack, plan.masks, 0), 0, 0
     while index < count:
-        shift, filled, sure = peek(shifts, peek(stack.rows, index) >> 6), 0, 0
-        while filled < 64 and index < count and peek(shifts, peek(stack.rows, index) >> 6) == shift:
+        multiplier, filled, sure = peek(multipliers, peek(stack.rows, index) >> 6), 0, 0
+        while filled < 64 and index < count and peek(multipliers, peek(stack.rows, index) >> 6) == multiplier:
             row = peek(stack.rows, index)
             _tally_row(pool, stack, index, count, 1 << filled)
             sure |= (peek(plan.sure, row >> 6) >> (row & 63) & 1) << filled
             filled, index = filled + 1, index + 1
-        stack.tally[ALL], stack.shifts[2, words] = (2 << (filled - 1)) - 1, shift
+        stack.tally[ALL], stack.multipliers[2, words] = (2 << (filled - 1)) - 1, multiplier
         _copy_tally(stack, 2, child.stride, child.at + words * child.stride)
         if kleene:
             stack.arena[child.at + words * child.stride + SURE] = sure

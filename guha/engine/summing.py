@@ -34,7 +34,7 @@ def sums_within(
 def _moments(matrix: BitMatrix, values: Floats, strings: Ints, strata: Strata | None) -> Floats:
     strata = np.zeros(0, np.uint16) if strata is None else strata
     moments = np.zeros((len(strings), int(strata.max(initial=0)) + 1, len(_MOMENTS)))
-    _add_up(np.require(strings, requirements=["C", "W"]), matrix.shifts, values, strata, moments)
+    _add_up(np.require(strings, requirements=["C", "W"]), matrix.multipliers, values, strata, moments)
     n, total, squares, _, shifted = moments.T
     return np.array([n, total, np.maximum(squares - shifted**2 / np.maximum(n, 1), 0)])
 
@@ -52,7 +52,7 @@ def _add(moments: Floats, stratum: int, value: float, cases: float) -> None:
 
 
 @entry
-def _add_up(strings: Ints, shifts: Ints, values: Floats, strata: Strata, out: Floats) -> None:
+def _add_up(strings: Ints, multipliers: Ints, values: Floats, strata: Strata, out: Floats) -> None:
     for index in range(len(strings)):
         moments = out[index]
         if index > 0 and equal(strings[index], strings[index - 1]):
@@ -61,7 +61,7 @@ def _add_up(strings: Ints, shifts: Ints, values: Floats, strata: Strata, out: Fl
                     moments[stratum, moment] = out[index - 1, stratum, moment]
             continue
         for word in range(strings.shape[1]):
-            bits, cases = strings[index, word], float(1 << shifts[word])
+            bits, cases = strings[index, word], float(multipliers[word])
             while bits:
                 bit = 64 * word + lowest_bit(bits)
                 bits &= bits - 1

@@ -147,8 +147,10 @@ def _fill_frame(
             child.words = 0
             return 0
     bits, step = (stack.arena, source.stride) if level > 0 else (pool.bits, 1)
-    shifts = stack.shifts[origin, : source.words]
-    child.words = project(bits, step, shifts, plan, stack.arena, child, stack.shifts[level + 1], cursor.pext)
+    multipliers = stack.multipliers[origin, : source.words]
+    child.words = project(
+        bits, step, multipliers, plan, stack.arena, child, stack.multipliers[level + 1], cursor.pext
+    )
     return int(child.words * child.stride)
 
 

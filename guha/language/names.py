@@ -29,6 +29,7 @@ class NamePatterns:
             return Match([name], exact=True)
         if is_pattern(entry) and (names := matching(entry, self._catalog.names)):
             return Match(names, exact=False)
+        self._catalog.table.refuse_design_column(entry, at)
         cause = "no attribute or column matches" if is_pattern(entry) else "there is no attribute or column"
         raise TaskError(f"{cause} {entry!r}. {self._advice(entry)}", at=at)
 

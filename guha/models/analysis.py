@@ -1,6 +1,7 @@
 """A statistical task: one model, fitted on the whole table."""
 
 from guha.data.attribute import Attribute
+from guha.data.cases import Cases
 from guha.data.catalog import Catalog
 from guha.models.fitting import model_of
 from guha.models.variables import Variables
@@ -13,7 +14,7 @@ def analyse(task: Task, catalog: Catalog) -> tuple[Findings, list[Attribute]]:
     """The findings, and the attributes whose categories the model uses."""
     assert isinstance(task, DiscriminantTask | RegressionTask | LogisticTask)
     variables = Variables(task, catalog)
-    fit = model_of(task, variables, ()).fit(catalog.table.frequencies)
+    fit = model_of(task, variables, ()).fit(Cases.all_of(catalog))
     findings = Findings(
         task=task,
         table=catalog.table.name,

@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 import discriminant
+from guha.data.cases import Cases
+from guha.data.sample import Sample
 from guha.errors import DataError, KeyPath, LimitError, TaskError, suggest
 from guha.models.variables import Variable, Variables
-from guha.tables import Counts
 from guha.task.statistics import DiscriminantSettings, LogisticSettings, RegressionSettings
 
 _FAULTS_OF_THE_DATA = (None, "group", "predictors", "design")
@@ -25,8 +27,8 @@ class Model(ABC):
     def __init__(self, variables: Variables, at: KeyPath) -> None:
         self._variables, self._at = variables, at
 
-    def fit(self, frequencies: Counts | None, rules: Sequence[pl.Series] = ()) -> discriminant.Fit:
-        """Fit on so many cases of each row, with the indicators of some rules as further predictors."""
+    def fit(self, cases: Cases, rules: Sequence[pl.Series] = ()) -> discriminant.Fit:
+        """Fit on some cases, with the indicators of some rules as further predictors."""
         columns = dict(self.columns)
 
         def add(series: pl.Series) -> str:
@@ -37,8 +39,13 @@ class Model(ABC):
             return name
 
         names = list(map(add, rules))
-        weight = None if frequencies is None else add(pl.Series("weight", frequencies))
-        design = {key: add(series) for key, series in self._variables.design.items()}
+        weight, design = None, {}
+        if sample := cases.sample:
+            places, sampled = _as_sampled(sample, cases.rows)
+            columns = {name: series.gather(places) for name, series in columns.items()}
+            design = {key: add(series) for key, series in sampled.items()}
+        elif cases.frequencies is not None or cases.size < cases.whole.table.height:
+            weight = add(pl.Series("weight", cases.whole_frequencies()))
         with self._placing_errors():
             fit = self._fit(pl.DataFrame(columns), names, weight=weight, design=design or None)
         fit.titles = {name: title for name in self.columns if (title := self._variables.title(name))}
@@ -65,6 +72,19 @@ class Model(ABC):
             kind = DataError if error.argument in _FAULTS_OF_THE_DATA else TaskError
             at = (*self._at, error.argument) if error.argument else self._at or ("procedure",)
             raise kind(str(error), at=at) from None
+
+
+def _as_sampled(sample: Sample, rows: np.ndarray) -> tuple[pl.Series, dict[str, pl.Series]]:
+    """For each row read in the sample's clusters: its place in the table, and the design's columns.
+
+    A row that is not among those given has no place and weighs nothing, but its cluster still counts.
+    """
+    is_drawn = sample.drawn[sample.sampling.clusters]
+    places = pl.repeat(None, len(is_drawn), dtype=pl.Int64, eager=True).scatter(sample.rows, rows)
+    columns = dict(sample.columns)
+    if sample.weights is None and places.filter(is_drawn).has_nulls():
+        columns["weight"] = places.is_not_null().cast(pl.Float64).alias("where")
+    return places.filter(is_drawn), {key: series.filter(is_drawn) for key, series in columns.items()}
 
 
 class Discriminant(Model):

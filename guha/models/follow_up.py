@@ -26,16 +26,16 @@ class FollowUps:
     """Making them tries each model with a random stand-in for the rules, so that no search is wasted."""
 
     def __init__(self, task: FourFoldTask, section: FollowUp, searched: Catalog, held_out: Cases) -> None:
-        self._held_out, self._frequencies = held_out, held_out.whole_frequencies()
+        self._held_out = held_out
         self._confirms_on_them = task.confirm is not None and task.confirm.method == "holdout"
         variables = Variables(task, searched)
         self.attributes = variables.attributes  # those whose categories the models use
         self._models: dict[str, tuple[Model, int]] = {}
-        stand_in = pl.Series("the rules", np.random.default_rng(0).random(len(self._frequencies)))
+        stand_in = pl.Series("the rules", np.random.default_rng(0).random(held_out.whole.table.height))
         for name, settings in section:
             if settings:
                 model = model_of(settings, variables, ("follow_up", name))
-                model.fit(self._frequencies, [stand_in])
+                model.fit(held_out, [stand_in])
                 self._models[name] = model, settings.rules
 
     def fit(self, findings: Findings) -> tuple[dict[str, Analysis], list[str]]:
@@ -46,7 +46,7 @@ class FollowUps:
             rules = _leading(findings, count, model.outcomes)
             columns = indicators(rules, self._held_out.whole.table, findings.missing)
             try:
-                analyses[name] = model.fit(self._frequencies, columns.get_columns())
+                analyses[name] = model.fit(self._held_out, columns.get_columns())
             except DataError as error:  # the rules are still worth having
                 remarks.append(f"The {name} model could not be fitted with the rules found. {error.message}")
             else:

@@ -1,22 +1,15 @@
 """The columns that a statistical model is fitted on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import compress
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
 from guha.data.attribute import Attribute
 from guha.data.cases import Cases
 from guha.data.catalog import Catalog
-from guha.data.kinds import refuse_doubtful_points
-from guha.data.typed import typed_series
-from guha.errors import DataError, KeyPath, TaskError, suggest
+from guha.errors import KeyPath, TaskError, suggest
 from guha.language.names import NamePatterns
-from guha.task.data import NO_WEIGHT
-from guha.task.design import DesignSpec
 from guha.task.schema import Task
 
 
@@ -30,37 +23,14 @@ class Variables:
 
     def __init__(self, task: Task, catalog: Catalog) -> None:
         self._specs, self._catalog, self._whole = task.attributes, catalog, catalog.whole
-        design = getattr(task, "design", None)
-        self.design = self._read_design(design) if isinstance(design, DesignSpec) else {}
+        sample = self._whole.table.sample
         # Patterns and the dot pass over the design's columns.
-        self._reserved = {series.name for series in self.design.values()}
+        self._reserved = {series.name for series in sample.columns.values()} if sample else set()
         self.columns = [name for name in self._whole.table.names if name not in self._reserved]
         self.attributes: list[Attribute] = []  # those whose categories were used
 
     def title(self, name: str) -> str | None:
         return (name in self._specs and self._specs[name].title) or self._whole.table.title(name)
-
-    def _read_design(self, design: DesignSpec) -> dict[str, pl.Series]:
-        """The design's columns, by key. Strata and clusters stay as typed, so that 3.1 is not 3.10."""
-        table, series = self._whole.table, {}
-        if table.frequencies is not None:
-            raise TaskError(
-                "a row either stands for several cases or was sampled. Name a sampling weight under "
-                f"`design`, or set `weight: {NO_WEIGHT}` under `data`.",
-                at=("design",),
-            )
-        for key, name in design.columns.items():
-            column = table.column(name, ("design", key), as_typed=key != "weight")
-            if key == "weight":
-                refuse_doubtful_points(column, table.notation)
-                if words := list(compress(column.texts(), np.isnan(column.numbers) & ~column.missing())):
-                    raise DataError(
-                        f"Column {column.name!r} has {column.place(words)}, but a weight is a number.",
-                        at=("design", key),
-                    )
-            column = replace(column, level="numeric" if key == "weight" else "nominal")
-            series[key] = typed_series(column, table.notation, table.spec.letter_case, []).alias(column.name)
-        return series
 
     def find(self, name: str, at: KeyPath) -> Variable:
         table = self._whole.table

@@ -163,6 +163,7 @@ class Procedure(ABC):
             self.task.missing,
             table.frequencies,
             self.catalog.origins,
+            table.sample,
         )
 
     def matrix_of(self, cases: Cases) -> BitMatrix:
@@ -173,6 +174,7 @@ class Procedure(ABC):
             self.task.missing,
             cases.frequencies,
             cases.rows,
+            cases.sample,
         )
 
     def waived(self, floors: Mapping[Member, float]) -> Self:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from guha.data.catalog import Catalog
+from guha.data.table import Table
 from guha.errors import TaskError
 from guha.export.loading import read_findings
 from guha.language.notation import Parser, Source
@@ -17,7 +18,6 @@ from guha.report.asked import task_data
 from guha.rules.coverage import narrowed, reading_keys
 from guha.rules.findings import Findings
 from guha.rules.table import CedentsByRole, Rules
-from guha.rules.where import read_table
 from guha.task.attributes import AttributeSpec
 from guha.task.data import DataSpec
 from guha.task.schema import RulesTask, Task, parse_task
@@ -63,10 +63,9 @@ def continuing(task: RulesTask, earlier: Findings, table: Any) -> RulesTask:
     return task.model_copy(update={key: value for key, value in changes.items() if value})
 
 
-def catalog_for(task: RulesTask, earlier: Findings, table: Any, folder: Path, threads: int | None) -> Catalog:
+def catalog_for(task: RulesTask, earlier: Findings, table: Table, threads: int | None) -> Catalog:
     """Stored rules bring their attributes, so the table need not have the other columns of their task."""
-    rows = read_table(table, task.data, folder, task.attributes)
-    return Catalog(rows, _target_settings(earlier) if task.procedure == "means" else {}, threads)
+    return Catalog(table, _target_settings(earlier) if task.procedure == "means" else {}, threads)
 
 
 def stored_rules(task: RulesTask, earlier: Findings) -> Given:

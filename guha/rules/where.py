@@ -1,5 +1,6 @@
 """A task's table with all its preparation. `data.where` is a cedent, so this stands above the language."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -37,4 +38,4 @@ def _narrowed(table: Table, where: str, specs: Specs, names: list[str]) -> Table
     if not len(rows) or (table.frequencies is not None and not table.frequencies[rows].any()):
         raise DataError(f"No {table.unit} of {table.name} has {where}.", at=_AT)
     notice = f"`where` leaves out {table.height - len(rows):,} of {table.height:,} rows, and keeps {where}."
-    return table.take(rows).noting(*catalog.notices, notice)
+    return replace(table.take(rows), before_where=(table, rows)).noting(*catalog.notices, notice)

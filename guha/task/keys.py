@@ -12,6 +12,7 @@ class EvaluationKeys(TypedDict, total=False):
     procedure: str
     data: str | PathLike[str] | Settings
     attributes: Settings
+    design: str | Settings
     missing: str
     confirm: str | Settings
     limits: Settings
@@ -33,7 +34,6 @@ class TaskKeys(EvaluationKeys, total=False):
     quantifiers: Settings
     select: Settings
     follow_up: Settings
-    design: str | Settings
     formula: str
     event: object
     method: str

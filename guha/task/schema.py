@@ -93,6 +93,7 @@ class Task(Section):
         None, description="The table: a path, or a mapping that says how to read it."
     )
     attributes: dict[Label, AttributeSpec] = Field({}, description="How columns become categories.")
+    design: Design | None = Field(None, description="The sampling design: weights, strata and clusters.")
     limits: Limits = Field(default_factory=Limits, description="Bounds on the run.")
     _origin: Origin = PrivateAttr(default_factory=Origin)
 
@@ -105,11 +106,6 @@ class Task(Section):
         known = cls.known_keys()
         if key == "target" and cls is FourFoldTask:
             return "a 4ft rule's outcome is its `succedent`; for `target`, remove that and `procedure`"
-        if key == "design":
-            return (
-                "rules cannot be searched for under a sampling design: their counts and tests take the rows "
-                "for independent. The procedures logistic, regression and discriminant allow for one"
-            )
         if (ours := _OTHER_WORDS.get(key.lower())) in known:
             return f"here this is called `{ours}`"
         if key in _USUAL_QUANTIFIERS and "quantifiers" in known:
@@ -348,8 +344,6 @@ class RulesTask(Task):
 
 class StatisticalTask(Task):
     """What the tasks that fit a model, and search for nothing, have."""
-
-    design: Design | None = Field(None, description="The sampling design: weights, strata and clusters.")
 
 
 class DiscriminantTask(StatisticalTask, DiscriminantSettings):

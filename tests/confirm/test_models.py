@@ -234,11 +234,6 @@ def test_errors_of_a_design_have_their_place(sampled, keys, at, words):
     assert caught.value.at == at
 
 
-def test_a_search_refuses_a_design(survey, task):
-    with pytest.raises(guha.TaskError, match="cannot be searched for under a sampling design"):
-        guha.mine(survey, **task, design={"cluster": "town"})
-
-
 def test_a_rule_about_the_outcome_itself_is_no_predictor(survey, task):
     task |= {"antecedent": ["score", "coached"], "follow_up": {"regression": {"formula": "score ~ 1"}}}
     terms = guha.mine(survey, **task).analyses["regression"].terms
