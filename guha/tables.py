@@ -1,6 +1,8 @@
 """The tables that quantifiers judge. Each object is a batch: its arrays have an entry for each table."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property, reduce
 from typing import Any, ClassVar, Self
 
@@ -12,8 +14,8 @@ from guha.errors import TaskError, suggest
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Selection = NDArray[Any] | slice
-# Numbers of cases. A table's cells are `Floats`, which could as well hold sums of sampling weights. Results
-# and exact tests need cases, and get them through `as_counts`.
+# Numbers of cases. A table's cells are `Floats`, since they may hold sums of sampling weights. Results and
+# exact tests need cases, and get them through `as_counts`.
 Counts = NDArray[np.signedinteger[Any]]
 
 
@@ -37,7 +39,35 @@ def _table_by_table(counts: ArrayLike) -> Floats:
     return cells_from(np.ascontiguousarray(counts, dtype=np.float64))
 
 
-class FourFold:
+class Batch(ABC):
+    """Under sampling weights the cells are weighted totals, and the counts of rows are in `respondents`."""
+
+    mean_weight: float = 1.0  # that of a respondent: a total over it is on the scale of counts
+    _respondents: Self | None = None
+
+    @property
+    def respondents(self) -> Self:
+        return self if self._respondents is None else self._respondents
+
+    @property
+    def is_weighted(self) -> bool:
+        return self._respondents is not None
+
+    def weighting(self, respondents: Self, mean_weight: float) -> Self:
+        """These tables as the weighted totals of those counts."""
+        weighted = copy(self)
+        weighted._respondents, weighted.mean_weight = respondents, mean_weight
+        return weighted
+
+    def take(self, which: Selection) -> Self:
+        taken = self._take(which)
+        return taken.weighting(self.respondents.take(which), self.mean_weight) if self.is_weighted else taken
+
+    @abstractmethod
+    def _take(self, which: Selection) -> Self: ...
+
+
+class FourFold(Batch):
     """Rows where both sides hold (a), the antecedent alone (b), the succedent alone (c), and neither (d)."""
 
     kind: ClassVar[str] = "4ft"
@@ -55,7 +85,7 @@ class FourFold:
     def __repr__(self) -> str:
         return f"FourFold(a={self.a}, b={self.b}, c={self.c}, d={self.d})"
 
-    def take(self, which: Selection) -> Self:
+    def _take(self, which: Selection) -> Self:
         return type(self)(self.a[which], self.b[which], self.c[which], self.d[which])
 
     def total(self, cells: str) -> Floats:
@@ -98,7 +128,7 @@ class FourFold:
             return self.a * self.n / (self.r * self.k)
 
 
-class Histogram:
+class Histogram(Batch):
     """`counts[m, K]` of a target's categories, and `whole`, their counts in the whole table.
 
     `whole` is `[K]`, or `[m, K]` where each histogram has its own reference.
@@ -127,7 +157,7 @@ class Histogram:
     def __repr__(self) -> str:
         return f"Histogram(counts={self.counts}, whole={self.whole}, labels={self.labels})"
 
-    def take(self, which: Selection) -> Self:
+    def _take(self, which: Selection) -> Self:
         whole = self.whole if self.whole.ndim == 1 else self.whole[which]
         return type(self)(self.counts[which], whole, self.labels, self.numbers)
 
@@ -168,7 +198,7 @@ class Histogram:
             return self.counts / self.n[:, None]
 
 
-class CrossTable:
+class CrossTable(Batch):
     """`counts[m, K, L]` of the K categories of one attribute against the L of another."""
 
     kind: ClassVar[str] = "kl"
@@ -184,7 +214,7 @@ class CrossTable:
     def __repr__(self) -> str:
         return f"CrossTable(counts={self.counts})"
 
-    def take(self, which: Selection) -> Self:
+    def _take(self, which: Selection) -> Self:
         return type(self)(self.counts[which])
 
     @property
@@ -203,11 +233,11 @@ class CrossTable:
         return totals
 
 
-class Sums:
+class Sums(Batch):
     """A numeric target in a group of rows, and in the rest of the rows that the rule counts.
 
     Each side has its number of cases, the total of its values, and their `squares`: the sum of the squared
-    deviations from that side's own mean.
+    deviations from that side's own mean. Their `respondents` hold only `n` and `rest_n`.
     """
 
     kind: ClassVar[str] = "means"
@@ -236,7 +266,7 @@ class Sums:
     def __repr__(self) -> str:
         return f"Sums(n={self.n}, total={self.total}, rest_n={self.rest_n}, rest_total={self.rest_total})"
 
-    def take(self, which: Selection) -> Self:
+    def _take(self, which: Selection) -> Self:
         return type(self)(*self.cells[:, which])
 
     def as_one_stratum(self) -> Self:
@@ -263,16 +293,20 @@ class Sums:
     @property
     def deviation(self) -> Floats:
         """The sample's standard deviation, with n − 1."""
-        return np.sqrt(_over(self.squares, self.n - 1))
+        return _deviation(self.squares, self.n, self.respondents.n)
 
     @property
     def rest_deviation(self) -> Floats:
-        return np.sqrt(_over(self.rest_squares, self.rest_n - 1))
+        return _deviation(self.rest_squares, self.rest_n, self.respondents.rest_n)
 
     @property
     def share_of_total(self) -> Floats:
         """Undefined unless the whole total is positive."""
         return _over(self.total, self.total + self.rest_total)
+
+
+def _deviation(squares: Floats, weight: Floats, respondents: Floats) -> Floats:
+    return np.sqrt(_over(squares, _over(weight, respondents) * (respondents - 1)))
 
 
 def _over(numerator: Floats, denominator: Floats) -> Floats:
@@ -287,6 +321,12 @@ def columns_of(table: type[Tables]) -> list[str]:
     """The names of the values that a kind of table offers."""
     held = [name for name in table.__annotations__ if name != "kind"]
     return held + [name for name, member in vars(table).items() if isinstance(member, property)]
+
+
+def sizes_of(n: ArrayLike, rest_n: ArrayLike) -> Sums:
+    """Sums that hold only their numbers of cases."""
+    unknown = np.full(np.shape(n), np.nan)
+    return Sums(n, unknown, unknown, rest_n, unknown, unknown)
 
 
 def _number(label: str) -> float:

@@ -17,7 +17,7 @@ from quantifiers.ranges import Share
 )
 def base(t: FourFold, count: Count) -> Flags:
     """Enough rows satisfy both sides."""
-    return t.a >= count
+    return t.respondents.a >= count
 
 
 @quantifier(
@@ -28,7 +28,7 @@ def base(t: FourFold, count: Count) -> Flags:
 )
 def ceiling(t: FourFold, count: Count) -> Flags:
     """Few rows satisfy both sides."""
-    return t.a <= count
+    return t.respondents.a <= count
 
 
 def _support(t: FourFold) -> Floats:

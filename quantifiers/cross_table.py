@@ -12,7 +12,7 @@ from quantifiers.ranges import Fraction, Level, NonNegative
 @quantifier(formula="n ≥ count", measure=Measure("n"), bounds=lambda count: Bounds(least_rows=count))
 def base(t: CrossTable, count: Count) -> Flags:
     """Enough rows satisfy the condition."""
-    return t.n >= count
+    return t.respondents.n >= count
 
 
 @limited(

@@ -28,7 +28,7 @@ class _Limit:
     whole: str | None  # what the amount is a share of
 
     def holds(self, t: FourFold) -> Flags:
-        value = _frequency(t, self.subject)
+        value = _frequency(t if self.whole else t.respondents, self.subject)
         if self.whole:
             value = value / _frequency(t, self.whole)
         holds: Flags = COMPARISONS[self.sign](value, self.amount) & ~np.isnan(value)

@@ -20,19 +20,19 @@ StepUnit = Literal["rows", "previous", "n", "highest", "whole"]
 @quantifier(formula="n ≥ count", measure=Measure("n"), bounds=lambda count: Bounds(least_rows=count))
 def base(t: Histogram, count: Count) -> Flags:
     """Enough rows satisfy the condition."""
-    return t.n >= count
+    return t.respondents.n >= count
 
 
 @limited("max h", Count)
 def max_count(t: Histogram) -> Floats:
     """The highest bar."""
-    return _highest(t)
+    return _highest(t.respondents)
 
 
 @limited("min h", Count)
 def min_count(t: Histogram) -> Floats:
     """The lowest bar."""
-    return _lowest(t)
+    return _lowest(t.respondents)
 
 
 @limited("max f", Fraction)
@@ -56,7 +56,7 @@ def share_range(t: Histogram) -> Floats:
 @limited("Σ h over the categories", Count)
 def category_count(t: Histogram, categories: Categories) -> Floats:
     """The rows in the chosen categories."""
-    return _weighted(t.counts, _chosen(t, categories))
+    return _weighted(t.respondents.counts, _chosen(t, categories))
 
 
 @limited("Σ f over the categories", Fraction)

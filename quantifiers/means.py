@@ -11,7 +11,7 @@ from quantifiers.limited import Span, limited
 @quantifier(formula="n ≥ count", measure=Measure("n"), bounds=lambda count: Bounds(least_rows=count))
 def base(t: Sums, count: Count) -> Flags:
     """The group has enough rows."""
-    return t.n >= count
+    return t.respondents.n >= count
 
 
 @limited("total / n", float, within=lambda span: Bounds(least_mean=span.least, most_mean=span.most))
@@ -50,7 +50,9 @@ def _same_side(span: Span) -> Bounds:
 @limited("(mean − mean of the rest) / their pooled deviation", float, signed=True, within=_same_side)
 def effect_size(t: Sums) -> Floats:
     """Cohen's d against the other rows; with `absolute`, the limits apply to its size."""
-    return (t.mean - t.rest_mean) / np.sqrt((t.squares + t.rest_squares) / (t.n + t.rest_n - 2))
+    return (t.mean - t.rest_mean) / np.sqrt(
+        (t.squares + t.rest_squares) / (t.n + t.rest_n - 2 * t.mean_weight)
+    )
 
 
 def _impact_bounds(span: Span, power: float) -> Bounds:
@@ -63,4 +65,4 @@ def _impact_bounds(span: Span, power: float) -> Bounds:
 @limited("n^power × (mean − overall mean)", float, signed=True, within=_impact_bounds)
 def impact(t: Sums, power: Annotated[float, Range(at_least=0, at_most=1)] = 0.5) -> Floats:
     """The difference, weighed by the group's size; with `absolute`, the limits apply to its size."""
-    return t.n**power * (t.mean - t.overall_mean)
+    return (t.n / t.mean_weight) ** power * (t.mean - t.overall_mean)

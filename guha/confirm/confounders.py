@@ -9,6 +9,7 @@ from guha.data.bins import Bins
 from guha.data.cases import Cases, joint_codes
 from guha.data.catalog import Catalog
 from guha.data.making import AUTOMATIC_BINS
+from guha.engine.matrix import BitMatrix
 from guha.errors import LimitError, TaskError, suggest
 from guha.procedures.procedure import Procedure
 from guha.task.confirm import Confirm
@@ -37,11 +38,19 @@ class Confounders:
         if declared := ", ".join(each.name for each in binned if each not in automatic):
             self.cautions.append(f"Differences in {declared} inside one bin are not adjusted for.")
 
+    def by_bit(self, matrix: BitMatrix) -> NDArray[np.intp]:
+        """The stratum of each of a matrix's rows, or −1."""
+        strata = np.full(self.strata[0].whole.table.height, np.nan)
+        for number, part in enumerate(self.strata):
+            strata[part.rows] = number
+        return np.nan_to_num(matrix.by_bit(strata), nan=-1).astype(np.intp)
+
 
 def _named(catalog: Catalog, settings: Confirm) -> list[Attribute]:
     names = []
     for position, name in enumerate(settings.adjust_for):
         if (found := catalog.find(name)) is None:
+            catalog.table.refuse_design_column(name, (*ADJUST_FOR, position))
             cause = f"there is no attribute or column {name!r}. {suggest(name, catalog.names)}"
             raise TaskError(cause, at=(*ADJUST_FOR, position))
         names.append(found)

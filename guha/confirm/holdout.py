@@ -7,16 +7,21 @@ from guha.confirm.method import (
     FINDING_TESTS,
     SECOND_TEST,
     Evidence,
+    design_tests,
     finding_tests,
     for_second_test,
+    freedom_remarks,
     guarantee,
+    name_of_test,
 )
 from guha.data.cases import Cases
+from guha.engine.matrix import BitMatrix
 from guha.engine.threads import Runner
 from guha.errors import TaskError
 from guha.procedures.grouping import GroupProcedure
 from guha.procedures.procedure import Procedure
 from guha.rules.findings import Findings
+from guha.rules.linearised import Units
 from guha.rules.table import Column, Rules
 from guha.tables import Floats
 from guha.task.confirm import FAVOUR, Confirm
@@ -57,22 +62,32 @@ class Holdout:
         procedure, rules, alpha = self._procedure, findings.rules, self._settings.alpha
         matrix = procedure.matrix_of(self._held_out)
         recounted = procedure.recount(matrix, rules, runner.check_time)
-        columns = {**recounted.counts, **recounted.values, **procedure.effects(recounted, alpha)}
-        log_p = self._log_p(rules, recounted, runner)
-        if complete := for_second_test(procedure, matrix):
-            again = self._log_p(rules, procedure.recount(complete, rules, runner.check_time), runner)
-            log_p = np.maximum(log_p, again)
+        log_p, effects = (
+            design_tests(procedure, matrix, rules, alpha, runner)
+            if matrix.sample
+            else (self._exact_log_p(matrix, rules, recounted, runner), procedure.effects(recounted, alpha))
+        )
+        columns = {**recounted.counts, **recounted.values, **effects}
         if further := finding_tests(procedure, matrix, rules):
             log_p = np.maximum.reduce([log_p, *further])
         if self.confounders.strata:
-            columns |= self._within_strata(rules, runner)
+            columns |= self._within_strata(matrix, rules, runner)
             log_p = np.maximum(log_p, columns.pop("log_p"))
         weights, correction = self._weights(findings)
         tested, p_adjusted = weights > 0, np.full(len(weights), np.nan)
         p_adjusted[tested] = holm(np.fmin(log_p[tested], 0), weights[tested])  # an undefined test has p = 1
-        remarks = self._remarks(correction, findings.unit, is_tested_twice=complete is not None)
+        remarks = self._remarks(
+            correction, findings.unit, is_tested_twice=bool(for_second_test(procedure, matrix))
+        )
         remarks[1:1] = [FINDING_TESTS] * bool(further)
         return Evidence(p_adjusted, remarks, {f"holdout_{name}": column for name, column in columns.items()})
+
+    def _exact_log_p(self, matrix: BitMatrix, found: Rules, held_out: Rules, runner: Runner) -> Floats:
+        log_p = self._log_p(found, held_out, runner)
+        if complete := for_second_test(self._procedure, matrix):
+            again = self._procedure.recount(complete, found, runner.check_time)
+            return np.maximum(log_p, self._log_p(found, again, runner))
+        return log_p
 
     def _log_p(self, found: Rules, held_out: Rules, runner: Runner) -> Floats:
         log_p = np.empty(len(found))
@@ -82,8 +97,11 @@ class Holdout:
             log_p[which] = self._procedure.log_p_values(found.take(which), held_out.take(which))
         return log_p
 
-    def _within_strata(self, rules: Rules, runner: Runner) -> dict[str, Column]:
+    def _within_strata(self, matrix: BitMatrix, rules: Rules, runner: Runner) -> dict[str, Column]:
         assert isinstance(self._procedure, GroupProcedure)
+        if matrix.sample:
+            units = Units(matrix.as_complete(), self.confounders.by_bit(matrix))
+            return self._procedure.test_under_design(units, rules, self._settings.alpha, runner.check_time)
         pieces = []
         groups = [self._procedure.matrix_of(stratum).as_complete() for stratum in self.confounders.strata]
         for which in np.array_split(np.arange(len(rules)), 1 + len(rules) * len(groups) // _TABLES_AT_ONCE):
@@ -111,13 +129,14 @@ class Holdout:
         return weights, correction
 
     def _remarks(self, correction: str, unit: str, *, is_tested_twice: bool) -> list[str]:
-        test, null, confounders = self._procedure.test, self._procedure.null, self.confounders
+        test, null, confounders = name_of_test(self._procedure), self._procedure.null, self.confounders
         if confounders.strata:
             test += f", and again within the {len(confounders.strata)} groups of {confounders.names}"
             null += f", or unrelated among cases with the same {confounders.names}"
         return [
             f"Each rule was tested on the held-out {unit}s by {test}, with {correction}.",
             *[SECOND_TEST] * is_tested_twice,
-            f"A rule is false if {null}. {guarantee(self._settings.alpha)}",
+            f"A rule is false if {null}. {guarantee(self._settings.alpha, self._held_out.sample)}",
+            *freedom_remarks(self._held_out.sample),
             *confounders.cautions,
         ]

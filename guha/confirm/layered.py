@@ -6,19 +6,26 @@ import numpy as np
 
 from guha.confirm.method import (
     FINDING_TESTS,
+    METHOD,
     SECOND_TEST,
     Evidence,
+    design_tests,
     finding_tests,
     for_second_test,
+    freedom_remarks,
     guarantee,
-    require_association,
+    name_of_test,
 )
 from guha.engine.threads import Runner
+from guha.errors import TaskError
 from guha.plugins.quantifier import Direction
+from guha.procedures.grouping import GroupProcedure
 from guha.procedures.procedure import Procedure
 from guha.rules.counting import four_folds
 from guha.rules.findings import Findings
 from guha.rules.significance import fisher_log_p
+from guha.rules.table import Rules
+from guha.tables import Floats
 from guha.task.confirm import Confirm
 
 
@@ -26,30 +33,50 @@ class Layered:
     search_share = 1.0
 
     def __init__(self, procedure: Procedure, settings: Confirm) -> None:
+        # Far out in its tail, only the design's test of a mean is cautious enough.
+        if not (
+            isinstance(procedure, GroupProcedure)
+            and (procedure.association or procedure.catalog.table.sample)
+        ):
+            raise TaskError(
+                "layered tests 4ft rules only, and means under a design; use `holdout`.", at=METHOD
+            )
         self._procedure, self._settings = procedure, settings
-        self._criteria = require_association(procedure, settings)
 
     def test(self, findings: Findings, runner: Runner) -> Evidence:
-        criteria, sizes = self._criteria, self._procedure.sizes
+        procedure, rules, alpha = self._procedure, findings.rules, self._settings.alpha
+        matrix, sizes = procedure.matrix, procedure.sizes
         layers = max(1, sum(size > 0 for size in sizes[1:]))  # an empty antecedent claims nothing
-        sides = 2 if criteria.direction is Direction.EITHER else 1  # the same rows chose each rule's side
-        log_tests = np.array([math.log(max(1, sides * layers * size)) for size in sizes])
-        lengths = findings.rules.cedents["antecedent"].lengths()
-        tables = findings.rules.four_folds()
-        signs = criteria.signs(tables)
-        log_p = fisher_log_p(tables, signs)
-        if complete := for_second_test(self._procedure, self._procedure.matrix):
-            without_gaps = four_folds(complete, findings.rules.cedents, runner.check_time)
-            log_p = np.maximum(log_p, fisher_log_p(without_gaps, signs))
-        if further := finding_tests(self._procedure, self._procedure.matrix, findings.rules):
-            literals = further.literals + math.log(len(self._procedure.spaces["antecedent"].literals) or 1)
-            log_p = np.maximum.reduce([log_p, further.adding, literals - log_tests[lengths]])
+        # The same rows chose each rule's side, unless the quantifiers fix it.
+        sides = 1 if procedure.association and procedure.direction is not Direction.EITHER else 2
+        log_tests = np.array([math.log(max(1, sides * layers * size)) for size in sizes])[
+            rules.cedents["antecedent"].lengths()
+        ]
+        log_p, effects = (
+            design_tests(procedure, matrix, rules, alpha, runner)
+            if matrix.sample
+            else (self._exact_log_p(rules, runner), {})
+        )
+        if further := finding_tests(procedure, matrix, rules):
+            literals = further.literals + math.log(len(procedure.spaces["antecedent"].literals) or 1)
+            log_p = np.maximum.reduce([log_p, further.adding, literals - log_tests])
+        test = name_of_test(procedure) if matrix.sample else "Fisher's exact test"
         remarks = [
-            "Each rule was tested by Fisher's exact test, corrected for every rule that the task allows, "
+            f"Each rule was tested by {test}, corrected for every rule that the task allows, "
             "with an equal share of alpha for each length of antecedent. "
             "Its counts and measures stay optimistic.",
-            *[SECOND_TEST] * (complete is not None),
+            *[SECOND_TEST] * bool(for_second_test(procedure, matrix)),
             *[FINDING_TESTS] * bool(further),
-            f"A rule is false if {self._procedure.null}. {guarantee(self._settings.alpha)}",
+            f"A rule is false if {procedure.null}. {guarantee(alpha, matrix.sample)}",
+            *freedom_remarks(matrix.sample),
         ]
-        return Evidence(np.exp(np.minimum(log_p + log_tests[lengths], 0)), remarks)
+        return Evidence(np.exp(np.minimum(log_p + log_tests, 0)), remarks, effects)
+
+    def _exact_log_p(self, rules: Rules, runner: Runner) -> Floats:
+        signs = self._procedure.signs(rules)
+        log_p = fisher_log_p(rules.four_folds(), signs)
+        if complete := for_second_test(self._procedure, self._procedure.matrix):
+            return np.maximum(
+                log_p, fisher_log_p(four_folds(complete, rules.cedents, runner.check_time), signs)
+            )
+        return log_p

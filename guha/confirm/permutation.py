@@ -41,6 +41,12 @@ class Permutation:
     def __init__(self, procedure: Procedure, settings: Confirm) -> None:
         if not isinstance(procedure, GroupProcedure):
             raise TaskError("permutation tests 4ft and means rules only; use `holdout`.", at=METHOD)
+        if procedure.catalog.table.sample:
+            raise TaskError(
+                "permutation shuffles rows as if they were alike and independent, which under a `design` "
+                "they are not. Use `holdout`, or `layered` to test on all rows.",
+                at=METHOD,
+            )
         self._procedure, self._settings = procedure, settings
         _refuse_shared_columns(procedure)
         if procedure.catalog.table.frequencies is not None and procedure.rows > MAX_WEIGHTED_CASES:
@@ -110,7 +116,7 @@ class Permutation:
             *[SECOND_TEST] * is_tested_twice,
             *[FINDING_TESTS] * of_findings,
             f"The null hypothesis is a target unrelated to all the antecedent's attributes{among}{caution}. "
-            f"{guarantee(self._settings.alpha, 'rule then')}",
+            f"{guarantee(self._settings.alpha, None, 'rule then')}",
         ]
 
 

@@ -28,8 +28,10 @@ def describe_split(task: SearchTask, held_out: Cases) -> str:
         if _tests_on_holdout(task)
         else f", since the follow-up needs {table.unit}s that did not choose its rules"
     )
+    whole = ", in whole clusters," if table.sample and table.sample.is_clustered else ""
     return (
-        f"{held_out.size:,} of {table.cases:,} {table.unit}s were held out at random (seed {seed}){why}. "
+        f"{held_out.size:,} of {table.cases:,} {table.unit}s{whole} were held out at random "
+        f"(seed {seed}){why}. "
         f"The bins, thresholds and counts of the search concern the other {table.cases - held_out.size:,}."
     )
 

@@ -30,6 +30,8 @@ def with_design(table: Table, design: Design | None, *, keep_columns: bool = Fal
     names = {series.name for series in columns.values()}
     positions = {name: place for name, place in table.positions.items() if keep_columns or name not in names}
     table = replace(table, sample=sample, positions=positions)
+    if not keep_columns:
+        table = table.noting(*sample.sampling.lone_cluster_notes())
     if sample.weights is None or sample.weights.all():
         return table
     left_out = np.count_nonzero(sample.weights == 0)

@@ -38,6 +38,10 @@ class Sample:
         return self.sampling.weights[self.rows] if "weight" in self.columns else None
 
     @cached_property
+    def mean_weight(self) -> float:
+        return 1.0 if self.weights is None else float(self.weights.mean())
+
+    @cached_property
     def clusters(self) -> Positions:
         return self.sampling.clusters[self.rows]
 
@@ -49,6 +53,11 @@ class Sample:
     @cached_property
     def freedom(self) -> int:
         return self.sampling.degrees_of_freedom(self.rows)
+
+    def summary(self) -> dict[str, int]:
+        """How many strata and clusters hold its rows, and the degrees of freedom that these leave."""
+        clusters = np.count_nonzero(np.bincount(self.clusters))
+        return {"strata": int(clusters - self.freedom), "clusters": int(clusters), "freedom": self.freedom}
 
     def take(self, which: Positions) -> "Sample":
         return replace(self, rows=self.rows[which])

@@ -23,7 +23,8 @@ def weigh_both(left: Ints, right: Ints, weights: Ints) -> int:
     """The total of the rows in both strings, for weights by bit."""
     totals = repeat(0)
     for word in range(len(left)):
-        if bits := left[word] & right[word]:
+        bits = left[word] & right[word]
+        if bits != 0:
             for first in range(0, 64, LANES):
                 totals = totals + chosen(load(weights, 64 * word + first), bits >> first)
     return int(lane_sum(totals))

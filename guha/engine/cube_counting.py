@@ -58,10 +58,12 @@ class Sieve(Record):
     is_chi_square: float  # whether the variance and the share of the other cases scale it too
     least_excess: float
     rounding: float  # the most that a mean may be off
+    overstated: float  # the largest share by which a cell's cases exceed the weight that they stand for
     # These follow from the fields above and the margins of one cube.
     rows: float
     total: float
     mean: float
+    margin: float
     floor: float
     low: float
     high: float
@@ -158,13 +160,16 @@ def _fit_sieve(sieve: Sieve, rows: float, total: float, length: int) -> None:
     mean = total / max(rows, 1)
     sieve.rows, sieve.total, sieve.mean = rows, total, mean
     sieve.floor = max(sieve.least_sum, sieve.least_support * rows)
-    sieve.low = max(sieve.least_mean, mean + sieve.least_difference) - sieve.rounding
-    sieve.high = min(sieve.most_mean, mean + sieve.most_difference) + sieve.rounding
+    margin = sieve.margin = sieve.rounding + sieve.overstated * (1 + sieve.overstated) * abs(mean)
+    sieve.low = max(sieve.least_mean, mean + sieve.least_difference) - margin
+    sieve.high = min(sieve.most_mean, mean + sieve.most_difference) + margin
     overall = mean - sieve.zero
-    if overall > sieve.rounding:
+    if overall > margin:
         least, most = sieve.least_lift, sieve.most_lift
-        sieve.low = max(sieve.low, sieve.zero + least * overall - (1 + abs(least)) * sieve.rounding)
-        sieve.high = min(sieve.high, sieve.zero + most * overall + (1 + abs(most)) * sieve.rounding)
+        sieve.low = max(sieve.low, sieve.zero + least * overall - (1 + abs(least)) * margin)
+        sieve.high = min(sieve.high, sieve.zero + most * overall + (1 + abs(most)) * margin)
+    sieve.low -= sieve.overstated * abs(sieve.low)
+    sieve.high += sieve.overstated * abs(sieve.high)
     sieve.square = sieve.least_square + sieve.square_for_a_literal * length
     sieve.square *= (1 + sieve.growth_for_a_literal) ** length
     sieve.square *= mean * (1 - mean) if sieve.is_chi_square else 1
@@ -173,7 +178,7 @@ def _fit_sieve(sieve: Sieve, rows: float, total: float, length: int) -> None:
 
 @kernel
 def _passes(sieve: Sieve, rows: float, total: float) -> bool:
-    excess = abs(total - sieve.mean * rows) + sieve.rounding * rows
+    excess = abs(total - sieve.mean * rows) + sieve.margin * rows
     return bool(
         (rows >= sieve.least_rows)
         & (total >= sieve.floor)

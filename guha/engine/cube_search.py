@@ -22,6 +22,7 @@ from guha.language.clashes import keys_clash
 # While the bounds rise, batches are small and begin with their strongest candidates.
 _AT_ONCE_WHILE_RISING, _FIRST_PIECE = 1024, 32
 _FAR = 1e30  # stands for infinity, which would make NaN of an empty group
+_WEIGHTS_TOTAL = 1 << (HALF - 3)
 
 _CUBE_SPACES: WeakKeyDictionary[BitMatrix, dict[CedentSpace, cubes.CubeSpace]] = WeakKeyDictionary()
 
@@ -83,6 +84,7 @@ class CubeSearch(Search):
 
     def __post_init__(self) -> None:
         """Nothing of the walk is needed."""
+        self.cases = _Cases.of(self.matrix)
 
     @property
     def batches_whole_nodes(self) -> bool:
@@ -103,6 +105,31 @@ class _Target(NamedTuple):
     cells: Ints  # what each bit adds to its cell
     centre: float = 0
     scale: float = 1
+
+
+class _Cases(NamedTuple):
+    """What each bit counts for in a cell: its cases, or its sampling weight rounded up to a whole number."""
+
+    whole: Ints
+    true: Floats | Ints
+    each: float = 1  # an average respondent's
+    overstated: float = 0  # the largest share that rounding adds
+    lightest: Ints | None = None  # the least that 0, 1, 2, ... respondents count for
+
+    @classmethod
+    def of(cls, matrix: BitMatrix) -> "_Cases":
+        if not matrix.weights:
+            cases = matrix.cases_by_bit(matrix.bit_strings[ALL])
+            return cls(cases, cases)
+        true = matrix.weights.by_bit * (_WEIGHTS_TOTAL / matrix.weights.by_bit.sum())
+        whole, rows = np.ceil(true).astype(np.int64), true > 0
+        lightest = np.append(0, np.sort(whole[rows]).cumsum())
+        return cls(whole, true, true[rows].mean(), (whole[rows] / true[rows]).max() - 1, lightest)
+
+    def least(self, respondents: float) -> float:
+        if self.lightest is None:
+            return respondents * (1 - ROUNDING)
+        return float(self.lightest[int(np.clip(respondents, 0, len(self.lightest) - 1))])
 
 
 class CubeCounter:
@@ -149,15 +176,16 @@ class CubeCounter:
         rows = search.scope.masks(slice(context, context + 1))[0]
         if targets.unknown[target] != NOTHING:
             rows = rows & ~pool[targets.unknown[target]]
-        cases = search.matrix.cases_by_bit(rows)
+        is_counted = unpack_flags(rows)
+        cases, true = search.cases.whole * is_counted, search.cases.true * is_counted
         if not search.values:
             return _Target(number, cases + (cases * unpack_flags(pool[targets.true[target]]) << HALF))
         values = np.where(cases > 0, search.values[target], 0)
-        centre = (cases * values).sum() / max(cases.sum(), 1)
-        # Any sum fits in half a cell, also with each case rounded up.
-        scale = 2.0 ** (HALF - 2) / ((cases * abs(values - centre)).sum() or 1)
-        whole = np.rint((values - centre) * (cases > 0) * scale).astype(np.int64)
-        return _Target(number, cases + (cases * whole << HALF), centre, scale)
+        centre = (true * values).sum() / (true.sum() or 1)
+        # Any sum fits in half a cell, also with each row rounded up.
+        scale = 2.0 ** (HALF - 2) / ((true * abs(values - centre)).sum() or 1)
+        sums = np.rint((values - centre) * true * scale).astype(np.int64)
+        return _Target(number, cases + (sums << HALF), centre, scale)
 
     def _follow_threshold(self, target: int) -> bool:
         """Whether the bounds have changed."""
@@ -175,6 +203,7 @@ class CubeCounter:
             return
         rows, total, all_rows, all_total, length = sums
         squares = (total - rows * all_total / np.maximum(all_rows, 1)) ** 2 / np.maximum(rows, 1)
+        squares /= self._search.cases.each
         left, size = (
             np.argsort(-self._search.literal_cost.scores(squares / self._target.scale**2, length)),
             _FIRST_PIECE,
@@ -197,17 +226,17 @@ class CubeCounter:
 
 def _for_four_folds(bounds: Bounds, _: _Target, search: CubeSearch) -> dict[str, float]:
     """A succedent is a target of zeros and ones, so `a` is its sum and the confidence its mean."""
-    loose = 1 - ROUNDING
-    return {
-        "least_rows": bounds.least_rows * loose,
-        "least_sum": bounds.least_a * loose,
+    cases, loose = search.cases, 1 - ROUNDING
+    sizes = {"least_rows": cases.least(bounds.least_rows), "least_sum": cases.least(bounds.least_a)}
+    bounds = bounds.loosened(1 + cases.overstated) if search.matrix.weights else bounds
+    return sizes | {
         "least_support": bounds.least_support * loose,
         "least_mean": bounds.least_confidence,
         "most_mean": np.inf,
         "least_difference": -np.inf,
         "most_difference": np.inf,
         "least_lift": bounds.least_lift,
-        "most_lift": min(bounds.most_lift, float(search.matrix.margins[ALL])),
+        "most_lift": min(bounds.most_lift, 2.0**HALF),
         "least_square": max(bounds.least_chi_square, 0) * loose,
         "is_chi_square": 1,
         "rounding": ROUNDING,
@@ -215,9 +244,10 @@ def _for_four_folds(bounds: Bounds, _: _Target, search: CubeSearch) -> dict[str,
 
 
 def _for_sums(bounds: Bounds, target: _Target, search: CubeSearch) -> dict[str, float]:
-    centre, scale, loose = target.centre, target.scale, 1 - ROUNDING
+    centre, scale, cases, loose = target.centre, target.scale, search.cases, 1 - ROUNDING
+    for_a_square = (scale * loose) ** 2 * cases.each / (1 + cases.overstated)
     return {
-        "least_rows": max(bounds.least_rows * loose, 1),
+        "least_rows": max(cases.least(bounds.least_rows), 1),
         "least_sum": -np.inf,
         "least_support": -np.inf,
         "least_mean": (bounds.least_mean - centre) * scale,
@@ -227,10 +257,11 @@ def _for_sums(bounds: Bounds, target: _Target, search: CubeSearch) -> dict[str, 
         "least_lift": bounds.least_mean_lift,
         "most_lift": bounds.most_mean_lift,
         "zero": -centre * scale,
-        "least_square": (max(bounds.least_impact, 0) * scale * loose) ** 2,
-        "square_for_a_literal": search.literal_cost.square * (scale * loose) ** 2,
+        "least_square": max(bounds.least_impact, 0) ** 2 * for_a_square,
+        "square_for_a_literal": search.literal_cost.square * for_a_square,
         "growth_for_a_literal": search.literal_cost.growth,
-        "least_excess": bounds.least_excess * scale * loose,
+        "least_excess": bounds.least_excess * scale * loose * cases.each,
         # Half a unit in the group's mean and half in the overall one, and what floats lose beside the centre.
-        "rounding": 1.001 + 1e-11 * abs(centre) * scale,
+        "rounding": 1.001 * (1 + cases.overstated) / cases.least(1) + 1e-11 * abs(centre) * scale,
+        "overstated": cases.overstated,
     }

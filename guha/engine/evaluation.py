@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guha.engine.bit_strings import assign, count_both, intersect, subtract, toggle, unite
+from guha.engine.bit_strings import assign, count_both, intersect, subtract, toggle, unite, weigh_both
 from guha.engine.compiling import entry, kernel
 from guha.engine.layout import ALL, NOTHING, TRUE, Floats, Grammar, Ids, Ints, LiteralRecord
 from guha.engine.matrix import BitMatrix
 from guha.engine.numbering import equal
+from guha.engine.weights import Weights
 from guha.language.cedent import Cedents, CedentSpace, in_declared_order
 
 _WORDS_AT_ONCE = 1 << 16  # keeps the strings of a batch in the processor's cache
@@ -30,6 +31,13 @@ class Truth(NamedTuple):
     @property
     def unknown(self) -> Ints:
         return self.possible ^ self.sure
+
+
+class _Scale(NamedTuple):
+    """What a row adds to a cell: its weight, or else its word's multiplier, or else 1."""
+
+    weights: Ints
+    multipliers: Ints
 
 
 class KeyColumns(NamedTuple):
@@ -97,7 +105,13 @@ def in_joint_grammar(keys: Ids, starts: Ids) -> Ids:
 
 
 def tally(
-    matrix: BitMatrix, spaces: Sequence[CedentSpace], keys: Ids, columns: KeyColumns, rows: Ints, cells: int
+    matrix: BitMatrix,
+    spaces: Sequence[CedentSpace],
+    keys: Ids,
+    columns: KeyColumns,
+    rows: Ints,
+    cells: int,
+    weights: Weights | None = None,
 ) -> Floats:
     """[cell, rule]: a and b, or all four cells, among some rows. The keys are in the joint grammar.
 
@@ -107,17 +121,9 @@ def tally(
         np.empty((cells, len(keys))),
         matrix.multipliers[: matrix.words * matrix.has_frequencies],
     )
-    _tally(
-        matrix.bit_strings,
-        multipliers,
-        matrix.grammar(*spaces),
-        keys,
-        columns,
-        rows,
-        _scratch(matrix),
-        tables,
-    )
-    return tables
+    scale = _Scale(weights.fixed if weights else multipliers[:0], multipliers)
+    _tally(matrix.bit_strings, scale, matrix.grammar(*spaces), keys, columns, rows, _scratch(matrix), tables)
+    return tables * weights.unit if weights else tables
 
 
 def _scratch(matrix: BitMatrix) -> Ints:
@@ -181,8 +187,15 @@ def _confine(pool: Ints, grammar: Grammar, key: Ids, columns: KeyColumns, scratc
 
 
 @kernel
+def _total(left: Ints, right: Ints, scale: _Scale) -> int:
+    if len(scale.weights):
+        return weigh_both(left, right, scale.weights)
+    return count_both(left, right, scale.multipliers)
+
+
+@kernel
 def _count_with(
-    pool: Ints, multipliers: Ints, grammar: Grammar, ids: Ids, possibly: bool, scratch: Ints, rows: Ints
+    pool: Ints, scale: _Scale, grammar: Grammar, ids: Ids, possibly: bool, scratch: Ints, rows: Ints
 ) -> int:
     """How many of the rows satisfy a succedent."""
     string, holds, is_compound = NOTHING, scratch[_SUCCEDENT], len(ids) == 0
@@ -193,7 +206,7 @@ def _count_with(
         _narrow(pool, grammar, ids, possibly, scratch, holds)
     else:
         string = _literal_string(pool, grammar, grammar.literals[ids[0]], possibly, holds)
-    return count_both(rows, holds if string == NOTHING else pool[string], multipliers)
+    return _total(rows, holds if string == NOTHING else pool[string], scale)
 
 
 @kernel
@@ -207,7 +220,7 @@ def _can_be_unknown(grammar: Grammar, ids: Ids) -> bool:
 @entry
 def _tally(
     pool: Ints,
-    multipliers: Ints,
+    scale: _Scale,
     grammar: Grammar,
     keys: Ids,
     columns: KeyColumns,
@@ -229,9 +242,9 @@ def _tally(
                 _narrow(pool, grammar, key[:first], is_false, scratch, rows)
                 if is_false:
                     toggle(rows, context)
-                size = count_both(rows, rows, multipliers)
+                size = _total(rows, rows, scale)
             for reading in range(1 + _can_be_unknown(grammar, key[last:])):
-                both = _count_with(pool, multipliers, grammar, key[last:], reading > 0, scratch, rows)
+                both = _count_with(pool, scale, grammar, key[last:], reading > 0, scratch, rows)
                 if reading == 0:
                     tables[cell, rule] = both
                 tables[cell + 1, rule] = size - both

@@ -1,11 +1,12 @@
-"""The sums of a numeric target over given rows. Each is added up in row order, from the true values."""
+"""Sums over given rows, of a numeric target or of weights. Each is added up from the true values."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from guha.engine.bit_strings import weigh_both
 from guha.engine.compiling import entry, kernel
 from guha.engine.lanes import lowest_bit
-from guha.engine.layout import Floats, Ints
+from guha.engine.layout import Floats, Ids, Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.numbering import equal
 
@@ -22,10 +23,11 @@ def sums_within(
     """[field of `Sums`, stratum, rule] for groups that lie within their wholes. `values` are by bit."""
     group, whole = (_moments(matrix, values, strings, strata) for strings in (groups, wholes))
     rest = whole - group
-    gap = group[_TOTAL] / np.maximum(group[_N], 1) - rest[_TOTAL] / np.maximum(rest[_N], 1)
-    rest[_SQUARES] -= gap**2 * group[_N] * rest[_N] / np.maximum(whole[_N], 1)
+    gap = _per_case(group[_TOTAL], group[_N]) - _per_case(rest[_TOTAL], rest[_N])
+    rest[_SQUARES] -= _per_case(gap**2 * group[_N] * rest[_N], whole[_N])
     rest *= rest[_N] > 0
-    is_cancelled = (rest[_N] > 0) & (abs(rest[1:]) < _CANCELLATION * abs(whole[1:])).any(axis=0)
+    inexact = slice(_N if matrix.weights else _TOTAL, None)
+    is_cancelled = (rest[_N] > 0) & (abs(rest[inexact]) < _CANCELLATION * abs(whole[inexact])).any(axis=0)
     if len(again := np.flatnonzero(is_cancelled.any(axis=0))):
         rest[..., again] = _moments(matrix, values, wholes[again] ^ groups[again], strata)
     return np.concatenate([group, rest])
@@ -34,9 +36,63 @@ def sums_within(
 def _moments(matrix: BitMatrix, values: Floats, strings: Ints, strata: Strata | None) -> Floats:
     strata = np.zeros(0, np.uint16) if strata is None else strata
     moments = np.zeros((len(strings), int(strata.max(initial=0)) + 1, len(_MOMENTS)))
-    _add_up(np.require(strings, requirements=["C", "W"]), matrix.multipliers, values, strata, moments)
+    weights = matrix.weights.by_bit if matrix.weights else np.zeros(0)
+    _add_up(_plain(strings), matrix.multipliers, weights, values, strata, moments)
     n, total, squares, _, shifted = moments.T
-    return np.array([n, total, np.maximum(squares - shifted**2 / np.maximum(n, 1), 0)])
+    return np.array([n, total, np.maximum(squares - _per_case(shifted**2, n), 0)])
+
+
+def _per_case(totals: Floats, cases: Floats) -> Floats:
+    return totals / np.where(cases > 0, cases, 1)
+
+
+def _plain(strings: Ints) -> Ints:
+    """The one kind of array that the kernels are compiled for."""
+    return np.require(strings, requirements=["C", "W"])
+
+
+def weigh(matrix: BitMatrix, strings: Ints) -> Floats:
+    """The total weight of each string's rows, along the last axis."""
+    assert matrix.weights
+    totals = np.empty(strings.shape[:-1])
+    _weigh(_plain(strings).reshape(-1, matrix.words), matrix.weights.fixed, totals.reshape(-1))
+    return totals * matrix.weights.unit
+
+
+def weights_by_bit(matrix: BitMatrix, string: Ints) -> Floats:
+    """What each bit of a string stands for, on the scale of counts. The other bits get 0."""
+    cases = matrix.cases_by_bit(string)
+    return cases * matrix.weights.by_bit / mean_weight(matrix) if matrix.weights else cases.astype(np.float64)
+
+
+def mean_weight(matrix: BitMatrix) -> float:
+    return matrix.sample.mean_weight if matrix.sample else 1.0
+
+
+def totals_by_unit(strings: Ints, terms: Floats, units: Ids, count: int) -> Floats:
+    """[string, unit, term]: the totals of terms [bit, term] over the bits of each of so many units."""
+    totals = np.zeros((len(strings), count, terms.shape[1]))
+    _add_terms(_plain(strings), terms, units, totals)
+    return totals
+
+
+@entry
+def _weigh(strings: Ints, weights: Ints, out: Floats) -> None:
+    for index in range(len(strings)):
+        out[index] = weigh_both(strings[index], strings[index], weights)
+
+
+@entry
+def _add_terms(strings: Ints, terms: Floats, units: Ids, out: Floats) -> None:
+    for index in range(len(strings)):
+        for word in range(strings.shape[1]):
+            bits = strings[index, word]
+            while bits:
+                bit = np.uint64(64 * word + lowest_bit(bits))
+                bits &= bits - 1
+                unit = np.uint64(units[bit])
+                for term in range(terms.shape[1]):
+                    out[index, unit, term] += terms[bit, term]
 
 
 @kernel
@@ -52,7 +108,9 @@ def _add(moments: Floats, stratum: int, value: float, cases: float) -> None:
 
 
 @entry
-def _add_up(strings: Ints, multipliers: Ints, values: Floats, strata: Strata, out: Floats) -> None:
+def _add_up(
+    strings: Ints, multipliers: Ints, weights: Floats, values: Floats, strata: Strata, out: Floats
+) -> None:
     for index in range(len(strings)):
         moments = out[index]
         if index > 0 and equal(strings[index], strings[index - 1]):
@@ -65,4 +123,9 @@ def _add_up(strings: Ints, multipliers: Ints, values: Floats, strata: Strata, ou
             while bits:
                 bit = 64 * word + lowest_bit(bits)
                 bits &= bits - 1
-                _add(moments, strata[bit] if len(strata) else 0, values[bit], cases)
+                _add(
+                    moments,
+                    strata[bit] if len(strata) else 0,
+                    values[bit],
+                    weights[bit] if len(weights) else cases,
+                )

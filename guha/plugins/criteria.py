@@ -19,7 +19,12 @@ from guha.tables import Flags, Floats, FourFold, Sums, Tables
 _TABLES_AT_ONCE = 16384
 # Columns that a measure must not take over.
 _TAKEN = {*CELLS, "confidence", "lift", "antecedent", "succedent", "condition", "histogram", "rest", "table"}
-_TAKEN |= {"p_adjusted", "confirmed", "twins"}
+_TAKEN |= {
+    "p_adjusted",
+    "confirmed",
+    "twins",
+    *(f"weighted_{name}" for name in (*"abcdn", "histogram", "table")),
+}
 # The measures that every rule with such a table has.
 _USUAL: dict[type, tuple[str, ...]] = {
     FourFold: ("confidence", "lift"),

@@ -18,6 +18,8 @@ from guha.plugins.parameters import Parameter, check_arguments, format_value
 from guha.plugins.quantifier import Direction, Function, Measure, Quantifier, asked_by
 from guha.tables import Flags, Floats, Tables
 
+_SIZES = {*"abcdrskln", "rest_n"}  # as measures these count rows, also under sampling weights
+
 
 @dataclass(frozen=True, eq=False)
 class BoundMeasure:
@@ -49,7 +51,9 @@ class BoundMeasure:
         )
 
     def __call__(self, tables: Tables) -> Floats:
-        function = self.function or attrgetter(self.name)
+        function = self.function or attrgetter(
+            f"respondents.{self.name}" if self.name in _SIZES else self.name
+        )
         return Caller(self.quantifier.name, self.at).floats(function, self.arguments, tables)
 
     def scores(self, tables: Tables, *, optimistic: bool = False) -> Floats:
@@ -144,7 +148,7 @@ class Comparison:
     def __init__(
         self, quantifier: Quantifier, raw: object, rows: int | None = None, at: KeyPath = ()
     ) -> None:
-        self.name = quantifier.name
+        self.quantifier, self.name, self.at = quantifier, quantifier.name, at
         self.ordered = quantifier.ordered
         if not (measure := quantifier.measure):
             raise TaskError(f"Quantifier {self.name!r} declares no measure to compare.", at=at)

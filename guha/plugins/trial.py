@@ -9,7 +9,7 @@ import numpy as np
 
 from guha.bounds import Bounds
 from guha.completions.classes import QuantifierClass
-from guha.plugins.criterion import BoundMeasure, Criterion
+from guha.plugins.criterion import BoundMeasure, Comparison, Criterion
 from guha.tables import CrossTable, Flags, Floats, FourFold, Histogram, Sums, Tables
 
 _ALL_UP_TO = 8  # rows; every pair of four-fold tables this small is tried
@@ -17,6 +17,8 @@ _ROUNDING = 1e-12  # relative; bounds may be off by this much
 _STEPS = np.array(list(product((-1, 0, 1), repeat=4)))
 # Sums are tried on a group and a rest that each have some rows of these values.
 _VALUES = np.array([-1.0, 2.0, 50.0])
+_WEIGHED_TABLES = 200
+_MEAN_WEIGHTS = 2.0**-10, 2.0**10  # powers of two leave every ratio as it is, to the last digit
 
 # Marks the cases that break a declaration. A case is a row of counts: one table, or two side by side.
 Breaks = Callable[[Floats], Flags]
@@ -31,7 +33,7 @@ class Trial:
         self._criterion, self._count, self._labels = criterion, count, labels
         self._random = np.random.default_rng(seed)
         self._kind = criterion.quantifier.table
-        width = {FourFold: 4, Histogram: len(labels), CrossTable: 6, Sums: 6}[self._kind]
+        width = _width(self._kind, labels)
         self._small = _small_tables(width, _ALL_UP_TO if width <= 4 else 3)
         self._counts = np.concatenate([self._small, _random_tables(count, width, most_rows, self._random)])
         self._accepted = self._verdict(self._counts)
@@ -51,11 +53,7 @@ class Trial:
             yield from (self._measure_fault(measure), self._estimate_fault(measure))
 
     def _tables(self, counts: Floats) -> Tables:
-        if self._kind is Sums:
-            return Sums(*_moments(counts[:, :3]), *_moments(counts[:, 3:]))
-        if self._kind is Histogram:
-            return Histogram(counts, np.arange(1, len(self._labels) + 1) * 100, self._labels)
-        return CrossTable(counts.reshape(-1, 2, 3)) if self._kind is CrossTable else FourFold(*counts.T)
+        return _tables(self._kind, counts, self._labels)
 
     def _verdict(self, counts: Floats) -> Flags:
         return self._criterion.verdict(self._tables(counts))
@@ -172,9 +170,35 @@ class Trial:
         return str((whole.reshape(2, 3) if self._kind is CrossTable else whole).tolist())
 
 
+def takes_cells_for_cases(member: Criterion | Comparison, labels: tuple[str, ...]) -> bool:
+    """Whether it judges tables otherwise when every respondent weighs more, as a test or a count does."""
+    judges: list[Callable[[Tables], Floats | Flags]] = [member.measure] if member.measure else []
+    if isinstance(member, Criterion):
+        judges += [member.verdict, *member.extra_measures]
+    kind = member.quantifier.table
+    counts = 1 + _random_tables(_WEIGHED_TABLES, _width(kind, labels), 10_000, np.random.default_rng(0))
+    plain = _tables(kind, counts, labels)
+    heavier = [_tables(kind, counts * each, labels, each).weighting(plain, each) for each in _MEAN_WEIGHTS]  # type: ignore[arg-type]
+    return not all(
+        np.allclose(judge(plain), judge(tables), equal_nan=True) for judge in judges for tables in heavier
+    )
+
+
+def _width(kind: type[Tables], labels: tuple[str, ...]) -> int:
+    return {FourFold: 4, Histogram: len(labels), CrossTable: 6, Sums: 6}[kind]
+
+
+def _tables(kind: type[Tables], counts: Floats, labels: tuple[str, ...], mean_weight: float = 1) -> Tables:
+    if kind is Sums:
+        return Sums(*_moments(counts[:, :3]), *_moments(counts[:, 3:]))
+    if kind is Histogram:
+        return Histogram(counts, np.arange(1, len(labels) + 1) * 100 * mean_weight, labels)
+    return CrossTable(counts.reshape(-1, 2, 3)) if kind is CrossTable else FourFold(*counts.T)
+
+
 def _moments(counts: Floats) -> tuple[Floats, Floats, Floats]:
     n, total = counts.sum(axis=1), counts @ _VALUES
-    return n, total, (counts * (_VALUES - (total / np.maximum(n, 1))[:, None]) ** 2).sum(axis=1)
+    return n, total, (counts * (_VALUES - (total / np.where(n > 0, n, 1))[:, None]) ** 2).sum(axis=1)
 
 
 @cache

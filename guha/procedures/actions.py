@@ -19,14 +19,15 @@ from guha.language.resolve import MAX_LITERALS, resolve_cedent
 from guha.language.roles import ANTECEDENT, CONDITION, SUCCEDENT, Role, Use
 from guha.language.size import count_rules, meaning
 from guha.procedures import contrasts
+from guha.procedures.contrasts import Contrast, Tested
 from guha.procedures.tabulation.four_folds import StateFourFolds
 from guha.procedures.tabulation.kind import TableKind
 from guha.procedures.tabulation.pairing import Pairing, Side, common_labels, common_numbers
 from guha.procedures.tabulation.slots import count_product, product, without
 from guha.procedures.tabulation.two_tables import TwoTablesProcedure
-from guha.rules.counting import CheckTime, four_folds, size_of
+from guha.rules.counting import CheckTime, four_fold_rows, four_folds, size_of
 from guha.rules.table import CedentsByRole, Positions, Rules
-from guha.tables import Flags, Floats, FourFold, as_counts
+from guha.tables import Flags, FourFold, as_counts
 from guha.task.schema import ActionTask
 
 ANTECEDENT_BEFORE = Role("antecedent_before", Use.ANTECEDENT, covers=True, change="antecedent_change")
@@ -59,20 +60,28 @@ class ActionProcedure(TwoTablesProcedure):
         stable, changes = self._resolve(ANTECEDENT, SUCCEDENT), _Changes(self.task, self.catalog)
         return StateFourFolds({**stable, **changes.spaces}), changes
 
-    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
+    def _contrast(self, found: Rules, tested: Tested) -> Contrast:
         if not self.task.succedent_change:
-            return contrasts.two_confidences(found, held_out)
-        return contrasts.higher_share(held_out.four_folds("a2", "b2", "a12", "b12"))
+            return contrasts.two_confidences(found.cells, tested)
+        return contrasts.higher_share(tested, "a2", "b2", "a12", "b12")
+
+    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tested:
+        a, b = four_fold_rows(matrix, _crossed(cedents))
+        return {**super()._cell_rows(matrix, cedents), "a12": a, "b12": b}
 
     def _recount(self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Rules:
         rules = super()._recount(matrix, cedents, check_time)
         if not self.task.succedent_change:
             return rules
-        # The test asks how often the later outcome goes with the earlier state.
-        crossed = four_folds(matrix, without(cedents, ANTECEDENT_AFTER, SUCCEDENT_BEFORE))
+        crossed = four_folds(matrix, _crossed(cedents)).respondents
         return replace(
             rules, counts={**rules.counts, "a12": as_counts(crossed.a), "b12": as_counts(crossed.b)}
         )
+
+
+def _crossed(cedents: CedentsByRole) -> CedentsByRole:
+    """The test asks how often the later outcome goes with the earlier state."""
+    return without(cedents, ANTECEDENT_AFTER, SUCCEDENT_BEFORE)
 
 
 class _Changes(Pairing):

@@ -1,39 +1,86 @@
-"""Tests of a rule on held-out rows.
+"""What the test of a histogram, a cross-table or a pair of tables compares.
 
 The search rows choose how to merge a rule's tables into one of two rows and two columns, and the direction.
-Fisher's test, or Zelen's for two such tables, then applies to the held-out counts, however sparse they are.
+The tables to test are counts, or else bit strings with a last axis of words: those are disjoint, so they
+too merge by adding.
 """
+
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
+from guha.engine.layout import Ints
 from guha.procedures.zelen import zelen_log_p
+from guha.rules.linearised import Linearised, Units, ratio
 from guha.rules.significance import fisher_log_p, oriented
-from guha.rules.table import Column, Rules
+from guha.rules.table import Column
 from guha.tables import Flags, Floats, FourFold
 
+Tested = Mapping[str, Column]  # by the names of a rule's counts
 
-def higher_share(held_out: FourFold) -> Floats:
-    """Whether the share a / (a + b) is higher than c / (c + d)."""
-    return fisher_log_p(held_out, 1)
+_HALVINGS = 60
 
 
-def two_confidences(found: Rules, held_out: Rules) -> Floats:
+class Contrast(NamedTuple):
+    """The claim that a four-fold table has a high `a` (+1) or a low one; of two, that the first has."""
+
+    cells: Column  # [4 or 8, rule]
+    signs: Ints
+
+    def exact_log_p(self) -> Floats:
+        """By Fisher's test, or Zelen's for two tables, which hold however sparse the counts are."""
+        first, *second = (FourFold(*each) for each in self.cells.reshape(-1, 4, len(self.signs)))
+        if not second:
+            return fisher_log_p(first, self.signs)
+        return zelen_log_p(oriented(first, self.signs), oriented(second[0], self.signs))
+
+    def design_log_p(self, units: Units) -> Floats:
+        """From bit strings."""
+        sides = Linearised.of_cells(units, self.cells)
+        return sides.log_p(self.signs) if len(self.cells) == 4 else _two_odds_ratios(sides, self.signs)
+
+
+def _two_odds_ratios(sides: Linearised, signs: Ints) -> Floats:
+    """The score test: each cell counts against what one common odds ratio leads one to expect of it."""
+    cells = np.array([sides.sums, sides.weights - sides.sums])  # [outcome, side, 1, rule]
+    pattern = np.multiply.outer([1, -1], [1, -1, -1, 1])[
+        ..., None, None
+    ]  # the one change that keeps all margins
+    low, high = (sign * np.where(pattern == sign, cells, np.inf).min(axis=(0, 1)) for sign in (-1, 1))
+    is_open = high > low
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for _ in range(_HALVINGS):
+            expected = cells - pattern * (middle := (low + high) / 2)
+            is_short = (pattern * np.log(expected)).sum(axis=(0, 1)) > 0
+            low, high = np.where(is_short, middle, low), np.where(is_short, high, middle)
+    with_it, without = scores = ratio(pattern * is_open, expected)
+    spreads = ratio((scores**2 * expected).sum(axis=0), sides.weights)
+    return sides.score_log_p(without, with_it - without, spreads, signs)
+
+
+def higher_share(tested: Tested, *cells: str) -> Contrast:
+    """Whether the share a / (a + b) is higher than c / (c + d), for the four cells named."""
+    return Contrast(np.array([tested[cell] for cell in cells]), np.ones(len(tested[cells[0]]), np.int64))
+
+
+def two_confidences(found: Tested, tested: Tested) -> Contrast:
     """Whether the confidences of two four-fold tables differ as they did."""
-    cells = ("a1", "b1", "a2", "b2")
-    return _as_found(found.four_folds(*cells), held_out.four_folds(*cells))
+    return _as_found(
+        *(np.array([each[cell] for cell in ("a1", "b1", "a2", "b2")]) for each in (found, tested))
+    )
 
 
-def two_histograms(found: tuple[Column, Column], held_out: tuple[Column, Column]) -> Floats:
+def two_histograms(found: tuple[Column, Column], held_out: tuple[Column, Column]) -> Contrast:
     """Whether the categories that had a larger share in the first histogram have a larger one together."""
-    tested = np.stack(held_out, axis=1).astype(np.float64)
-    searched = np.stack(found, axis=1)[:, :, : tested.shape[2]].astype(np.float64)
+    searched, tested = _in_one_shape(np.stack(found, axis=1), np.stack(held_out, axis=1))
     totals = searched.sum(axis=2, keepdims=True)
     larger = searched[:, 0] * totals[:, 1] > searched[:, 1] * totals[:, 0]
     first = np.tile([True, False], (len(tested), 1))
     return _as_found(_merged(searched, first, larger), _merged(tested, first, larger))
 
 
-def cross_tables(found: Column, held_out: Column, *, ordered: bool) -> Floats:
+def cross_tables(found: Column, held_out: Column, *, ordered: bool) -> Contrast:
     """Whether the groups of rows and of columns that went together still do."""
     searched, tested = _in_one_shape(found, held_out)
     rows, columns = (
@@ -44,7 +91,7 @@ def cross_tables(found: Column, held_out: Column, *, ordered: bool) -> Floats:
 
 def two_cross_tables(
     found: tuple[Column, Column], held_out: tuple[Column, Column], *, ordered: bool
-) -> Floats:
+) -> Contrast:
     """Whether the groups of rows and of columns that went together more in one table still do."""
     searched, tested = zip(*map(_in_one_shape, found, held_out), strict=True)
     if ordered:
@@ -52,28 +99,24 @@ def two_cross_tables(
         rows, columns = _best_cuts(gaps, gaps)
     else:
         rows, columns = _main_contrast(residuals(searched[0]) - residuals(searched[1]))
-    gaps = _odds_ratio_gaps(*(_merged(tables, rows, columns) for tables in searched))
-    signs = np.where(gaps < 0, -1, 1)
-    return zelen_log_p(*(oriented(_merged(tables, rows, columns), signs) for tables in tested))
-
-
-def _in_one_shape(found: Column, held_out: Column) -> tuple[Floats, Floats]:
-    """The found tables may still be padded for rules that were dropped."""
-    return found[:, : held_out.shape[1], : held_out.shape[2]].astype(np.float64), held_out.astype(np.float64)
-
-
-def _as_found(found: FourFold, held_out: FourFold) -> Floats:
-    return fisher_log_p(held_out, np.where(found.determinant < 0, -1, 1))
-
-
-def _merged(tables: Floats, rows: Flags, columns: Flags) -> FourFold:
-    return FourFold(
-        *(
-            np.einsum("mk,mkl,ml->m", row, tables, column)
-            for row in (rows, ~rows)
-            for column in (columns, ~columns)
-        )
+    gaps = _odds_ratio_gaps(*(FourFold(*_merged(tables, rows, columns)) for tables in searched))
+    return Contrast(
+        np.concatenate([_merged(each, rows, columns) for each in tested]), np.where(gaps < 0, -1, 1)
     )
+
+
+def _in_one_shape(found: Column, held_out: Column) -> tuple[Floats, Column]:
+    """The found tables may still be padded for rules that were dropped."""
+    return found[:, : held_out.shape[1], : held_out.shape[2]].astype(np.float64), held_out
+
+
+def _as_found(found: Column, held_out: Column) -> Contrast:
+    return Contrast(held_out, np.where(FourFold(*found).determinant < 0, -1, 1))
+
+
+def _merged(tables: Column, rows: Flags, columns: Flags) -> Column:
+    sides = [(row, column) for row in (rows, ~rows) for column in (columns, ~columns)]
+    return np.array([np.einsum("mk,mkl...,ml->m...", row, tables, column) for row, column in sides])
 
 
 def residuals(tables: Floats) -> Floats:

@@ -17,7 +17,9 @@ from guha.engine.listing import Listed, list_cedents
 from guha.engine.matrix import BitMatrix, unpack_flags
 from guha.engine.merging import merge_equal_rows
 from guha.engine.search import Candidates
+from guha.engine.summing import mean_weight
 from guha.engine.threads import Runner
+from guha.errors import TaskError
 from guha.language.cedent import Cedents
 from guha.language.roles import ANTECEDENT, CONDITION, SUCCEDENT
 from guha.plugins.criteria import Criteria
@@ -33,12 +35,14 @@ from guha.rules.counting import (
     four_folds_by_group,
     nine_folds_of_unknown_condition,
 )
+from guha.rules.design_effects import odds_ratios, share_effects
 from guha.rules.effects import adjusted_effects, effects
 from guha.rules.findings import Ranking
+from guha.rules.linearised import Linearised, ratio
 from guha.rules.order import Floor, Order
-from guha.rules.significance import fisher_log_p, oriented
+from guha.rules.significance import fisher_log_p, oriented, score_log_p
 from guha.rules.stratified import stratified_log_p
-from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
+from guha.rules.table import CedentsByRole, Positions, Rules, four_fold_cells, take_cedents, with_weighted
 from guha.tables import Floats, FourFold, Sums
 from guha.task.schema import FourFoldTask
 
@@ -56,6 +60,12 @@ class FourFoldProcedure(GroupProcedure):
     task: FourFoldTask
 
     def _fit(self, registry: Registry) -> None:
+        if self.task.missing in _MODES and getattr(self.task.design, "weight", None):
+            raise TaskError(
+                f"`{self.task.missing}` moves whole rows between cells, so does not hold for weighted ones. "
+                "Use complete, delete or ignore.",
+                at=("missing",),
+            )
         self.criteria = registry.criteria(self.task.quantifiers, missing=self.task.missing, rows=self.rows)
         self.spaces = self._resolve(*self.roles)
         self._mode = _MODES.get(self.task.missing, layout.DELETE)
@@ -96,13 +106,13 @@ class FourFoldProcedure(GroupProcedure):
             yield SearchPass(search, judge, (some.start / total, some.stop / total), has_all_targets)
 
     def no_rules(self) -> Rules:
-        tables = FourFold(*np.empty((4, 0))) if self._mode == layout.DELETE else NineFold(np.empty((3, 3, 0)))
-        return self.rules_of(self._no_cedents(), tables)
+        if self._mode != layout.DELETE:
+            return self.rules_of(self._no_cedents(), NineFold(np.empty((3, 3, 0))))
+        return self.rules_of(self._no_cedents(), self._as_weighted(FourFold(*np.empty((4, 0)))))
 
     def rules_of(self, cedents: CedentsByRole, tables: FourFold | NineFold) -> Rules:
         known = tables.known if isinstance(tables, NineFold) else tables
-        counts = {cell: getattr(known, cell) for cell in "abcd"}
-        return self._rules(cedents, counts, {}, self.criteria.measures(tables))
+        return self._rules(cedents, with_weighted(four_fold_cells, known), {}, self.criteria.measures(tables))
 
     def _recount(self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Rules:
         return self.rules_of(cedents, four_folds(matrix, cedents, check_time))
@@ -138,9 +148,12 @@ class FourFoldProcedure(GroupProcedure):
 
     def sums(self, rules: Rules) -> Sums:
         t = rules.four_folds()
-        return Sums(t.r, t.a, t.a * t.b / np.maximum(t.r, 1), t.s, t.c, t.c * t.d / np.maximum(t.s, 1))
+        cells = t.r, t.a, ratio(t.a * t.b, t.r), t.s, t.c, ratio(t.c * t.d, t.s)
+        return Sums(*(np.divide(cells, mean_weight(self.matrix)) if self.matrix.weights else cells))
 
     def log_p_within(self, strata: Sums, signs: ArrayLike) -> Floats:
+        if self.matrix.sample:
+            return score_log_p(strata, signs)
         cells = np.array(
             [strata.total, strata.n - strata.total, strata.rest_total, strata.rest_n - strata.rest_total]
         )
@@ -157,12 +170,16 @@ class FourFoldProcedure(GroupProcedure):
             **adjusted_effects(tables, alpha),
         }
 
+    def _design_effects(self, sides: Linearised, alpha: float, *, adjusted: bool) -> Columns:
+        return odds_ratios(sides, alpha, "adjusted_odds_ratio") if adjusted else share_effects(sides, alpha)
+
     def count_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
         a, b = counter.count(keys, cells=2)
-        return np.array([a, b, FourFold(a, b, a, b).confidence])
+        more, less = counter.weigh(keys, cells=2) if counter.matrix.weights else (a, b)
+        return np.array([a, b, FourFold(more, less, more, less).confidence])
 
     def lifts_of_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
-        return FourFold(*counter.count(keys)).lift
+        return FourFold(*counter.weigh(keys)).lift
 
     @cached_property
     def _estimate(self) -> OptimisticEstimate:
@@ -202,7 +219,7 @@ class FourFoldProcedure(GroupProcedure):
         for member, name in self.criteria.columns.items():
             if name == column and member.measure and member.measure.higher_is_better == higher:
                 bounds &= member.measure.bounds_at(value)
-                if member.measure.optimistic and self._mode == layout.DELETE:
+                if member.measure.optimistic and self._mode == layout.DELETE and not self.matrix.weights:
                     bounds &= Bounds(least_a=self._estimate.least_a(member.measure, floor.score))
         # Otherwise the walk bounds a completed table, whose a alone is no less than that of the ranked one.
         return bounds if self._mode == layout.DELETE else Bounds(least_a=bounds.least_a)
@@ -237,6 +254,10 @@ class _FourFoldJudge:
         }
 
     def _tables(self, batch: Candidates) -> FourFold | NineFold:
+        if (matrix := self.procedure.matrix).weights:  # the search had them only roughly
+            return four_folds(
+                matrix, self._cedents(batch.cedents, batch.contexts, batch.nodes, batch.targets)
+            )
         if len(batch.cells) == 4:
             return FourFold(*batch.cells)
         counted = batch.cells[_NINE_FOLD]

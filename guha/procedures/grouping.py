@@ -12,13 +12,16 @@ from numpy.typing import ArrayLike
 
 from guha.engine.layout import Ids, Ints
 from guha.engine.matrix import BitMatrix
+from guha.engine.numbering import numbered
 from guha.engine.threads import Runner
-from guha.language.cedent import Cedents
+from guha.language.cedent import Cedents, in_declared_order
 from guha.language.roles import Role
 from guha.plugins.criteria import Criteria
 from guha.plugins.quantifier import Direction
 from guha.procedures.procedure import Columns, Procedure
 from guha.rules.counting import CheckTime, FourFoldCounter
+from guha.rules.groups import groups_of, positions_by_value
+from guha.rules.linearised import Linearised, Units
 from guha.rules.table import CedentsByRole, Positions, Rules
 from guha.tables import Floats, Sums
 
@@ -54,7 +57,7 @@ class GroupProcedure(Procedure):
 
     @abstractmethod
     def log_p_within(self, strata: Sums, signs: ArrayLike) -> Floats:
-        """ln p of its test, for sums [stratum, rule]."""
+        """ln p of its test, for sums [stratum, rule]. Under a design it is only a rough guide."""
 
     @abstractmethod
     def adjusted(
@@ -63,9 +66,25 @@ class GroupProcedure(Procedure):
         """The test within strata as `log_p`, and the adjusted effect."""
 
     @abstractmethod
+    def _design_effects(self, sides: Linearised, alpha: float, *, adjusted: bool) -> Columns: ...
+
+    @abstractmethod
     def count_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
         """[3, rule]: the cases that support a claim of more, those for one of less, and the mean outcome."""
 
     @abstractmethod
     def lifts_of_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
         """How each group's mean outcome stands to that of all the rows that its rule counts."""
+
+    def by_outcome(self, cedents: CedentsByRole) -> list[Positions]:
+        outcomes = numbered(in_declared_order(cedents[self.outcome.name].ids))
+        return [alike for _, alike in positions_by_value(outcomes)]
+
+    def _design_batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
+        return self.by_outcome(cedents)
+
+    def _test_batch(self, units: Units, found: Rules, signs: Ints | None, alpha: float) -> Columns:
+        values = self.values(units.matrix, found.cedents[self.outcome.name].take(slice(1)))
+        sides = Linearised.of_groups(units, values, groups_of(units.matrix, found.cedents))
+        log_p = sides.log_p(self.signs(found) if signs is None else signs)
+        return {"log_p": log_p, **self._design_effects(sides, alpha, adjusted=units.is_layered)}

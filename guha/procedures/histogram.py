@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from guha.engine.matrix import BitMatrix
 from guha.language.roles import CONDITION, TARGET
 from guha.procedures import contrasts
+from guha.procedures.contrasts import Contrast, Tested
 from guha.procedures.procedure import Columns
 from guha.procedures.tabulation.grids import Histograms
 from guha.procedures.tabulation.one_table import OneTableProcedure
-from guha.rules.table import Column, Rules
+from guha.rules.counting import whole_rows
+from guha.rules.table import CedentsByRole, Column, Rules, with_weighted
 from guha.tables import Floats, Histogram, Tables
 
 
@@ -27,27 +30,36 @@ class HistogramProcedure(OneTableProcedure):
         targets = self.spaces[TARGET.name].attributes
         return {"whole": {target.name: self.catalog.counts(target)[:-1].tolist() for target in targets}}
 
-    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
-        searched = found.counts["histogram"], self._rest(found)
-        return contrasts.two_histograms(searched, (held_out.counts["histogram"], held_out.counts["rest"]))
+    def _contrast(self, found: Rules, tested: Tested) -> Contrast:
+        searched = found.cells["histogram"], self._rest(found)
+        return contrasts.two_histograms(searched, (tested["histogram"], tested["rest"]))
+
+    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tested:
+        rows = self.kind.rows(matrix, cedents)
+        return rows | {"rest": whole_rows(matrix, cedents) ^ rows["histogram"]}
 
     @cached_property
     def _has_own_wholes(self) -> bool:
-        """Whether rules differ in the rows that they count, so that each has to keep its `rest`."""
-        return self.matrix.is_complete and bool(self.matrix.with_gaps(self.spaces[CONDITION.name]))
+        """Whether each rule keeps its `rest`: if they differ in the rows that they count, or are weighted."""
+        matrix = self.matrix
+        return bool(matrix.weights or (matrix.is_complete and matrix.with_gaps(self.spaces[CONDITION.name])))
 
     def _counts(self, tables: Tables, *, for_test: bool) -> Columns:
-        assert isinstance(tables, Histogram)
-        rest = {"rest": tables.whole - tables.counts} if for_test or self._has_own_wholes else {}
+        rest = with_weighted(_rests, tables) if for_test or self._has_own_wholes else {}
         return self.kind.counts(tables) | rest
 
     def _rest(self, rules: Rules) -> Column:
         """The histogram of the rows that each rule counts, but in which its condition is false."""
         if "rest" in rules.counts:
-            return rules.counts["rest"]
+            return rules.cells["rest"]
         histograms = rules.counts["histogram"]
         wholes = np.zeros((len(self.spaces[TARGET.name].literals) + 1, histograms.shape[1]), np.int64)
         for whole, counts in zip(wholes[1:], self.details["whole"].values(), strict=True):
             whole[: len(counts)] = counts[: len(whole)]
         rest: Column = wholes[rules.cedents[TARGET.name].ids[:, 0]] - histograms
         return rest
+
+
+def _rests(tables: Tables) -> dict[str, Floats]:
+    assert isinstance(tables, Histogram)
+    return {"rest": tables.whole - tables.counts}

@@ -13,28 +13,31 @@ from guha.bounds import Bounds
 from guha.data.attribute import Attribute
 from guha.data.cells import quoted
 from guha.engine.cube_search import quickest_search
-from guha.engine.evaluation import batches, incomplete_rows
 from guha.engine.layout import ALL, Ids, Ints
 from guha.engine.listing import Listed, attribute_keys_of, list_cedents
 from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates
+from guha.engine.summing import mean_weight, weights_by_bit
 from guha.engine.targets import numeric_targets
 from guha.engine.threads import Runner
 from guha.errors import DataError, TaskError
 from guha.language.cedent import Cedents
 from guha.language.roles import ANTECEDENT, CONDITION, TARGET
+from guha.language.size import count_rules
 from guha.plugins.quantifier import Direction
 from guha.plugins.registry import Registry
 from guha.procedures.grouping import GroupProcedure
 from guha.procedures.procedure import Columns, SearchPass
 from guha.procedures.tabulation.axes import resolve_axis
 from guha.rules.counting import CheckTime, FourFoldCounter, no_time_limit, size_of
+from guha.rules.design_effects import mean_differences, mean_effects
 from guha.rules.effects import differences
 from guha.rules.findings import Ranking
-from guha.rules.groups import Groups, groups_of, positions_by_value, sums_in, sums_of
+from guha.rules.groups import SUMS_FIELDS, as_sums, sum_fields, sums_of
+from guha.rules.linearised import Linearised
 from guha.rules.order import Floor, Order
 from guha.rules.significance import score_log_p
-from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
+from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents, with_weighted
 from guha.tables import Floats, Sums
 from guha.task.schema import MeansTask
 
@@ -95,6 +98,11 @@ class MeansProcedure(GroupProcedure):
         vars(other).pop("_best_impacts", None)
         return other
 
+    @cached_property
+    def sizes(self) -> list[int]:
+        """By the length of the antecedent."""
+        return count_rules([self.spaces[role.name] for role in (ANTECEDENT, TARGET, CONDITION)])
+
     @property
     def ranking(self) -> Ranking:
         """By the first quantifier that measures more than a group's size."""
@@ -152,45 +160,54 @@ class MeansProcedure(GroupProcedure):
         if bounds.least_impact <= 0:
             return bounds & Bounds(least_rows=1)
         impact = bounds.least_impact * (1 - 1e-6)
-        fewest = min(cases[impacts.searchsorted(impact)] for cases, impacts in self._best_impacts)
-        return bounds & Bounds(least_rows=float(fewest) + 1)
+        lightest = min(cases[impacts.searchsorted(impact)] for cases, impacts in self._best_impacts)
+        return bounds & Bounds(least_rows=float(lightest // self._heaviest_row) + 1)
 
     @cached_property
-    def _best_impacts(self) -> list[tuple[Ints, Floats]]:
+    def _heaviest_row(self) -> float:
+        """On the scale of counts."""
+        return self.matrix.weights.by_bit.max() / mean_weight(self.matrix) if self.matrix.weights else 1
+
+    @cached_property
+    def _best_impacts(self) -> list[tuple[Floats, Floats]]:
         """From each end of each target: the cases before each value, and the best impact up to it."""
         matrix, curves = self.matrix, []
         has_one_mean = not (self.spaces["condition"].most or matrix.with_gaps(self.spaces["antecedent"]))
         for numbers in self._numbers.values():
-            values, cases = matrix.by_bit(numbers), matrix.cases_by_bit(matrix.bit_strings[ALL])
+            values, cases = matrix.by_bit(numbers), weights_by_bit(matrix, matrix.bit_strings[ALL])
             order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
             for ranked, counts in ((values[order][::-1], cases[order][::-1]), (-values[order], cases[order])):
-                lowest = (ranked * counts).sum() / max(counts.sum(), 1) if has_one_mean else ranked[-1:]
+                lowest = (ranked * counts).sum() / (counts.sum() or 1) if has_one_mean else ranked[-1:]
                 reached = counts.cumsum()
-                impacts = ((ranked - lowest) * counts).cumsum() / np.sqrt(np.maximum(reached, 1))
+                impacts = ((ranked - lowest) * counts).cumsum() / np.sqrt(reached)
                 curves.append((np.append(0, reached), np.maximum.accumulate(impacts)))
         return curves
 
     def no_rules(self) -> Rules:
-        return self.rules_of(self._no_cedents(), Sums(*np.empty((6, 0))))
+        return self.rules_of(self._no_cedents(), self._as_weighted(Sums(*np.empty((6, 0)))))
 
     def rules_of(self, cedents: CedentsByRole, sums: Sums) -> Rules:
-        return self._rules(cedents, {"n": sums.n, "rest_n": sums.rest_n}, {}, self.criteria.measures(sums))
+        counts = with_weighted(lambda each: {"n": each.n, "rest_n": each.rest_n}, sums)
+        return self._rules(cedents, counts, {}, self.criteria.measures(sums))
 
     def _recount(self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Rules:
         return self.rules_of(cedents, self._count(matrix, cedents, check_time))
 
     def _count(
-        self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime = no_time_limit
+        self,
+        matrix: BitMatrix,
+        cedents: CedentsByRole,
+        check_time: CheckTime = no_time_limit,
+        gaps: Ids | None = None,
     ) -> Sums:
-        cells = np.empty((6, size_of(cedents)))
-        for which, values in self._by_target(matrix, cedents):
-            cells[:, which] = sums_of(matrix, take_cedents(cedents, which), values, check_time).cells
-        return Sums(*cells)
-
-    def _by_target(self, matrix: BitMatrix, cedents: CedentsByRole) -> Iterator[tuple[Positions, Floats]]:
-        targets = cedents[TARGET.name]
-        for _, which in positions_by_value(targets.ids[:, 0].astype(np.int64)):
-            yield which, self.values(matrix, targets.take(which[:1]))
+        cells = np.empty((SUMS_FIELDS, size_of(cedents)))
+        for which in self.by_outcome(cedents):
+            part = take_cedents(cedents, which)
+            values = self.values(matrix, part[TARGET.name])
+            cells[:, which] = sum_fields(
+                matrix, part, values, check_time, None if gaps is None else gaps[which]
+            )
+        return as_sums(matrix, cells)
 
     def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
         return score_log_p(self.sums(held_out).as_one_stratum(), self.signs(found))
@@ -218,12 +235,13 @@ class MeansProcedure(GroupProcedure):
     def sums(self, rules: Rules) -> Sums:
         cells = []
         for side in ("", "rest_"):
-            n, mean, deviation = (
-                rules.counts[f"{side}n"],
-                rules.values[f"{side}mean"],
-                rules.values[f"{side}deviation"],
-            )
-            cells += [n, np.nan_to_num(n * mean), np.nan_to_num((n - 1) * deviation**2)]
+            mean, deviation = rules.values[f"{side}mean"], rules.values[f"{side}deviation"]
+            n, rows = rules.cells[f"{side}n"] / mean_weight(self.matrix), rules.counts[f"{side}n"]
+            cells += [
+                n,
+                np.nan_to_num(n * mean),
+                np.nan_to_num((rows - 1) * deviation**2 * n / np.maximum(rows, 1)),
+            ]
         return Sums(*cells)
 
     def log_p_within(self, strata: Sums, signs: ArrayLike) -> Floats:
@@ -240,23 +258,23 @@ class MeansProcedure(GroupProcedure):
             **differences(sums, alpha, "adjusted_difference"),
         }
 
+    def _design_effects(self, sides: Linearised, alpha: float, *, adjusted: bool) -> Columns:
+        return (
+            mean_differences(sides, alpha, "adjusted_difference") if adjusted else mean_effects(sides, alpha)
+        )
+
     def count_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
         sums = self._sums_of_keys(counter, keys)
-        return np.array([sums.n, sums.n, sums.mean])
+        return np.array([sums.respondents.n, sums.respondents.n, sums.mean])
 
     def lifts_of_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
         sums = self._sums_of_keys(counter, keys)
         return sums.mean - sums.overall_mean
 
     def _sums_of_keys(self, counter: FourFoldCounter, keys: Ids) -> Sums:
-        matrix, cedents, cells = counter.matrix, counter.cedents(keys), np.empty((6, len(keys)))
-        for which, values in self._by_target(matrix, cedents):
-            for some in (which[each] for each in batches(matrix, len(which))):
-                counter.check_time()
-                complete = ~incomplete_rows(matrix, keys[some, counter.gap_columns])
-                groups = Groups(*(rows & complete for rows in groups_of(matrix, take_cedents(cedents, some))))
-                cells[:, some] = sums_in(matrix, values, groups)[:, 0]
-        return Sums(*cells)
+        return self._count(
+            counter.matrix, counter.cedents(keys), counter.check_time, keys[:, counter.gap_columns]
+        )
 
 
 @dataclass(frozen=True)

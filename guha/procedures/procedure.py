@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from guha.bounds import Bounds
 from guha.data.attribute import Attribute
 from guha.data.cases import Cases
 from guha.data.catalog import Catalog
+from guha.engine.layout import Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates, Search, Threshold
 from guha.engine.threads import Runner, Stage
@@ -20,21 +21,24 @@ from guha.errors import TaskError
 from guha.language.cedent import Cedents, CedentSpace
 from guha.language.given import GivenCatalog
 from guha.language.resolve import resolve_cedent
-from guha.language.roles import Role
+from guha.language.roles import TARGET, Role
 from guha.language.size import count_rules
 from guha.plugins.criteria import Criteria
 from guha.plugins.criterion import Comparison, Criterion
 from guha.plugins.registry import Registry
+from guha.plugins.trial import takes_cells_for_cases
 from guha.procedures.result_limit import ResultLimit
 from guha.rules.counting import CheckTime
 from guha.rules.findings import Findings, Ranking
+from guha.rules.linearised import Units
 from guha.rules.order import Floor, Order
-from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
-from guha.tables import Floats, as_counts
+from guha.rules.table import WEIGHTED, CedentsByRole, Positions, Rules, take_cedents
+from guha.tables import Batch, Floats, as_counts
 from guha.task.schema import SearchTask
 
 Member = Criterion | Comparison
 Columns = Mapping[str, Floats]
+AnyTables = TypeVar("AnyTables", bound=Batch)
 
 
 class SearchPass(NamedTuple):
@@ -81,6 +85,8 @@ class Procedure(ABC):
         # Counts take half the memory where they fit in 32 bits. Held-out cases may be the more.
         self._count_type = np.int32 if catalog.whole.table.cases < 2**31 else np.int64
         self._fit(registry)
+        if catalog.table.sample:
+            self._refuse_unfit_for_design()
         if not isinstance(catalog, GivenCatalog) and not any(self.sizes):
             raise TaskError(
                 "this task allows no rule, since a rule never uses an attribute, or a column, twice. "
@@ -114,6 +120,10 @@ class Procedure(ABC):
     def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
         """ln p on the held-out counts, for one rule or more, in the direction that the search rows gave."""
 
+    @abstractmethod
+    def _test_batch(self, units: Units, found: Rules, signs: Ints | None, alpha: float) -> Columns:
+        """`test_under_design` for some rules of one of the `_design_batches`."""
+
     # What it may declare.
 
     @property
@@ -142,6 +152,10 @@ class Procedure(ABC):
     def _batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
         """Given rules in groups that can be counted at once."""
         return [np.arange(len(next(iter(cedents.values()))))]
+
+    def _design_batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
+        """The same for a test under a design."""
+        return self._batches(matrix, cedents)
 
     # What all have.
 
@@ -208,10 +222,30 @@ class Procedure(ABC):
             pieces.append(self._recount(matrix, take_cedents(rules.cedents, part), check_time))
         return replace(Rules.join(pieces).take(np.argsort(np.concatenate(parts))), cedents=rules.cedents)
 
+    def test_under_design(
+        self, units: Units, found: Rules, alpha: float, check_time: CheckTime, signs: Ints | None = None
+    ) -> dict[str, Floats]:
+        """Each rule's `log_p` on the units' rows, and its effects with their intervals.
+
+        The direction is that of the rules' own figures, unless a `GroupProcedure` is given `signs`.
+        """
+        columns: dict[str, Floats] = {"log_p": np.zeros(len(found))}
+        for alike in self._design_batches(units.matrix, found.cedents) if len(found) else ():
+            for which in np.array_split(alike, -(-len(alike) // units.rules_at_once)):
+                check_time()
+                own = self._test_batch(
+                    units, found.take(which), None if signs is None else signs[which], alpha
+                )
+                for name, column in own.items():
+                    columns.setdefault(name, np.empty(len(found)))[which] = column
+        return columns
+
     def findings(self, rules: Rules, verified: int = 0) -> Findings:
         details, matrix = dict(self.details), self.matrix
         if matrix.is_complete and (gapped := matrix.with_gaps(*self.spaces.values())):
             details["gaps"] = [attribute.name for attribute in gapped]
+        if sample := self.catalog.whole.table.sample:
+            details["design"] = sample.summary()
         return Findings(
             task=self.task,
             table=self.catalog.table.name,
@@ -226,6 +260,23 @@ class Procedure(ABC):
             details=details,
         )
 
+    def _refuse_unfit_for_design(self) -> None:
+        target = self.spaces.get(TARGET.name)
+        for member in self.criteria.texts:
+            if takes_cells_for_cases(member, target.attributes[0].labels if target else ()):
+                raise TaskError(
+                    f"{member.name} takes its counts for independent cases, which under a `design` they are "
+                    "not. Ask for shares, such as `lift`, and let `confirm` do the testing. "
+                    + "In a quantifier of your own, count rows in `t.respondents`."
+                    * (not member.quantifier.is_built_in),
+                    at=member.at,
+                )
+
+    def _as_weighted(self, nothing: AnyTables) -> AnyTables:
+        """No tables, which give the columns of weighted ones if the rows have weights."""
+        sample = self.catalog.table.sample
+        return nothing if not sample or sample.weights is None else nothing.weighting(nothing, 1)
+
     def _resolve(self, *roles: Role) -> dict[str, CedentSpace]:
         """The spaces of roles for which the task has a plain cedent."""
         return {role.name: resolve_cedent(getattr(self.task, role.key), self.catalog, role) for role in roles}
@@ -236,10 +287,11 @@ class Procedure(ABC):
     def _rules(self, cedents: CedentsByRole, counts: Columns, totals: Columns, measures: Columns) -> Rules:
         """`totals` are numbers of cases that stand among the measures."""
         kind = self._count_type
+        weighted = {name: cells for name, cells in counts.items() if name.startswith(WEIGHTED)}
         whole = {name: as_counts(cells, kind) for name, cells in totals.items()}
         others = {name: column for name, column in measures.items() if name not in {*counts, *totals}}
         return Rules(
             {name: cedents[name] for name in self.spaces},
-            {name: as_counts(cells, kind) for name, cells in counts.items()},
-            {**whole, **others},
+            {name: as_counts(cells, kind) for name, cells in counts.items() if name not in weighted},
+            {**weighted, **whole, **others},
         )

@@ -2,13 +2,14 @@
 
 from guha.language.roles import CONDITION
 from guha.procedures import contrasts
+from guha.procedures.contrasts import Contrast, Tested
 from guha.procedures.tabulation.grids import COLUMNS, ROWS, CrossTables
 from guha.procedures.tabulation.kind import TableKind
 from guha.procedures.tabulation.pairing import Pairing
 from guha.procedures.tabulation.sets import FIRST_SET, SECOND_SET, Sets
 from guha.procedures.tabulation.two_tables import TwoTablesProcedure
 from guha.rules.table import Rules
-from guha.tables import CrossTable, Floats
+from guha.tables import CrossTable
 from guha.task.schema import TwoSetsTask
 
 
@@ -23,7 +24,7 @@ class TwoCrossTablesProcedure(TwoTablesProcedure):
     def _tables_and_pairs(self) -> tuple[TableKind, Pairing]:
         return CrossTables(self.task, self.catalog, self.criteria.members), Sets(self.task, self.catalog)
 
-    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
-        searched, tested = ((rules.counts["table1"], rules.counts["table2"]) for rules in (found, held_out))
+    def _contrast(self, found: Rules, tested: Tested) -> Contrast:
+        tables = ((each["table1"], each["table2"]) for each in (found.cells, tested))
         ordered = any(member.ordered for member in self.criteria.members)
-        return contrasts.two_cross_tables(searched, tested, ordered=ordered)
+        return contrasts.two_cross_tables(*tables, ordered=ordered)

@@ -2,13 +2,14 @@
 
 from guha.language.roles import CONDITION, TARGET
 from guha.procedures import contrasts
+from guha.procedures.contrasts import Contrast, Tested
 from guha.procedures.tabulation.grids import Histograms
 from guha.procedures.tabulation.kind import TableKind
 from guha.procedures.tabulation.pairing import Pairing
 from guha.procedures.tabulation.sets import FIRST_SET, SECOND_SET, Sets
 from guha.procedures.tabulation.two_tables import TwoTablesProcedure
 from guha.rules.table import Rules
-from guha.tables import Floats, Histogram
+from guha.tables import Histogram
 from guha.task.schema import TwoSetsTask
 
 
@@ -24,8 +25,7 @@ class TwoHistogramsProcedure(TwoTablesProcedure):
     def _tables_and_pairs(self) -> tuple[TableKind, Pairing]:
         return Histograms(self.task, self.catalog, self.criteria.members), Sets(self.task, self.catalog)
 
-    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
-        searched, tested = (
-            (rules.counts["histogram1"], rules.counts["histogram2"]) for rules in (found, held_out)
+    def _contrast(self, found: Rules, tested: Tested) -> Contrast:
+        return contrasts.two_histograms(
+            *((each["histogram1"], each["histogram2"]) for each in (found.cells, tested))
         )
-        return contrasts.two_histograms(searched, tested)

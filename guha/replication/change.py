@@ -58,7 +58,7 @@ def effect_kept(procedure: str, earlier: Rules, now: Rules) -> Floats:
 
 
 def _effect(procedure: str, rules: Rules) -> Floats:
-    cells = {**rules.counts, **rules.values}
+    cells = {**rules.cells, **rules.values}
     if "succedent_after" in rules.cedents:  # each state has its own outcome
         return _share(cells, "a2", "b2") - _share(cells, "b1", "a1")
     return _EFFECTS[procedure](cells)

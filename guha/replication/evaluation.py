@@ -7,7 +7,14 @@ from functools import partial
 import numpy as np
 
 from guha.confirm.holdout import holm
-from guha.confirm.method import SECOND_TEST, Evidence, for_second_test
+from guha.confirm.method import (
+    SECOND_TEST,
+    Evidence,
+    design_tests,
+    for_second_test,
+    freedom_remarks,
+    name_of_test,
+)
 from guha.data.catalog import Catalog
 from guha.engine.matrix import BitMatrix
 from guha.engine.threads import Runner
@@ -15,6 +22,7 @@ from guha.language.given import GivenCatalog
 from guha.plugins.registry import Registry
 from guha.procedures.catalogue import PROCEDURES
 from guha.procedures.four_fold import FourFoldProcedure
+from guha.procedures.procedure import Columns
 from guha.replication.change import MEANINGS, effect_kept, statuses
 from guha.replication.four_folds import given_four_folds
 from guha.replication.given import details_of, stored_rules, typed_rules
@@ -57,14 +65,21 @@ class Evaluation:
             details={**findings.details, **details_of(self._given)},
             choose_lead=partial(stored_lead, {size: self._lead(size) for size in LEAD_SIZES}),
         )
-        alpha, log_p = findings.confirm.alpha, self._log_p(earlier, rules)
-        if complete := for_second_test(procedure, procedure.matrix):
-            log_p = np.maximum(log_p, self._log_p(earlier, self._count(complete, runner)))
+        alpha, matrix = findings.confirm.alpha, procedure.matrix
+        log_p, effects = self._test(earlier, rules, alpha, runner)
+        complete = for_second_test(procedure, matrix)
+        if complete and not matrix.sample:
+            log_p = np.maximum(log_p, self._test(earlier, self._count(complete, runner), alpha, runner)[0])
         log_p = np.fmin(log_p, 0)  # an undefined test has p = 1
-        columns = {**procedure.effects(rules, alpha), "p_value": np.exp(log_p)}
-        remarks = [self._test_in_words(), *[SECOND_TEST] * bool(complete), self._guarantee(alpha)]
+        columns = {**effects, "p_value": np.exp(log_p)}
+        remarks = [
+            self._test_in_words(),
+            *[SECOND_TEST] * bool(complete),
+            self._guarantee(alpha),
+            *freedom_remarks(matrix.sample),
+        ]
         findings = Evidence(holm(log_p, np.ones(len(log_p))), remarks, columns).added_to(findings, alpha)
-        return self._compared(findings, earlier) if earlier else findings
+        return self._compared(findings, earlier, runner) if earlier else findings
 
     def _count(self, matrix: BitMatrix, runner: Runner) -> Rules:
         procedure, cedents = self.procedure, self._given.cedents
@@ -72,21 +87,31 @@ class Evaluation:
             return procedure.rules_of(cedents, given_four_folds(matrix, cedents, runner))
         return procedure.recount(matrix, Rules(cedents, {}), runner.check_time)
 
-    def _log_p(self, claims: Rules | None, rules: Rules) -> Floats:
-        """In the direction that the claims' own figures have. A typed rule has none."""
-        if isinstance(self.procedure, FourFoldProcedure):
-            signs = np.where(claims.four_folds().determinant < 0, -1, 1) if claims else 1
-            return fisher_log_p(rules.four_folds(), signs)
-        if claims:
-            return self.procedure.log_p_values(claims, rules)
-        return self.procedure.log_p_values(rules, rules) + math.log(2)
+    def _test(
+        self, claims: Rules | None, rules: Rules, alpha: float, runner: Runner
+    ) -> tuple[Floats, Columns]:
+        """ln p in the direction that the claims' own figures have, and the effects. A typed rule has none."""
+        procedure, signs, sides = self.procedure, None, 1 if claims else 2
+        if isinstance(procedure, FourFoldProcedure):
+            is_less = claims.four_folds().determinant < 0 if claims else np.zeros(len(rules), np.bool_)
+            signs, sides = np.where(is_less, -1, 1), 1
+        if procedure.matrix.sample:
+            found = replace(claims or rules, cedents=rules.cedents)
+            log_p, effects = design_tests(procedure, procedure.matrix, found, alpha, runner, signs)
+            return log_p + math.log(sides), effects
+        log_p = (
+            procedure.log_p_values(claims or rules, rules)
+            if signs is None
+            else fisher_log_p(rules.four_folds(), signs)
+        )
+        return log_p + math.log(sides), procedure.effects(rules, alpha)
 
-    def _compared(self, findings: Findings, earlier: Rules) -> Findings:
-        rules = findings.rules
+    def _compared(self, findings: Findings, earlier: Rules, runner: Runner) -> Findings:
+        rules, alpha = findings.rules, findings.confirm.alpha
         kept = effect_kept(self._task.procedure, earlier, rules)
         is_opposite = kept < 0
         if len(turned := rules.take(np.flatnonzero(is_opposite))):
-            is_opposite[is_opposite] = self._log_p(turned, turned) <= np.log(findings.confirm.alpha / 2)
+            is_opposite[is_opposite] = self._test(turned, turned, alpha, runner)[0] <= np.log(alpha / 2)
         columns: dict[str, Column] = {
             "status": statuses(kept, rules.values["confirmed"], is_opposite),
             "effect_kept": kept,
@@ -112,7 +137,8 @@ class Evaluation:
         else:
             claim = "in both directions"
         tests = counted(size_of(self._given.cedents), "test")
-        return f"Each rule was tested by {self.procedure.test}, {claim}, with Holm's correction for {tests}."
+        test = name_of_test(self.procedure)
+        return f"Each rule was tested by {test}, {claim}, with Holm's correction for {tests}."
 
     def _guarantee(self, alpha: float) -> str:
         return (

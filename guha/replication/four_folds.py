@@ -21,7 +21,8 @@ def given_four_folds(matrix: BitMatrix, cedents: CedentsByRole, runner: Runner) 
     matrix = merge_equal_rows(matrix)
     spaces = [each.space for each in cedents.values()]
     if (
-        any(part.disjunctive and part.most > 1 for space in spaces for part in space.parts)
+        matrix.weights
+        or any(part.disjunctive and part.most > 1 for space in spaces for part in space.parts)
         or (matrix.with_gaps(*spaces) and not matrix.is_complete)
         or sum(len(space.literals) for space in spaces) * matrix.words > _MOST_LITERAL_WORDS
     ):

@@ -59,7 +59,12 @@ def continuing(task: RulesTask, earlier: Findings, table: Any) -> RulesTask:
     missing = task.missing if "missing" in task.model_fields_set else earlier.missing
     # `where` and `compute` may rest on the attributes.
     inherited = {"data": data if data.model_fields_set else None, "attributes": earlier.task.attributes}
-    changes = {"procedure": procedure, "missing": missing, **inherited}
+    changes = {
+        "procedure": procedure,
+        "missing": missing,
+        "design": task.design or earlier.task.design,
+        **inherited,
+    }
     return task.model_copy(update={key: value for key, value in changes.items() if value})
 
 
@@ -74,7 +79,7 @@ def stored_rules(task: RulesTask, earlier: Findings) -> Given:
         search = _plain_search(task, cedents)
     else:
         asked = parse_task(earlier.details[SEARCH]) if SEARCH in earlier.details else earlier.task
-        search = asked.model_copy(update={"missing": task.missing})
+        search = asked.model_copy(update={"missing": task.missing, "design": task.design})
     return Given(search, cedents, _with_rest(replace(earlier.rules, cedents=cedents), earlier.details))
 
 
@@ -104,7 +109,9 @@ def _plain_search(task: RulesTask, cedents: CedentsByRole) -> Task:
     keys: dict[str, Any] = {"succedent": "*"}
     if "target" in cedents:
         keys = {"procedure": "means", "target": [each.name for each in cedents["target"].space.attributes]}
-    return parse_task({"antecedent": "*", "quantifiers": {}, "missing": task.missing, **keys})
+    return parse_task(
+        {"antecedent": "*", "quantifiers": {}, "missing": task.missing, "design": task.design, **keys}
+    )
 
 
 def _target_settings(earlier: Findings) -> dict[str, AttributeSpec]:

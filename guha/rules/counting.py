@@ -20,12 +20,15 @@ from guha.engine.evaluation import (
 from guha.engine.layout import ALL, Floats, Ids, Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.numbering import numbered
+from guha.engine.summing import mean_weight
+from guha.engine.weights import Weights
 from guha.language.cedent import Cedents, CedentSpace, in_declared_order
 from guha.language.roles import Use
 from guha.rules.table import CedentsByRole, take_cedents, used_as
-from guha.tables import FourFold
+from guha.tables import Counts, FourFold
 
 CheckTime = Callable[[], None]  # raises when the task's time is up
+Count = Callable[[Ints], Counts | Floats]  # gives the cases, or the weight, of each of some strings
 
 _WORDS_BETWEEN_CHECKS = 1 << 27
 # In the key of a `means` rule, the target takes the succedent's place.
@@ -92,20 +95,27 @@ def cell_rows(matrix: BitMatrix, cedents: CedentsByRole) -> Ints:
     return cells
 
 
-def whole_histograms(matrix: BitMatrix, cedents: CedentsByRole) -> Ints:
+def whole_histograms(matrix: BitMatrix, cedents: CedentsByRole, count: Count) -> Floats:
     """[rule, category]: the target's histogram in all the rows that a rule could count, were it to hold."""
-    [target] = used_as(cedents, Use.AXIS)
-    categories = _category_strings(matrix, target)
-    gaps = gap_sets(matrix, *(each for each in cedents.values() if each is not target))
-    if not gaps.size:
-        return matrix.margins[categories]
-    numbers = numbered(np.hstack([target.ids, gaps]))
+    numbers = numbered(np.hstack([used_as(cedents, Use.AXIS)[0].ids, _gaps_beside_axis(matrix, cedents)]))
     firsts = np.unique(numbers, return_index=True)[1]
-    wholes = np.empty((len(firsts), categories.shape[1]), np.int64)
-    for some in batches(matrix, len(firsts), categories.shape[1]):
-        complete = ~incomplete_rows(matrix, gaps[firsts[some]])
-        wholes[some] = matrix.count(matrix.bit_strings[categories[firsts[some]]] & complete[:, None])
-    return wholes[numbers]
+    pieces = [
+        count(whole_rows(matrix, take_cedents(cedents, firsts[some])))
+        for some in batches(matrix, len(firsts), len(used_as(cedents, Use.AXIS)[0].attribute(0).labels))
+    ]
+    return np.concatenate(pieces, dtype=np.float64)[numbers]
+
+
+def whole_rows(matrix: BitMatrix, cedents: CedentsByRole) -> Ints:
+    """[rule, category, word]: the rows of `whole_histograms`."""
+    [target] = used_as(cedents, Use.AXIS)
+    complete = ~incomplete_rows(matrix, _gaps_beside_axis(matrix, cedents))
+    rows: Ints = matrix.bit_strings[_category_strings(matrix, target)] & complete[:, None]
+    return rows
+
+
+def _gaps_beside_axis(matrix: BitMatrix, cedents: CedentsByRole) -> Ids:
+    return gap_sets(matrix, *(each for each in cedents.values() if each.role.use is not Use.AXIS))
 
 
 def _category_strings(matrix: BitMatrix, axis: Cedents) -> Ints:
@@ -164,30 +174,56 @@ class FourFoldCounter:
 
     def count(self, keys: Ids, cells: int = 4, within: Ints | None = None) -> Floats:
         """[cell, rule]: all four cells, or a and b alone, among all rows or those of one string."""
+        return self._tally(keys, cells, self.matrix.bit_strings[ALL] if within is None else within, None)
+
+    def weigh(self, keys: Ids, cells: int = 4) -> Floats:
+        """The same with sampling weights, if there are any."""
+        matrix, antecedents = self.matrix, slice(self._stretches.within)
+        rows, weights = matrix.bit_strings[ALL], matrix.weights
+        if (
+            not weights
+            or cells == 2
+            or not len(keys)
+            or (matrix.with_gaps(*self._spaces) and not matrix.is_complete)
+        ):
+            return self._tally(keys, cells, rows, weights)
+        # Weighing takes long, and many rules share their margins: the cells of an empty antecedent.
+        emptied = keys.copy()
+        emptied[:, antecedents] = 0
+        _, firsts, places = np.unique(numbered(emptied), return_index=True, return_inverse=True)
+        own, margins = (self._tally(each, 2, rows, weights) for each in (keys, emptied[firsts]))
+        return np.vstack([own, margins[:, places] - own])
+
+    def _tally(self, keys: Ids, cells: int, rows: Ints, weights: Weights | None) -> Floats:
         matrix, tables = self.matrix, []
-        rows = matrix.bit_strings[ALL] if within is None else within
         step = _WORDS_BETWEEN_CHECKS // (matrix.words * self.width) + 1
         for start in range(0, max(len(keys), 1), step):
             self.check_time()
             joint = in_joint_grammar(keys[start : start + step], self._offsets)
-            tables.append(tally(matrix, self._spaces, joint, self._stretches, rows, cells))
+            tables.append(tally(matrix, self._spaces, joint, self._stretches, rows, cells, weights))
         return np.hstack(tables)
 
 
 def four_folds(matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime = no_time_limit) -> FourFold:
-    return FourFold(*_cells(matrix, cedents, check_time))
+    counter = FourFoldCounter(matrix, (each.space for each in cedents.values()), check_time)
+    keys = counter.keys(cedents)
+    counts = FourFold(*counter.count(keys))
+    return FourFold(*counter.weigh(keys)).weighting(counts, mean_weight(matrix)) if matrix.weights else counts
+
+
+def four_fold_rows(matrix: BitMatrix, cedents: CedentsByRole) -> Ints:
+    """[a or b, rule, word]"""
+    rows = counted_rows(matrix, cedents) & rows_where(matrix, cedents, Use.ANTECEDENT).sure
+    succedent = rows_where(matrix, cedents, Use.SUCCEDENT)
+    return np.array([rows & succedent.sure, rows & ~succedent.possible])
 
 
 def four_folds_by_group(
     groups: Sequence[BitMatrix], cedents: CedentsByRole, check_time: CheckTime
 ) -> FourFold:
     """Tables whose cells are [group, rule]. Each group of cases has its own matrix."""
-    return FourFold(*np.stack([_cells(matrix, cedents, check_time) for matrix in groups], axis=1))
-
-
-def _cells(matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Floats:
-    counter = FourFoldCounter(matrix, (each.space for each in cedents.values()), check_time)
-    return counter.count(counter.keys(cedents))
+    tables = [four_folds(matrix, cedents, check_time) for matrix in groups]
+    return FourFold(*([getattr(each, cell) for each in tables] for cell in "abcd"))
 
 
 def nine_folds_of_unknown_condition(matrix: BitMatrix, cedents: CedentsByRole) -> Floats:

@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guha.engine.evaluation import batches
-from guha.engine.layout import Floats, Ints
+from guha.engine.evaluation import batches, incomplete_rows
+from guha.engine.layout import Floats, Ids, Ints
 from guha.engine.matrix import BitMatrix
-from guha.engine.summing import Strata, sums_within
+from guha.engine.summing import Strata, mean_weight, sums_within
 from guha.engine.targets import with_a_value
 from guha.language.roles import Use
 from guha.rules.counting import CheckTime, counted_rows, no_time_limit, rows_where, size_of
 from guha.rules.table import CedentsByRole, Positions, take_cedents
-from guha.tables import Sums
+from guha.tables import Sums, sizes_of
+
+SUMS_FIELDS = 8
 
 
 class Groups(NamedTuple):
@@ -29,21 +31,42 @@ def groups_of(matrix: BitMatrix, cedents: CedentsByRole) -> Groups:
     return Groups(antecedent.sure & wholes, wholes)
 
 
-def sums_in(matrix: BitMatrix, values: Floats, groups: Groups, strata: Strata | None = None) -> Floats:
-    """[field of `Sums`, stratum, rule]. `values` are by bit, and rows without one are left out."""
+def sums_in(matrix: BitMatrix, values: Floats, groups: Groups, strata: Strata | None = None) -> Sums:
+    """[stratum, rule], on the scale of counts. `values` are by bit, and rows without one are left out."""
     known = with_a_value(matrix, [values])
-    return sums_within(matrix, values, groups.rows & known, groups.wholes & known, strata)
+    return Sums(
+        *sums_within(matrix, values, groups.rows & known, groups.wholes & known, strata) / mean_weight(matrix)
+    )
 
 
-def sums_of(
-    matrix: BitMatrix, cedents: CedentsByRole, values: Floats, check_time: CheckTime = no_time_limit
-) -> Sums:
+def sums_of(matrix: BitMatrix, cedents: CedentsByRole, values: Floats) -> Sums:
     """For rules with one outcome."""
-    cells = np.empty((6, size_of(cedents)))
+    return as_sums(matrix, sum_fields(matrix, cedents, values))
+
+
+def sum_fields(
+    matrix: BitMatrix,
+    cedents: CedentsByRole,
+    values: Floats,
+    check_time: CheckTime = no_time_limit,
+    gaps: Ids | None = None,
+) -> Floats:
+    """[field, rule] for rules with one outcome, less the rows of any further `gaps`: see `as_sums`."""
+    cells, known = np.empty((SUMS_FIELDS, size_of(cedents))), with_a_value(matrix, [values])
     for some in batches(matrix, size_of(cedents)):
         check_time()
-        cells[:, some] = sums_in(matrix, values, groups_of(matrix, take_cedents(cedents, some)))[:, 0]
-    return Sums(*cells)
+        counted = known if gaps is None else known & ~incomplete_rows(matrix, gaps[some])
+        rows, wholes = (each & counted for each in groups_of(matrix, take_cedents(cedents, some)))
+        cells[:6, some] = sums_within(matrix, values, rows, wholes)[:, 0]
+        if matrix.weights:
+            cells[6:, some] = matrix.count(rows), matrix.count(wholes ^ rows)
+    return cells
+
+
+def as_sums(matrix: BitMatrix, fields: Floats) -> Sums:
+    """The fields are those of `Sums` and then, under sampling weights, the respondents of its two sides."""
+    sums = Sums(*fields[:6])
+    return sums.weighting(sizes_of(*fields[6:]), mean_weight(matrix)) if matrix.weights else sums
 
 
 def positions_by_value(numbers: Ints) -> Iterator[tuple[int, Positions]]:

@@ -21,7 +21,7 @@ def fisher_log_p(tables: FourFold, signs: ArrayLike) -> Floats:
 
 def impact(sums: Sums) -> Floats:
     """√n × (mean − overall mean), which is NaN for an empty group."""
-    impacts: Floats = np.sqrt(sums.n) * (sums.mean - sums.overall_mean)
+    impacts: Floats = np.sqrt(sums.n / sums.mean_weight) * (sums.mean - sums.overall_mean)
     return impacts
 
 

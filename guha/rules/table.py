@@ -1,6 +1,6 @@
 """Rules, held by column. Cedents stay literal ids until someone reads them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,12 +12,14 @@ from guha.language.cedent import Cedents, Ids, Literal
 from guha.language.formatting import format_cedents, format_coefficient
 from guha.language.notation import spell_name
 from guha.language.roles import Use
-from guha.tables import Counts, FourFold
+from guha.tables import Counts, Floats, FourFold, Tables
 
 Column = NDArray[Any]
 Positions = NDArray[np.intp]
 # The cedents of many rules, or of many tables, by the names of their roles.
 CedentsByRole = Mapping[str, Cedents]
+
+WEIGHTED = "weighted_"  # before a count's name, it makes that of its weighted total
 
 
 def take_cedents(cedents: CedentsByRole, which: NDArray[np.integer] | slice) -> dict[str, Cedents]:
@@ -26,6 +28,16 @@ def take_cedents(cedents: CedentsByRole, which: NDArray[np.integer] | slice) -> 
 
 def used_as(cedents: CedentsByRole, *uses: Use) -> list[Cedents]:
     return [each for each in cedents.values() if each.role.use in uses]
+
+
+def with_weighted(counts_of: Callable[[Any], dict[str, Floats]], tables: Tables) -> dict[str, Floats]:
+    """Some counts of the tables' respondents and then, under sampling weights, their weighted totals."""
+    weighted = counts_of(tables) if tables.is_weighted else {}
+    return counts_of(tables.respondents) | {WEIGHTED + name: cells for name, cells in weighted.items()}
+
+
+def four_fold_cells(tables: FourFold) -> dict[str, Floats]:
+    return {cell: getattr(tables, cell) for cell in "abcd"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +62,13 @@ class Rules:
         )
 
     def four_folds(self, *cells: str) -> FourFold:
-        """The tables in the count columns `a` to `d`, or in four that are named."""
-        return FourFold(*(self.counts[cell] for cell in cells or "abcd"))
+        """The tables in the `cells` `a` to `d`, or in four that are named."""
+        return FourFold(*(self.cells[cell] for cell in cells or "abcd"))
+
+    @property
+    def cells(self) -> dict[str, Column]:
+        """The counts that the measures come from: under sampling weights, their weighted totals."""
+        return {name: self.values.get(WEIGHTED + name, counts) for name, counts in self.counts.items()}
 
     def lengths(self) -> Column:
         """The number of literals in all of each rule's cedents."""
@@ -124,7 +141,8 @@ def _stacked(pieces: Sequence[Column]) -> Column:
 
 def _as_lists(tables: Column, shapes: NDArray[np.intp]) -> pl.Series:
     """Padded tables as lists, or lists of lists, of their own shapes."""
-    nested: pl.DataType = pl.Int64()
+    kind = np.float64 if tables.dtype.kind == "f" else np.int64
+    nested: pl.DataType = pl.Float64() if kind is np.float64 else pl.Int64()
     for _ in tables.shape[1:]:
         nested = pl.List(nested)
     kinds = np.ravel_multi_index(tuple(shapes.T), np.add(tables.shape[1:], 1))
@@ -132,7 +150,7 @@ def _as_lists(tables: Column, shapes: NDArray[np.intp]) -> pl.Series:
     pieces = [pl.Series(dtype=nested)]
     for alike in filter(len, np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1)):
         cut = tables[:, *map(slice, shapes[alike[0]])][alike]
-        pieces.append(pl.Series(np.ascontiguousarray(cut, np.int64)).cast(nested))
+        pieces.append(pl.Series(np.ascontiguousarray(cut, kind)).cast(nested))
     return pl.concat(pieces).gather(np.argsort(order))
 
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +11,14 @@ import numpy as np
 from guha.engine.evaluation import batches
 from guha.engine.layout import Floats, Ids, Ints
 from guha.engine.matrix import BitMatrix, unpack_flags
-from guha.engine.numbering import numbered
 from guha.engine.summing import Strata
-from guha.language.cedent import Cedents, in_declared_order
+from guha.language.cedent import Cedents
 from guha.procedures.grouping import GroupProcedure
-from guha.rules.groups import Groups, groups_of, positions_by_value, sums_in
+from guha.rules.groups import Groups, groups_of, sums_in
+from guha.rules.linearised import Linearised, Units
 from guha.rules.significance import excess, standard_errors
 from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
 from guha.selection.relatives import clause_numbers
-from guha.tables import Sums
 
 _LEAST_UNEXPLAINED = 0.3  # of a rule's excess; on a large table, any sliver is significant
 _MOST_STRATA = 1024
@@ -70,13 +69,14 @@ class Explanation:
         values, strata = self.values(outcome), self._strata.get(self._subject(outcome))
         strata = np.zeros(len(values), np.uint16) if strata is None else strata
         everything = self.matrix.bit_strings[:1]
-        means = Sums(*sums_in(self.matrix, values, Groups(everything, everything), strata)[..., 0]).mean
+        means = sums_in(self.matrix, values, Groups(everything, everything), strata).mean[:, 0]
         return values - means[strata]
 
     def added(self, rules: Rules) -> Floats:
         """Each rule's effect within the strata, in standard errors; 0 if the findings explain most of it."""
         procedure, added = self._procedure, np.empty((2, len(rules)))
-        for which, sums in self._within_strata(rules.cedents):
+        for which, part, values in self._in_batches(rules.cedents):
+            sums = sums_in(self.matrix, values, groups_of(self.matrix, part), self._strata_for(part))
             added[:, which] = standard_errors(sums), excess(sums)
         errors, left = added * (signs := procedure.signs(rules))
         whole = excess(procedure.sums(rules).as_one_stratum()) * signs
@@ -84,9 +84,11 @@ class Explanation:
 
     def log_p_of_adding(self, cedents: CedentsByRole, signs: Ints) -> Floats:
         log_p = np.empty(len(signs))
-        for which, sums in self._within_strata(cedents):
-            log_p[which] = self._procedure.log_p_within(sums, signs[which])
-        return np.fmin(log_p, 0)
+        for which, part, values in self._in_batches(cedents):
+            log_p[which] = self._log_p(
+                values, groups_of(self.matrix, part), signs[which], self._strata_for(part)
+            )
+        return log_p
 
     def log_p_of_literals(self, cedents: CedentsByRole, signs: Ints) -> Floats:
         """That of each rule's weakest literal: the group against the rows that this alone leaves out."""
@@ -94,8 +96,7 @@ class Explanation:
         for which, part, values in self._in_batches(cedents):
             rows = groups_of(self.matrix, part).rows
             for places, wider in self._without_a_literal(part):
-                sums = Sums(*sums_in(self.matrix, values, Groups(rows[places], wider | rows[places])))
-                own = np.fmin(self._procedure.log_p_within(sums, signs[which[places]]), 0)
+                own = self._log_p(values, Groups(rows[places], wider | rows[places]), signs[which[places]])
                 log_p[which[places]] = np.maximum(log_p[which[places]], own)
         return log_p
 
@@ -121,14 +122,24 @@ class Explanation:
         rows: Ints = np.bitwise_or.reduce(self.matrix.bit_strings[first : first + literal.categories[0]])
         return rows
 
-    def _within_strata(self, cedents: CedentsByRole) -> Iterator[tuple[Positions, Sums]]:
-        for which, part, values in self._in_batches(cedents):
-            strata = self._strata.get(self._subject(part[self._role]))
-            yield which, Sums(*sums_in(self.matrix, values, groups_of(self.matrix, part), strata))
+    def _log_p(self, values: Floats, groups: Groups, signs: Ints, strata: Strata | None = None) -> Floats:
+        if not self.matrix.sample:
+            return np.fmin(
+                self._procedure.log_p_within(sums_in(self.matrix, values, groups, strata), signs), 0
+            )
+        units = self._units if strata is None else Units(self.matrix, strata)
+        return Linearised.of_groups(units, values, groups).log_p(signs)
+
+    @cached_property
+    def _units(self) -> Units:
+        return Units(self.matrix)
+
+    def _strata_for(self, cedents: CedentsByRole) -> Strata | None:
+        return self._strata.get(self._subject(cedents[self._role]))
 
     def _in_batches(self, cedents: CedentsByRole) -> Iterator[tuple[Positions, CedentsByRole, Floats]]:
         """Rules with one outcome, and its values."""
-        for _, alike in positions_by_value(numbered(in_declared_order(cedents[self._role].ids))):
+        for alike in self._procedure.by_outcome(cedents):
             for some in batches(self.matrix, len(alike), 4):
                 part = take_cedents(cedents, alike[some])
                 yield alike[some], part, self.values(part[self._role])

@@ -11,6 +11,7 @@ from guha.engine.layout import ALL, Floats
 from guha.engine.listing import Listed, are_opposites, attribute_keys_of, list_cedents
 from guha.engine.numbering import numbered
 from guha.engine.search import Candidates, Threshold
+from guha.engine.summing import weights_by_bit
 from guha.engine.targets import numeric_targets
 from guha.engine.threads import Runner
 from guha.language.cedent import Cedents, in_declared_order
@@ -65,6 +66,9 @@ class _Searcher:
             self.explained.matrix, procedure.spaces["condition"], self._least_rows, runner
         )
         self._literal_cost = LiteralCost(NormalDist().inv_cdf(0.25 / chances(procedure)) ** 2, _GROWTH)
+        # Unequal weights multiply the variance of every mean by about this much, after Kish.
+        weights = sample.weights if (sample := procedure.matrix.sample) else None
+        self._inflation = 1.0 if weights is None else float((weights**2).mean() / weights.mean() ** 2)
         # Of two opposite succedents, such as yes and no, one search in both directions serves both.
         self._is_binary = procedure.direction is Direction.MORE and are_opposites(
             procedure.matrix, self._outcomes
@@ -107,7 +111,7 @@ class _Searcher:
     def _bounds(self, residuals: list[Floats]) -> Bounds:
         """In a group with fewer rows than the square of the skewness, one or two values make the impact."""
         cases = self.explained.matrix.cases_by_bit(self.explained.matrix.bit_strings[ALL])
-        squares = min(_average(each * each * each, cases) ** 2 for each in residuals)
+        squares = min(_average(each * each * each, cases) ** 2 for each in residuals) * self._inflation**3
         bounds = Bounds(least_rows=max(self._least_rows, min(squares, cases.sum() / 50)))
         direction = Direction.EITHER if self._is_binary else self._procedure.direction
         sides = {Direction.MORE: Bounds(least_difference=0), Direction.LESS: Bounds(most_difference=0)}
@@ -116,12 +120,12 @@ class _Searcher:
     def _standardised(self, outcome: Cedents) -> Floats:
         """Outliers of a number are pulled in, or the best groups would be whichever hold them."""
         matrix, residuals = self.explained.matrix, self.explained.residuals(outcome)
-        cases = matrix.cases_by_bit(matrix.bit_strings[ALL])
+        cases = weights_by_bit(matrix, matrix.bit_strings[ALL])
         if not self._procedure.association:
             for _ in range(2):
                 limit = _OUTLIER * _average(residuals**2, cases) ** 0.5
                 residuals = residuals.clip(-limit, limit)
-        return residuals / (_average(residuals**2, cases) ** 0.5 or 1)
+        return residuals / ((_average(residuals**2, cases) * self._inflation) ** 0.5 or 1)
 
 
 def _average(values: Floats, cases: np.ndarray) -> float:
@@ -147,7 +151,7 @@ class _ResidualJudge:
         sizes, impacts = np.empty((2, len(targets)))
         for target, which in positions_by_value(targets):
             sums = sums_of(self.conditions.matrix, take_cedents(cedents, which), self.residuals[target])
-            sizes[which], impacts[which] = sums.n, impact(sums)
+            sizes[which], impacts[which] = sums.respondents.n, impact(sums)
         lengths = sum(side.lengths() for side in cedents.values() if side.role.covers)
         scores = self.literal_cost.scores(impacts**2, np.maximum(lengths, 1))
         outcomes = self.outcomes.take((impacts < 0).astype(np.intp) if self.is_binary else targets)

@@ -21,7 +21,9 @@ def p_of_more(table):
 def test_histograms_are_merged_as_the_search_rows_say():
     found = np.array([[30, 5, 25, 0]]), np.array([[20, 50, 10, 0]])
     held_out = np.array([[4, 9, 20]]), np.array([[12, 30, 6]])
-    assert np.exp(contrasts.two_histograms(found, held_out)) == pytest.approx(p_of_more([[24, 9], [18, 30]]))
+    assert np.exp(contrasts.two_histograms(found, held_out).exact_log_p()) == pytest.approx(
+        p_of_more([[24, 9], [18, 30]])
+    )
 
 
 @pytest.mark.parametrize(
@@ -34,7 +36,7 @@ def test_histograms_are_merged_as_the_search_rows_say():
 )
 def test_cross_tables_are_merged_as_the_search_rows_say(found, ordered, merged):
     held_out = np.array([[[9, 2, 3], [4, 5, 6], [8, 8, 7]]])
-    log_p = contrasts.cross_tables(np.array([found]), held_out, ordered=ordered)
+    log_p = contrasts.cross_tables(np.array([found]), held_out, ordered=ordered).exact_log_p()
     assert np.exp(log_p) == pytest.approx(p_of_more(merged))
 
 
@@ -73,9 +75,9 @@ def test_two_cross_tables_are_merged_where_they_differed_on_the_search_rows(orde
     expected = p_of_higher_odds_ratio([17, 5, 4, 12], [12, 10, 10, 9])
     found = np.array([related]), np.array([unrelated])
     for turn in (1, -1):
-        log_p = contrasts.two_cross_tables(found[::turn], held_out[::turn], ordered=ordered)
+        log_p = contrasts.two_cross_tables(found[::turn], held_out[::turn], ordered=ordered).exact_log_p()
         assert np.exp(log_p) == pytest.approx(expected)
-    assert contrasts.two_cross_tables(found[::-1], held_out, ordered=ordered) == 0
+    assert contrasts.two_cross_tables(found[::-1], held_out, ordered=ordered).exact_log_p() == 0
 
 
 def test_only_real_differences_of_relations_are_confirmed(survey):

@@ -11,7 +11,7 @@ from guha.plugins.criterion import Comparison
 from guha.plugins.registry import Registry
 from guha.procedures.procedure import Member
 from guha.rules.findings import Ranking
-from guha.rules.table import Positions
+from guha.rules.table import Column, Positions
 from guha.tables import Flags, Floats, Histogram, Tables
 from guha.task.quantifiers import PairQuantifiers
 
@@ -129,7 +129,7 @@ class PairCriteria:
         return member.verdict(compared)
 
 
-def side_by_side(first: dict[str, Floats], second: dict[str, Floats]) -> dict[str, Floats]:
+def side_by_side(first: dict[str, Column], second: dict[str, Column]) -> dict[str, Column]:
     """The columns of two tables side by side: `a1` … `d1`, `a2` … `d2`."""
     return {
         f"{name}{number}": column
@@ -146,4 +146,7 @@ def _compared_values(member: Comparison, tables: Tables) -> Floats:
 def _against(first: Tables, second: Tables) -> Histogram:
     assert isinstance(first, Histogram)
     assert isinstance(second, Histogram)
-    return Histogram(first.counts, second.counts, first.labels, first.numbers)
+    tables = Histogram(first.counts, second.counts, first.labels, first.numbers)
+    if not first.is_weighted:
+        return tables
+    return tables.weighting(_against(first.respondents, second.respondents), first.mean_weight)

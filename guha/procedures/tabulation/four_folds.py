@@ -11,8 +11,8 @@ from guha.engine.search import Candidates
 from guha.engine.threads import Runner
 from guha.language.roles import ANTECEDENT, CONDITION, SUCCEDENT, Use
 from guha.procedures.tabulation.kind import Counted, TableGroup, TableKind, Walk
-from guha.rules.counting import counted_rows, four_folds, rows_where, size_of
-from guha.rules.table import CedentsByRole, Positions, used_as
+from guha.rules.counting import counted_rows, four_fold_rows, four_folds, rows_where, size_of
+from guha.rules.table import CedentsByRole, Positions, four_fold_cells, used_as, with_weighted
 from guha.tables import Floats, FourFold, Tables
 
 _RULES_AT_ONCE = 1 << 14
@@ -43,7 +43,7 @@ class FourFolds(TableKind):
     def target_rows(self, matrix: BitMatrix, slots: CedentsByRole) -> tuple[Ints, Ints]:
         return _confined(matrix, rows_where(matrix, slots, Use.SUCCEDENT), counted_rows(matrix, slots))
 
-    def read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted:
+    def _read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted:
         return Counted(batch.nodes, batch.targets, FourFold(*batch.cells))
 
     def batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
@@ -52,11 +52,14 @@ class FourFolds(TableKind):
     def recount(self, matrix: BitMatrix, cedents: CedentsByRole) -> FourFold:
         return four_folds(matrix, cedents)
 
+    def rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> dict[str, Ints]:
+        return dict(zip("ab", four_fold_rows(matrix, cedents), strict=True))
+
     def no_tables(self) -> Tables:
         return FourFold(*np.empty((4, 0)))
 
     def counts(self, tables: Tables) -> dict[str, Floats]:
-        return {cell: getattr(tables, cell) for cell in "abcd"}
+        return with_weighted(four_fold_cells, tables)
 
     def _width(self, matrix: BitMatrix) -> int:
         return 1
@@ -85,7 +88,7 @@ class StateFourFolds(FourFolds):
         true, unknown = (np.hstack(each).reshape(-1, matrix.words) for each in zip(*targets, strict=True))
         return true, unknown
 
-    def read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted:
+    def _read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted:
         matrix = walk.contexts.matrix
         width = self._width(matrix)
         # A slot's second target holds its first, so both are within the bounds where the first is.
@@ -122,5 +125,7 @@ def _margins(contexts: Listed, context: Ids, slots: CedentsByRole, slot: Ids) ->
         pairs = pairs * len(cedents.shared) + cedents.which[slot]
     _, firsts, places = np.unique(pairs, return_index=True, return_inverse=True)
     distinct = {each.role.name: each.take(slot[firsts]) for each in succedents}
-    tables = four_folds(contexts.matrix, distinct | {CONDITION.name: contexts.at(context[firsts])})
+    tables = four_folds(
+        contexts.matrix, distinct | {CONDITION.name: contexts.at(context[firsts])}
+    ).respondents
     return np.array([tables.a, tables.b]).take(places, axis=1)

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from itertools import product
 from math import prod
 from typing import ClassVar
@@ -15,6 +16,7 @@ from guha.engine.evaluation import batches
 from guha.engine.layout import Ids, Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates
+from guha.engine.summing import mean_weight, weigh
 from guha.engine.threads import Runner
 from guha.errors import LimitError
 from guha.language.cedent import Cedents, CedentSpace
@@ -23,8 +25,8 @@ from guha.language.roles import CONDITION, TARGET, Role, Use
 from guha.plugins.criterion import Comparison, Criterion
 from guha.procedures.tabulation.axes import resolve_axis
 from guha.procedures.tabulation.kind import Counted, TableGroup, TableKind, Walk
-from guha.rules.counting import cell_rows, size_of, whole_histograms
-from guha.rules.table import CedentsByRole, Positions, take_cedents
+from guha.rules.counting import Count, cell_rows, size_of, whole_histograms
+from guha.rules.table import CedentsByRole, Positions, take_cedents, with_weighted
 from guha.tables import CrossTable, Floats, Histogram, Tables
 from guha.task.schema import Task
 
@@ -67,8 +69,10 @@ class Grids(TableKind):
         """One table of each sort that the quantifiers will meet."""
 
     @abstractmethod
-    def _tables(self, matrix: BitMatrix, counts: Floats, cedents: Callable[[], CedentsByRole]) -> Tables:
-        """A batch of the counts. `cedents` gives those of each table."""
+    def _tables(
+        self, matrix: BitMatrix, counts: Floats, cedents: Callable[[], CedentsByRole], count: Count
+    ) -> Tables:
+        """A batch of the counts. `cedents` gives those of each table, and `count` counts further strings."""
 
     def groups(self, matrix: BitMatrix, least_rows: float, runner: Runner) -> list[TableGroup]:
         groups = []
@@ -86,14 +90,17 @@ class Grids(TableKind):
     def target_rows(self, matrix: BitMatrix, slots: CedentsByRole) -> tuple[Ints, None]:
         return cell_rows(matrix, slots).reshape(-1, matrix.words), None
 
-    def read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted:
+    def _read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted:
         shape = self._shape(slots)
         width, counts = prod(shape), batch.cells[0].reshape(-1, *shape)
         nodes, which = batch.nodes[::width], batch.targets[::width] // width
         if not len(nodes):
             return Counted(nodes, which, self.no_tables())
         tables = self._tables(
-            walk.contexts.matrix, counts, lambda: take_cedents(slots, which) | walk.cedents(batch, nodes)
+            walk.contexts.matrix,
+            counts,
+            lambda: take_cedents(slots, which) | walk.cedents(batch, nodes),
+            walk.contexts.matrix.count,
         )
         return Counted(nodes, which, tables)
 
@@ -111,18 +118,29 @@ class Grids(TableKind):
         return parts
 
     def recount(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tables:
-        counts = matrix.count(cell_rows(matrix, cedents)).reshape(-1, *self._shape(cedents))
-        return self._tables(matrix, counts.astype(np.float64), lambda: cedents)
+        shape = self._shape(cedents)
+        ways: list[Count] = [matrix.count, partial(weigh, matrix)] if matrix.weights else [matrix.count]
+        cells = np.empty((len(ways), size_of(cedents), prod(shape)))
+        for some in batches(matrix, size_of(cedents), prod(shape)):
+            rows = cell_rows(matrix, take_cedents(cedents, some))
+            cells[:, some] = [count(rows) for count in ways]
+        counts, *weighted = (
+            self._tables(matrix, each.reshape(-1, *shape), lambda: cedents, count)
+            for each, count in zip(cells, ways, strict=True)
+        )
+        return weighted[0].weighting(counts, mean_weight(matrix)) if weighted else counts  # type: ignore[arg-type]
+
+    def rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> dict[str, Ints]:
+        return {self.column: cell_rows(matrix, cedents).reshape(-1, *self._shape(cedents), matrix.words)}
 
     def no_tables(self) -> Tables:
         return next(self._samples()).take(slice(0))
 
     def counts(self, tables: Tables) -> dict[str, Floats]:
-        assert isinstance(tables, Histogram | CrossTable)
-        return {self.column: tables.counts}
+        return with_weighted(lambda each: {self.column: each.counts}, tables)
 
     def totals(self, tables: Tables) -> dict[str, Floats]:
-        return {"n": tables.n}
+        return {"n": tables.respondents.n}
 
     def _shape(self, cedents: CedentsByRole) -> tuple[int, ...]:
         return tuple(len(cedents[name].attribute(0).labels) for name in self.spaces)
@@ -164,9 +182,11 @@ class Histograms(Grids):
             ones = np.ones(len(target.labels))
             yield Histogram(ones, ones, target.labels, target.numbers)
 
-    def _tables(self, matrix: BitMatrix, counts: Floats, cedents: Callable[[], CedentsByRole]) -> Tables:
+    def _tables(
+        self, matrix: BitMatrix, counts: Floats, cedents: Callable[[], CedentsByRole], count: Count
+    ) -> Tables:
         own = cedents()
-        wholes = whole_histograms(matrix, own)
+        wholes = whole_histograms(matrix, own, count)
         whole = wholes[0] if (wholes == wholes[0]).all() else wholes
         target = own[TARGET.name].attribute(0)
         return Histogram(counts, whole, target.labels, target.numbers)
@@ -183,5 +203,7 @@ class CrossTables(Grids):
     def _samples(self) -> Iterator[Tables]:
         yield CrossTable(np.ones([len(space.attributes[0].labels) for space in self.spaces.values()]))
 
-    def _tables(self, matrix: BitMatrix, counts: Floats, cedents: Callable[[], CedentsByRole]) -> Tables:
+    def _tables(
+        self, matrix: BitMatrix, counts: Floats, cedents: Callable[[], CedentsByRole], count: Count
+    ) -> Tables:
         return CrossTable(counts)

@@ -14,7 +14,7 @@ from guha.engine.threads import Runner
 from guha.language.cedent import Cedents, CedentSpace
 from guha.language.roles import CONDITION, Role
 from guha.plugins.criteria import Criteria
-from guha.rules.table import CedentsByRole, Positions
+from guha.rules.table import CedentsByRole, Positions, take_cedents
 from guha.tables import Floats, Tables
 
 
@@ -87,8 +87,16 @@ class TableKind(ABC):
     def target_rows(self, matrix: BitMatrix, slots: CedentsByRole) -> tuple[Ints, Ints | None]:
         """For the targets of each slot in turn, the rows in which they are true, and those to leave out."""
 
+    def read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted:
+        """The walk counts respondents, so under sampling weights its tables are counted again."""
+        counted, matrix = self._read(batch, slots, walk), walk.contexts.matrix
+        if not (matrix.weights and len(counted.nodes)):
+            return counted
+        cedents = take_cedents(slots, counted.slots) | walk.cedents(batch, counted.nodes)
+        return counted._replace(tables=self.recount(matrix, cedents))
+
     @abstractmethod
-    def read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted: ...
+    def _read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted: ...
 
     @abstractmethod
     def batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
@@ -97,6 +105,10 @@ class TableKind(ABC):
     @abstractmethod
     def recount(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tables:
         """The tables of one such group."""
+
+    @abstractmethod
+    def rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> dict[str, Ints]:
+        """The bit strings of the counts that a test takes, for one such group."""
 
     @abstractmethod
     def no_tables(self) -> Tables: ...

@@ -10,18 +10,20 @@ from guha.engine.threads import Runner
 from guha.language.roles import CONDITION
 from guha.plugins.criteria import Criteria
 from guha.plugins.registry import Registry
-from guha.procedures.procedure import Columns, Procedure, SearchPass
+from guha.procedures.contrasts import Tested
+from guha.procedures.procedure import Columns, SearchPass
+from guha.procedures.tabulation.contrasting import ContrastProcedure
 from guha.procedures.tabulation.grids import Grids
 from guha.procedures.tabulation.slots import count_product, free_of_clashes, product
 from guha.procedures.tabulation.target_batch import TargetBatch, slots_in_a_pass
 from guha.rules.counting import CheckTime
 from guha.rules.findings import Ranking
-from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
+from guha.rules.table import CedentsByRole, Rules, take_cedents
 from guha.tables import Tables
 from guha.task.schema import CrossTableTask, HistogramTask
 
 
-class OneTableProcedure(Procedure):
+class OneTableProcedure(ContrastProcedure):
     grids: ClassVar[type[Grids]]
 
     task: HistogramTask | CrossTableTask
@@ -56,7 +58,7 @@ class OneTableProcedure(Procedure):
                     yield SearchPass(targets.search(bounds), judge, (began / total, done / total))
 
     def no_rules(self) -> Rules:
-        return self.rules_of(self._no_cedents(), self.kind.no_tables())
+        return self.rules_of(self._no_cedents(), self._as_weighted(self.kind.no_tables()))
 
     def rules_of(self, cedents: CedentsByRole, tables: Tables, *, for_test: bool = False) -> Rules:
         counts = self._counts(tables, for_test=for_test)
@@ -65,8 +67,8 @@ class OneTableProcedure(Procedure):
     def _counts(self, tables: Tables, *, for_test: bool) -> Columns:
         return self.kind.counts(tables)
 
-    def _batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
-        return self.kind.batches(matrix, cedents)
+    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tested:
+        return self.kind.rows(matrix, cedents)
 
     def _recount(self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Rules:
         return self.rules_of(cedents, self.kind.recount(matrix, cedents), for_test=True)

@@ -15,8 +15,10 @@ from guha.engine.search import Candidates
 from guha.engine.threads import Runner
 from guha.language.roles import CONDITION
 from guha.plugins.registry import Registry
-from guha.procedures.procedure import Procedure, SearchPass
+from guha.procedures.contrasts import Tested
+from guha.procedures.procedure import SearchPass
 from guha.procedures.tabulation.comparing import PairCriteria, side_by_side
+from guha.procedures.tabulation.contrasting import ContrastProcedure
 from guha.procedures.tabulation.kind import Counted, TableGroup, TableKind
 from guha.procedures.tabulation.pairing import Pairing, Side, blocks, disjoint, matches
 from guha.procedures.tabulation.slots import count_product, free_of_clashes, product
@@ -45,7 +47,7 @@ class _Places(NamedTuple):
     entries: Positions
 
 
-class TwoTablesProcedure(Procedure):
+class TwoTablesProcedure(ContrastProcedure):
     table: ClassVar[type[Tables]]
     second_against_first: ClassVar[bool] = False  # whether a comparison is second − first, not the reverse
 
@@ -87,14 +89,14 @@ class TwoTablesProcedure(Procedure):
                 yield SearchPass(targets.search(bounds, partners), judge, (began, done))
 
     def no_rules(self) -> Rules:
-        return self.rules_of(self._no_cedents(), self.kind.no_tables(), self.kind.no_tables())
+        return self.rules_of(self._no_cedents(), *[self._as_weighted(self.kind.no_tables())] * 2)
 
     def rules_of(self, cedents: CedentsByRole, first: Tables, second: Tables) -> Rules:
         counts, totals = (side_by_side(of(first), of(second)) for of in (self.kind.counts, self.kind.totals))
         return self._rules(cedents, counts, totals, self.criteria.measures(first, second))
 
-    def _batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
-        return self.kind.batches(matrix, cedents)
+    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tested:
+        return side_by_side(*(self.kind.rows(matrix, side) for side in self.pairing.split(cedents)))
 
     def _recount(self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Rules:
         first, second = (self.kind.recount(matrix, side) for side in self.pairing.split(cedents))

@@ -1,0 +1,34 @@
+"""What the procedures share whose rules are tested by a `Contrast` of their tables' cells."""
+
+from abc import abstractmethod
+
+from guha.engine.layout import Ints
+from guha.engine.matrix import BitMatrix
+from guha.procedures.contrasts import Contrast, Tested
+from guha.procedures.procedure import Columns, Procedure
+from guha.procedures.tabulation.kind import TableKind
+from guha.rules.linearised import Units
+from guha.rules.table import CedentsByRole, Positions, Rules
+from guha.tables import Floats
+
+
+class ContrastProcedure(Procedure):
+    kind: TableKind
+
+    @abstractmethod
+    def _contrast(self, found: Rules, tested: Tested) -> Contrast: ...
+
+    @abstractmethod
+    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tested:
+        """The bit strings of the counts that the contrast takes."""
+
+    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
+        return self._contrast(found, held_out.counts).exact_log_p()
+
+    def _batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
+        return self.kind.batches(matrix, cedents)
+
+    def _test_batch(self, units: Units, found: Rules, signs: Ints | None, alpha: float) -> Columns:
+        return {
+            "log_p": self._contrast(found, self._cell_rows(units.matrix, found.cedents)).design_log_p(units)
+        }
