@@ -79,13 +79,33 @@ def may_meet(first, second):
     return first.column != second.column or bool(different_date_parts)
 
 
+class Weight(int):
+    """A total of whole sampling weights, which also knows how many rows it comes from."""
+
+    def __new__(cls, total, rows=1):
+        weight = super().__new__(cls, total)
+        weight.rows = rows
+        return weight
+
+    def __add__(self, other):
+        return Weight(int(self) + int(other), self.rows + rows_in(other))
+
+    __radd__ = __add__
+
+
+def rows_in(cell):
+    return getattr(cell, "rows", cell)
+
+
 class Table:
     """Rows seen through a task's attributes."""
 
     def __init__(self, rows, task):
-        weight = task.get("data", {}).get("weight")
+        weight = task.get("design", task.get("data", {})).get("weight")
         rows = [row for row in rows if not weight or row[weight]]
         self.weights = [row[weight] if weight else 1 for row in rows]
+        if "design" in task:
+            self.weights = list(map(Weight, self.weights))
         self.missing = task.get("missing", "complete")
         declared = {name: spec or {} for name, spec in task.get("attributes", {}).items()}
         self.attributes = {}
@@ -340,8 +360,8 @@ def at_least(numerator, denominator, threshold):
 
 
 QUANTIFIERS = {
-    "base": lambda a, b, c, d, count: a >= count,
-    "ceiling": lambda a, b, c, d, count: a <= count,
+    "base": lambda a, b, c, d, count: rows_in(a) >= count,
+    "ceiling": lambda a, b, c, d, count: rows_in(a) <= count,
     "support": lambda a, b, c, d, p: at_least(a, a + b + c + d, p),
     "founded_implication": lambda a, b, c, d, p: at_least(a, a + b, p),
     "double_founded_implication": lambda a, b, c, d, p: at_least(a, a + b + c, p),
@@ -384,10 +404,11 @@ def mine(rows, task):
     in_completions = {"secured": all, "optimistic": any}.get(task.get("missing"))
     truth = cache(table.truth)
 
-    @cache
     def holds(counts):
         return all(QUANTIFIERS[name](*counts, threshold) for name, threshold in thresholds.items())
 
+    if "design" not in task:  # equal weights may come from unequal numbers of rows
+        holds = cache(holds)
     rules = []
     for rule in combinations_of(table, *sides_of(table, task)):
         cases = tally(table.weights, *map(truth, rule))

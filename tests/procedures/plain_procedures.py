@@ -6,7 +6,7 @@ from itertools import pairwise, product
 from math import inf
 
 from tests import plain_miner
-from tests.plain_miner import TRUE, all_may_meet, cedents, names_in, spell, tally
+from tests.plain_miner import TRUE, all_may_meet, cedents, names_in, rows_in, spell, tally
 
 LENGTHS = plain_miner.DEFAULT_LENGTHS | {
     key: [1, 1] for key in ("first_set", "second_set", "antecedent_change", "succedent_change")
@@ -39,21 +39,21 @@ def distance(bars, whole):
 
 MEASURES = {
     "4ft": {
-        "base": lambda t, _: t[0],
+        "base": lambda t, _: rows_in(t[0]),
         "support": lambda t, _: over(t[0], sum(t)),
         "founded_implication": lambda t, _: over(t[0], t[0] + t[1]),
         "founded_equivalence": lambda t, _: over(t[0] + t[3], sum(t)),
         "above_average": lambda t, _: over(t[0] * sum(t), (t[0] + t[1]) * (t[0] + t[2])),
     },
     "cf": {
-        "base": lambda t, _: sum(t),
-        "min_count": lambda t, _: min(t),
+        "base": lambda t, _: rows_in(sum(t)),
+        "min_count": lambda t, _: min(map(rows_in, t)),
         "max_share": lambda t, _: over(max(t), sum(t)),
         "steps_up": lambda t, _: sum(low < high for low, high in pairwise(t)),
         "distance": distance,
     },
     "kl": {
-        "base": lambda t, _: sum(map(sum, t)),
+        "base": lambda t, _: rows_in(sum(map(sum, t))),
         "functional_dependence": lambda t, _: over(sum(map(max, t)), sum(map(sum, t))),
     },
 }
