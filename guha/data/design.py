@@ -56,12 +56,14 @@ def _refuse_unfit(table: Table) -> None:
 
 def _read(table: Table, key: str, name: str) -> pl.Series:
     """Strata and clusters stay as typed, so that 3.1 is not 3.10."""
-    column = table.column(name, (*_AT, key), as_typed=key != "weight")
+    column = table.column(name, (*_AT, key))
     if key == "weight":
         refuse_doubtful_points(column, table.notation)
-        if words := list(compress(column.texts(), np.isnan(column.numbers) & ~column.missing())):
-            cause = f"Column {column.name!r} has {column.place(words)}, but a weight is a number."
-            raise DataError(cause, at=(*_AT, key))
+        if (is_word := np.isnan(column.numbers) & ~column.missing()).any():
+            place = column.place(compress(column.texts(), is_word))
+            raise DataError(f"Column {column.name!r} has {place}, but a weight is a number.", at=(*_AT, key))
+    elif (column.numbers != np.floor(column.numbers)).any():
+        column = table.column(name, as_typed=True)
     column = replace(column, level="numeric" if key == "weight" else "nominal")
     return typed_series(column, table.notation, table.spec.letter_case, []).alias(column.name)
 

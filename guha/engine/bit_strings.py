@@ -21,13 +21,14 @@ def count_both(left: Ints, right: Ints, multipliers: Ints) -> int:
 @kernel
 def weigh_both(left: Ints, right: Ints, weights: Ints) -> int:
     """The total of the rows in both strings, for weights by bit."""
-    totals = repeat(0)
+    # Two totals, so that an addition need not wait for the one before it.
+    even = odd = repeat(0)
     for word in range(len(left)):
         bits = left[word] & right[word]
-        if bits != 0:
-            for first in range(0, 64, LANES):
-                totals = totals + chosen(load(weights, 64 * word + first), bits >> first)
-    return int(lane_sum(totals))
+        for first in range(0, 64, 2 * LANES):
+            even = even + chosen(load(weights, 64 * word + first), bits >> first)
+            odd = odd + chosen(load(weights, 64 * word + first + LANES), bits >> first + LANES)
+    return int(lane_sum(even + odd))
 
 
 @kernel

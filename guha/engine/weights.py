@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from guha.engine.lanes import aligned_words
 from guha.engine.layout import Floats, Ints
 
 # More classes narrow the margin, but each takes a word of its own in every frame.
-_MOST_CLASSES = 48
+_CLASSES, _ROWS_FOR_A_CLASS = (48, 400), 1000
 _FINEST_STEP = 0.01  # between the logarithms of two classes
 _COUNT_BITS = 62
 
@@ -29,7 +30,8 @@ class Weights(NamedTuple):
     def of(cls, by_bit: Floats, classes: Ints) -> "Weights":
         """`classes` gives that of each word, in ascending order."""
         unit = 2.0 ** (int(np.frexp(by_bit.sum())[1]) - _COUNT_BITS)
-        fixed = np.ceil(by_bit / unit).astype(np.int64)
+        fixed = aligned_words(len(by_bit))
+        fixed[:] = np.ceil(by_bit / unit)
         starts = 64 * np.flatnonzero(np.diff(classes, prepend=-1))
         heaviest, rows = np.maximum.reduceat(fixed, starts), np.add.reduceat(fixed > 0, starts)
         lightest = np.minimum.reduceat(np.where(fixed, fixed, heaviest.max()), starts)
@@ -41,7 +43,11 @@ class Weights(NamedTuple):
 
 def weight_classes(weights: Floats) -> list[NDArray[np.intp]]:
     """The rows, in runs whose weights differ by a small factor."""
+    most = np.clip(len(weights) // _ROWS_FOR_A_CLASS, *_CLASSES)
     logs, step = np.log(weights / weights.min()), _FINEST_STEP
-    while np.count_nonzero(sizes := np.bincount(classes := (logs / step).astype(np.intp))) > _MOST_CLASSES:
+    while np.count_nonzero(sizes := np.bincount(classes := (logs / step).astype(np.intp))) > most:
         step *= 1.25
-    return np.split(np.argsort(classes, kind="stable"), sizes[sizes > 0].cumsum()[:-1])
+    return np.split(
+        np.argsort(classes.astype(np.min_scalar_type(len(sizes))), kind="stable"),
+        sizes[sizes > 0].cumsum()[:-1],
+    )

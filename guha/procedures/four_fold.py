@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from guha.bounds import Bounds
 from guha.completions.nine_fold import NineFold
 from guha.engine import layout
-from guha.engine.cube_search import quickest_search
+from guha.engine.cube_search import CubeSearch, quickest_search
 from guha.engine.evaluation import truth
 from guha.engine.layout import Ids, Ints
 from guha.engine.listing import Listed, list_cedents
@@ -101,7 +101,9 @@ class FourFoldProcedure(GroupProcedure):
             search = quickest_search(
                 matrix, self.spaces["antecedent"], targets, scope, bounds, runner, self._mode
             )
-            judge = _FourFoldJudge(self, conditions, succedents, some.start)
+            judge = _FourFoldJudge(
+                self, conditions, succedents, some.start, not isinstance(search, CubeSearch)
+            )
             has_all_targets = len(some) == total and search.batches_whole_nodes
             yield SearchPass(search, judge, (some.start / total, some.stop / total), has_all_targets)
 
@@ -233,6 +235,7 @@ class _FourFoldJudge:
     conditions: Listed
     succedents: Listed
     first_succedent: int  # of this pass
+    is_walked: bool  # under sampling weights, cubes count no respondents
 
     def __call__(self, batch: Candidates) -> Rules:
         nodes, targets, tables = batch.nodes, batch.targets, self._tables(batch)
@@ -255,9 +258,8 @@ class _FourFoldJudge:
 
     def _tables(self, batch: Candidates) -> FourFold | NineFold:
         if (matrix := self.procedure.matrix).weights:  # the search had them only roughly
-            return four_folds(
-                matrix, self._cedents(batch.cedents, batch.contexts, batch.nodes, batch.targets)
-            )
+            cedents = self._cedents(batch.cedents, batch.contexts, batch.nodes, batch.targets)
+            return four_folds(matrix, cedents, counts=FourFold(*batch.cells) if self.is_walked else None)
         if len(batch.cells) == 4:
             return FourFold(*batch.cells)
         counted = batch.cells[_NINE_FOLD]

@@ -204,10 +204,16 @@ class FourFoldCounter:
         return np.hstack(tables)
 
 
-def four_folds(matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime = no_time_limit) -> FourFold:
+def four_folds(
+    matrix: BitMatrix,
+    cedents: CedentsByRole,
+    check_time: CheckTime = no_time_limit,
+    counts: FourFold | None = None,
+) -> FourFold:
+    """Weighted, if the rows have sampling weights. `counts` spares counting their respondents."""
     counter = FourFoldCounter(matrix, (each.space for each in cedents.values()), check_time)
     keys = counter.keys(cedents)
-    counts = FourFold(*counter.count(keys))
+    counts = FourFold(*counter.count(keys)) if counts is None else counts
     return FourFold(*counter.weigh(keys)).weighting(counts, mean_weight(matrix)) if matrix.weights else counts
 
 

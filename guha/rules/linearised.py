@@ -36,7 +36,8 @@ class Units:
         self.matrix, sample = matrix, matrix.sample
         self.is_clustered = sample.is_clustered
         strata = sample.sampling.strata
-        clusters = matrix.laid_out(sample.clusters if self.is_clustered else strata[sample.clusters], 0)
+        clusters = sample.clusters if self.is_clustered else strata[sample.clusters]
+        clusters = matrix.laid_out(clusters, clusters[0])  # the padding weighs nothing, so may go anywhere
         count = int(layers.max()) + 1
         pairs, by_bit = np.unique(clusters * count + layers.clip(0), return_inverse=True)
         self.by_bit, self.layers = by_bit.astype(np.int32), np.unique(pairs % count, return_inverse=True)[1]

@@ -52,6 +52,9 @@ class FourFolds(TableKind):
     def recount(self, matrix: BitMatrix, cedents: CedentsByRole) -> FourFold:
         return four_folds(matrix, cedents)
 
+    def weighted(self, matrix: BitMatrix, cedents: CedentsByRole, counts: FourFold) -> FourFold:
+        return four_folds(matrix, cedents, counts=counts)
+
     def rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> dict[str, Ints]:
         return dict(zip("ab", four_fold_rows(matrix, cedents), strict=True))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import product
 from math import prod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -118,17 +118,18 @@ class Grids(TableKind):
         return parts
 
     def recount(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tables:
+        counts = self._counted(matrix, cedents, matrix.count)
+        return self.weighted(matrix, cedents, counts) if matrix.weights else counts
+
+    def weighted(self, matrix: BitMatrix, cedents: CedentsByRole, counts: Any) -> Tables:
+        return self._counted(matrix, cedents, partial(weigh, matrix)).weighting(counts, mean_weight(matrix))
+
+    def _counted(self, matrix: BitMatrix, cedents: CedentsByRole, count: Count) -> Tables:
         shape = self._shape(cedents)
-        ways: list[Count] = [matrix.count, partial(weigh, matrix)] if matrix.weights else [matrix.count]
-        cells = np.empty((len(ways), size_of(cedents), prod(shape)))
-        for some in batches(matrix, size_of(cedents), prod(shape)):
-            rows = cell_rows(matrix, take_cedents(cedents, some))
-            cells[:, some] = [count(rows) for count in ways]
-        counts, *weighted = (
-            self._tables(matrix, each.reshape(-1, *shape), lambda: cedents, count)
-            for each, count in zip(cells, ways, strict=True)
-        )
-        return weighted[0].weighting(counts, mean_weight(matrix)) if weighted else counts  # type: ignore[arg-type]
+        cells = np.empty((size_of(cedents), prod(shape)))
+        for some in batches(matrix, len(cells), prod(shape)):
+            cells[some] = count(cell_rows(matrix, take_cedents(cedents, some)))
+        return self._tables(matrix, cells.reshape(-1, *shape), lambda: cedents, count)
 
     def rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> dict[str, Ints]:
         return {self.column: cell_rows(matrix, cedents).reshape(-1, *self._shape(cedents), matrix.words)}

@@ -1,7 +1,7 @@
 """What every kind of table tells the procedures that make it."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -88,12 +88,12 @@ class TableKind(ABC):
         """For the targets of each slot in turn, the rows in which they are true, and those to leave out."""
 
     def read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted:
-        """The walk counts respondents, so under sampling weights its tables are counted again."""
+        """The walk counts respondents, so under sampling weights its tables have yet to be weighed."""
         counted, matrix = self._read(batch, slots, walk), walk.contexts.matrix
         if not (matrix.weights and len(counted.nodes)):
             return counted
         cedents = take_cedents(slots, counted.slots) | walk.cedents(batch, counted.nodes)
-        return counted._replace(tables=self.recount(matrix, cedents))
+        return counted._replace(tables=self.weighted(matrix, cedents, counted.tables))
 
     @abstractmethod
     def _read(self, batch: Candidates, slots: CedentsByRole, walk: Walk) -> Counted: ...
@@ -105,6 +105,10 @@ class TableKind(ABC):
     @abstractmethod
     def recount(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tables:
         """The tables of one such group."""
+
+    @abstractmethod
+    def weighted(self, matrix: BitMatrix, cedents: CedentsByRole, counts: Any) -> Tables:
+        """The same under sampling weights, where their respondents are known."""
 
     @abstractmethod
     def rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> dict[str, Ints]:
