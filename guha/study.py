@@ -82,11 +82,16 @@ class Study:
     def _choose_method(self) -> Method | None:
         if not (settings := self._task.confirm):
             return None
-        if settings.method == "holdout" and self._held_out:
-            holdout = Holdout(self.procedure, settings, self._held_out)
-            self.attributes += holdout.confounders.attributes
-            return holdout
-        return (Layered if settings.method == "layered" else Permutation)(self.procedure, settings)
+        if settings.method == "permutation":
+            return Permutation(self.procedure, settings)
+        is_held_out = settings.method == "holdout"
+        method = (
+            Holdout(self.procedure, settings, self._held_out)
+            if is_held_out and self._held_out
+            else Layered(self.procedure, settings)
+        )
+        self.attributes += method.confounders.attributes
+        return method
 
     def _prepare_follow_ups(self) -> "FollowUps | None":
         task = self._task

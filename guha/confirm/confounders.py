@@ -1,4 +1,4 @@
-"""The groups of held-out cases that are alike in the attributes of `adjust_for`."""
+"""The groups of tested cases that are alike in the attributes of `adjust_for`."""
 
 import numpy as np
 import polars as pl
@@ -10,12 +10,18 @@ from guha.data.cases import Cases, joint_codes
 from guha.data.catalog import Catalog
 from guha.data.making import AUTOMATIC_BINS
 from guha.engine.matrix import BitMatrix
+from guha.engine.threads import Runner
 from guha.errors import LimitError, TaskError, suggest
+from guha.procedures.grouping import GroupProcedure
 from guha.procedures.procedure import Procedure
+from guha.rules.linearised import Units
+from guha.rules.table import Rules
+from guha.tables import Floats
 from guha.task.confirm import Confirm
 
 ADJUST_FOR = ("confirm", "adjust_for")
 MAX_STRATA = 1000
+_TABLES_AT_ONCE = 1 << 20
 # Automatic bins are cut up no further than to so many strata, or so few cases in each.
 _MOST_FINE_STRATA, _LEAST_CASES = 400, 10
 
@@ -23,14 +29,19 @@ _MOST_FINE_STRATA, _LEAST_CASES = 400, 10
 class Confounders:
     """A case with an unknown confounder is in no stratum: among such cases it could still be at work."""
 
-    def __init__(self, procedure: Procedure, settings: Confirm, held_out: Cases) -> None:
+    def __init__(self, procedure: Procedure, settings: Confirm, tested: Cases) -> None:
+        if settings.adjust_for and not isinstance(procedure, GroupProcedure):
+            raise TaskError(
+                "only 4ft and means rules have a stratified test. Remove this key.", at=ADJUST_FOR
+            )
+        self._procedure, self._alpha = procedure, settings.alpha
         self.attributes = _named(procedure.catalog, settings)
         self.names = " and ".join(attribute.name for attribute in self.attributes)
         binned = [each for each in self.attributes if isinstance(each.categories, Bins)]
         automatic = [each for each in binned if not procedure.catalog.spec_of(each).bins]
-        self.strata = _strata(held_out, self.attributes, automatic) if self.attributes else []
+        self.strata = _strata(tested, self.attributes, automatic) if self.attributes else []
         self.cautions = []
-        if self.strata and (unknown := held_out.size - sum(part.size for part in self.strata)):
+        if self.strata and (unknown := tested.size - sum(part.size for part in self.strata)):
             unit = procedure.catalog.table.unit
             self.cautions.append(
                 f"The test within groups leaves out {unknown:,} {unit}s whose group is unknown."
@@ -38,7 +49,30 @@ class Confounders:
         if declared := ", ".join(each.name for each in binned if each not in automatic):
             self.cautions.append(f"Differences in {declared} inside one bin are not adjusted for.")
 
-    def by_bit(self, matrix: BitMatrix) -> NDArray[np.intp]:
+    def test(self, matrix: BitMatrix, rules: Rules, runner: Runner) -> dict[str, Floats]:
+        """`log_p` within the groups, and the adjusted effect. The matrix holds all the tested cases."""
+        procedure = self._procedure
+        assert isinstance(procedure, GroupProcedure)
+        if matrix.sample:
+            units = Units(matrix.as_complete(), self._by_bit(matrix))
+            return procedure.test_under_design(units, rules, self._alpha, runner.check_time)
+        groups = [procedure.matrix_of(stratum).as_complete() for stratum in self.strata]
+        parts = np.array_split(np.arange(len(rules)), 1 + len(rules) * len(groups) // _TABLES_AT_ONCE)
+        pieces = [
+            procedure.adjusted(groups, rules.take(each), self._alpha, runner.check_time) for each in parts
+        ]
+        return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+
+    def in_words(self, test: str) -> tuple[str, str]:
+        """The test and its null hypothesis, with what the groups add to them."""
+        if not self.strata:
+            return test, self._procedure.null
+        return (
+            f"{test}, and again within the {len(self.strata)} groups of {self.names}",
+            f"{self._procedure.null}, or unrelated among cases with the same {self.names}",
+        )
+
+    def _by_bit(self, matrix: BitMatrix) -> NDArray[np.intp]:
         """The stratum of each of a matrix's rows, or −1."""
         strata = np.full(self.strata[0].whole.table.height, np.nan)
         for number, part in enumerate(self.strata):
@@ -62,7 +96,7 @@ def _strata(part: Cases, confounders: list[Attribute], automatic: list[Attribute
     unknown = np.array([[len(attribute.labels)] for attribute in confounders])
     known = np.flatnonzero((codes != unknown).all(axis=0))
     if not len(known):
-        raise TaskError("no held-out row has a value for each of these attributes.", at=ADJUST_FOR)
+        raise TaskError("no tested row has a value for each of these attributes.", at=ADJUST_FOR)
     part, strata = part.take(known), joint_codes(codes[:, known], len(known))
     if (count := strata.max() + 1) > MAX_STRATA:
         raise LimitError(

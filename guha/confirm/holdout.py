@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guha.confirm.confounders import ADJUST_FOR, Confounders
+from guha.confirm.confounders import Confounders
 from guha.confirm.method import (
     FINDING_TESTS,
     SECOND_TEST,
@@ -17,18 +17,14 @@ from guha.confirm.method import (
 from guha.data.cases import Cases
 from guha.engine.matrix import BitMatrix
 from guha.engine.threads import Runner
-from guha.errors import TaskError
-from guha.procedures.grouping import GroupProcedure
 from guha.procedures.procedure import Procedure
 from guha.rules.findings import Findings
-from guha.rules.linearised import Units
-from guha.rules.table import Column, Rules
+from guha.rules.table import Rules
 from guha.tables import Floats
 from guha.task.confirm import FAVOUR, Confirm
 
 # The leading rules are favoured only among more than this many times as many.
 _CROWD = 10
-_TABLES_AT_ONCE = 1 << 20
 _TESTS_AT_ONCE = 1 << 13
 
 
@@ -51,10 +47,6 @@ class Holdout:
     search_share = 1.0
 
     def __init__(self, procedure: Procedure, settings: Confirm, held_out: Cases) -> None:
-        if settings.adjust_for and not isinstance(procedure, GroupProcedure):
-            raise TaskError(
-                "only 4ft and means rules have a stratified test. Remove this key.", at=ADJUST_FOR
-            )
         self._procedure, self._settings, self._held_out = procedure, settings, held_out
         self.confounders = Confounders(procedure, settings, held_out)
 
@@ -71,7 +63,7 @@ class Holdout:
         if further := finding_tests(procedure, matrix, rules):
             log_p = np.maximum.reduce([log_p, *further])
         if self.confounders.strata:
-            columns |= self._within_strata(matrix, rules, runner)
+            columns |= self.confounders.test(matrix, rules, runner)
             log_p = np.maximum(log_p, columns.pop("log_p"))
         weights, correction = self._weights(findings)
         tested, p_adjusted = weights > 0, np.full(len(weights), np.nan)
@@ -97,19 +89,6 @@ class Holdout:
             log_p[which] = self._procedure.log_p_values(found.take(which), held_out.take(which))
         return log_p
 
-    def _within_strata(self, matrix: BitMatrix, rules: Rules, runner: Runner) -> dict[str, Column]:
-        assert isinstance(self._procedure, GroupProcedure)
-        if matrix.sample:
-            units = Units(matrix.as_complete(), self.confounders.by_bit(matrix))
-            return self._procedure.test_under_design(units, rules, self._settings.alpha, runner.check_time)
-        pieces = []
-        groups = [self._procedure.matrix_of(stratum).as_complete() for stratum in self.confounders.strata]
-        for which in np.array_split(np.arange(len(rules)), 1 + len(rules) * len(groups) // _TABLES_AT_ONCE):
-            pieces.append(
-                self._procedure.adjusted(groups, rules.take(which), self._settings.alpha, runner.check_time)
-            )
-        return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
-
     def _weights(self, findings: Findings) -> tuple[Floats, str]:
         """Thousands of variants would leave each finding a sliver of alpha, so the leading rules get half.
 
@@ -129,14 +108,11 @@ class Holdout:
         return weights, correction
 
     def _remarks(self, correction: str, unit: str, *, is_tested_twice: bool) -> list[str]:
-        test, null, confounders = name_of_test(self._procedure), self._procedure.null, self.confounders
-        if confounders.strata:
-            test += f", and again within the {len(confounders.strata)} groups of {confounders.names}"
-            null += f", or unrelated among cases with the same {confounders.names}"
+        test, null = self.confounders.in_words(name_of_test(self._procedure))
         return [
             f"Each rule was tested on the held-out {unit}s by {test}, with {correction}.",
             *[SECOND_TEST] * is_tested_twice,
             f"A rule is false if {null}. {guarantee(self._settings.alpha, self._held_out.sample)}",
             *freedom_remarks(self._held_out.sample),
-            *confounders.cautions,
+            *self.confounders.cautions,
         ]

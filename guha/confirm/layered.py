@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from guha.confirm.confounders import Confounders
 from guha.confirm.method import (
     FINDING_TESTS,
     METHOD,
@@ -16,6 +17,7 @@ from guha.confirm.method import (
     guarantee,
     name_of_test,
 )
+from guha.data.cases import Cases
 from guha.engine.threads import Runner
 from guha.errors import TaskError
 from guha.plugins.quantifier import Direction
@@ -42,6 +44,7 @@ class Layered:
                 "layered tests 4ft rules only, and means under a design; use `holdout`.", at=METHOD
             )
         self._procedure, self._settings = procedure, settings
+        self.confounders = Confounders(procedure, settings, Cases.searched_in(procedure.catalog))
 
     def test(self, findings: Findings, runner: Runner) -> Evidence:
         procedure, rules, alpha = self._procedure, findings.rules, self._settings.alpha
@@ -60,15 +63,21 @@ class Layered:
         if further := finding_tests(procedure, matrix, rules):
             literals = further.literals + math.log(len(procedure.spaces["antecedent"].literals) or 1)
             log_p = np.maximum.reduce([log_p, further.adding, literals - log_tests])
-        test = name_of_test(procedure) if matrix.sample else "Fisher's exact test"
+        if self.confounders.strata:
+            effects |= self.confounders.test(matrix, rules, runner)
+            log_p = np.maximum(log_p, np.fmin(effects.pop("log_p"), 0))
+        test, null = self.confounders.in_words(
+            name_of_test(procedure) if matrix.sample else "Fisher's exact test"
+        )
         remarks = [
             f"Each rule was tested by {test}, corrected for every rule that the task allows, "
             "with an equal share of alpha for each length of antecedent. "
             "Its counts and measures stay optimistic.",
             *[SECOND_TEST] * bool(for_second_test(procedure, matrix)),
             *[FINDING_TESTS] * bool(further),
-            f"A rule is false if {procedure.null}. {guarantee(alpha, matrix.sample)}",
+            f"A rule is false if {null}. {guarantee(alpha, matrix.sample)}",
             *freedom_remarks(matrix.sample),
+            *self.confounders.cautions,
         ]
         return Evidence(np.exp(np.minimum(log_p + log_tests, 0)), remarks, effects)
 

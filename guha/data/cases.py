@@ -34,6 +34,11 @@ class Cases:
     def all_of(cls, catalog: Catalog) -> "Cases":
         return cls(catalog, np.arange(catalog.table.height), catalog.table.frequencies)
 
+    @classmethod
+    def searched_in(cls, catalog: Catalog) -> "Cases":
+        """A catalog's cases, as a part of the whole table."""
+        return catalog.part if isinstance(catalog, CasesCatalog) else cls.all_of(catalog)
+
     @property
     def size(self) -> int:
         return len(self.rows) if self.frequencies is None else int(self.frequencies.sum())
@@ -135,28 +140,28 @@ class CasesCatalog(Catalog):
 
     def __init__(self, part: Cases, specs: Mapping[str, AttributeSpec]) -> None:
         super().__init__(part.table, specs)
-        self._part = part
+        self.part = part
         self._own: dict[str, Attribute] = {}
         self._own_strings: dict[Attribute, Words] = {}
         self.notices = part.whole.notices
 
     @property
     def whole(self) -> Catalog:
-        return self._part.whole
+        return self.part.whole
 
     @property
     def origins(self) -> NDArray[np.intp]:
-        return self._part.rows
+        return self.part.rows
 
     def spec_of(self, attribute: Attribute) -> AttributeSpec:
-        return self._part.whole.spec_of(attribute)
+        return self.part.whole.spec_of(attribute)
 
     def identifiers(self, names: Iterable[str]) -> set[str]:
-        return self._part.whole.identifiers(names)
+        return self.part.whole.identifiers(names)
 
     def attributes(self, names: Iterable[str]) -> list[Attribute]:
         names = list(names)
-        new = self._part.whole.attributes(name for name in names if name not in self._own)
+        new = self.part.whole.attributes(name for name in names if name not in self._own)
         self._own |= {attribute.name: attribute for attribute in new}
         if specs := {each.name: spec for each in new if (spec := self._spec_if_cut_by_data(each))}:
             own = Catalog(self.table, specs)
@@ -169,7 +174,7 @@ class CasesCatalog(Catalog):
 
     def bit_strings(self, attribute: Attribute) -> Words:
         if attribute not in self._own_strings:
-            self._own_strings[attribute] = self._part.bit_strings(attribute)
+            self._own_strings[attribute] = self.part.bit_strings(attribute)
         return self._own_strings[attribute]
 
     def _spec_if_cut_by_data(self, attribute: Attribute) -> AttributeSpec | None:

@@ -82,9 +82,12 @@ class Table:
         return found
 
     def refuse_design_column(self, name: str, at: KeyPath) -> None:
-        for key, series in self.sample.columns.items() if self.sample else ():
-            if Names([series.name]).find(name):
-                raise TaskError(f"{series.name!r} is the design's {key}, and so no attribute.", at=at)
+        if key := self.key_in_design(name):
+            raise TaskError(f"{name!r} is the design's {key}, and so no attribute.", at=at)
+
+    def key_in_design(self, name: str) -> str | None:
+        columns = self.sample.columns if self.sample else {}
+        return next((key for key, series in columns.items() if Names([series.name]).find(name)), None)
 
     def title(self, name: str) -> str | None:
         """What the file calls a column for its readers. A title that several share tells none apart."""

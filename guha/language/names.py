@@ -35,7 +35,10 @@ class NamePatterns:
 
     def match_all(self, entries: Iterable[str], at: KeyPath) -> tuple[set[str], set[str]]:
         """The attributes that a list names exactly, and those that it stands for in any way."""
-        matches = [self.match(entry, (*at, position)) for position, entry in enumerate(entries)]
+        is_design = self._catalog.table.key_in_design  # such a column is in no cedent anyway
+        matches = [
+            self.match(entry, (*at, place)) for place, entry in enumerate(entries) if not is_design(entry)
+        ]
         exact = {match.names[0] for match in matches if match.exact}
         return exact, {name for match in matches for name in match.names}
 

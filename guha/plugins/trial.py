@@ -18,7 +18,8 @@ _STEPS = np.array(list(product((-1, 0, 1), repeat=4)))
 # Sums are tried on a group and a rest that each have some rows of these values.
 _VALUES = np.array([-1.0, 2.0, 50.0])
 _WEIGHED_TABLES = 200
-_MEAN_WEIGHTS = 2.0**-10, 2.0**10  # powers of two leave every ratio as it is, to the last digit
+# Powers of two leave every ratio as it is. The larger goes first, since an exact test fails on fractions.
+_MEAN_WEIGHTS = 2.0**10, 2.0**-10
 
 # Marks the cases that break a declaration. A case is a row of counts: one table, or two side by side.
 Breaks = Callable[[Floats], Flags]

@@ -8,6 +8,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from guha.engine.layout import Ids, Ints
@@ -79,6 +80,14 @@ class GroupProcedure(Procedure):
     def by_outcome(self, cedents: CedentsByRole) -> list[Positions]:
         outcomes = numbered(in_declared_order(cedents[self.outcome.name].ids))
         return [alike for _, alike in positions_by_value(outcomes)]
+
+    def test_under_design(
+        self, units: Units, found: Rules, alpha: float, check_time: CheckTime, signs: Ints | None = None
+    ) -> dict[str, Floats]:
+        if len(found):
+            return super().test_under_design(units, found, alpha, check_time, signs)
+        nothing = Linearised.of_cells(units, np.empty((4, 0, units.matrix.words), np.int64))
+        return {"log_p": np.empty(0), **self._design_effects(nothing, alpha, adjusted=units.is_layered)}
 
     def _design_batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
         return self.by_outcome(cedents)

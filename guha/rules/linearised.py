@@ -172,10 +172,11 @@ class Linearised:
         from scipy.special import stdtr
 
         total = (intercepts * self.weights + slopes * self.sums).sum(axis=(0, 1))
-        floor = (spreads * self.squared_weights).sum(axis=(0, 1))
-        errors = ratio(total, np.sqrt(np.maximum(self.variance(intercepts, slopes), floor))) * np.asarray(
-            signs
-        )
+        # Residuals about a layer's own mean are too small, by much where the layer has few rows.
+        gain = ratio(self.whole**2, self.whole**2 - self.squared_weights.sum(axis=0))
+        floor = (gain * spreads * self.squared_weights).sum(axis=(0, 1))
+        variance = self.variance(intercepts * gain**0.5, slopes * gain**0.5)
+        errors = ratio(total, np.sqrt(np.maximum(variance, floor))) * np.asarray(signs)
         p = stdtr(np.maximum(self.freedom, 1), -errors).clip(np.finfo(float).tiny)
         return np.where((errors > 0) & (self.freedom >= LEAST_FREEDOM), np.log(p), 0)
 

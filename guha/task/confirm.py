@@ -11,7 +11,7 @@ FAVOUR = 10
 PERMUTATIONS = 1000
 MAX_PERMUTATIONS = 1_000_000
 
-_METHOD_OF = {"adjust_for": "holdout", "favour": "holdout", "permutations": "permutation"}
+_METHODS_OF = {"adjust_for": ("holdout", "layered"), "favour": ("holdout",), "permutations": ("permutation",)}
 
 
 class Confirm(Section):
@@ -42,9 +42,9 @@ class Confirm(Section):
 
     @model_validator(mode="after")
     def _keys_fit_the_method(self) -> Self:
-        for key, method in _METHOD_OF.items():
-            if getattr(self, key) not in (None, ()) and self.method != method:
-                raise KeyFault(key, f"this goes with `method: {method}`; remove it, or change the method")
+        for key, methods in _METHODS_OF.items():
+            if getattr(self, key) not in (None, ()) and self.method not in methods:
+                raise KeyFault(key, f"this goes with `method: {methods[0]}`; remove it, or change the method")
         if self.method == "permutation" and 1 / (self.shuffles + 1) > self.alpha:
             raise KeyFault(
                 "permutations" if self.permutations else "alpha",

@@ -16,7 +16,7 @@ GROUPS = ("follow_up", "discriminant")
 @pytest.mark.parametrize(
     ("change", "at", "words"),
     [
-        ({"confirm": {"method": "layered", "adjust_for": "town"}}, ("confirm", "adjust_for"), "holdout"),
+        ({"confirm": {"method": "permutation", "adjust_for": "town"}}, ("confirm", "adjust_for"), "holdout"),
         ({"confirm": {"permutations": 100}}, ("confirm", "permutations"), "method: permutation"),
         ({"confirm": {"method": "layered", "share": 0.3}}, ("confirm", "share"), "nothing is held out"),
         ({"confirm": {"method": "permutation", "alpha": 1e-4}}, ("confirm", "alpha"), "1/1001"),

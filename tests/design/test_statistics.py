@@ -100,18 +100,22 @@ def test_adjusted_effects(people):
     )
 
 
-def plain_p(table, design, scores, null_variances):
+def plain_p(table, design, scores, null_variances, layers=0):
     """One-sided, from each row's score before weighting. A row that the rule leaves out has none."""
     weights = table[design["weight"]] if "weight" in design else 1
-    rows = pd.DataFrame({"score": (weights * scores).reindex(table.index)})
+    weights = pd.Series(weights, table.index)[scores.index]
+    by_layer = weights.groupby(pd.Series(layers, scores.index))
+    gain = 1 / (1 - by_layer.transform(lambda each: (each**2).sum() / each.sum() ** 2))
+    rows = pd.DataFrame({"score": (weights * scores * gain**0.5).reindex(table.index)})
     rows["stratum"] = table[design["strata"]] if "strata" in design else 0
     rows["cluster"] = table[design["cluster"]] if "cluster" in design else table.index
     totals = rows.groupby(["stratum", "cluster"]).score.sum()
     variance = sum(
         len(each) * each.var() if len(each) > 1 else each.sum() ** 2 for _, each in totals.groupby("stratum")
     )
+    floor = (gain * weights**2 * null_variances).sum()
     freedom = len(rows.dropna().groupby(["stratum", "cluster"])) - rows.dropna().stratum.nunique()
-    return stats.t.sf(abs(totals.sum()) / max(variance, (weights**2 * null_variances).sum()) ** 0.5, freedom)
+    return stats.t.sf(abs((weights * scores).sum()) / max(variance, floor) ** 0.5, freedom)
 
 
 def plain_group_p(table, design, inside, outcome, layers=0):
@@ -125,7 +129,7 @@ def plain_group_p(table, design, inside, outcome, layers=0):
         ).transform("sum")
 
     contrast, residual = rows.g - mean(rows.g), rows.y - mean(rows.y)
-    return plain_p(table, design, contrast * residual, contrast**2 * mean(residual**2))
+    return plain_p(table, design, contrast * residual, contrast**2 * mean(residual**2), rows.layer)
 
 
 def flag(column, *values):
