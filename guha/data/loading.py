@@ -1,7 +1,7 @@
 """From a source and the keys of `data` to a table: reading, weights, split cells and baskets."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from os import PathLike
@@ -48,9 +48,8 @@ def open_table(source: Any, spec: DataSpec | None, folder: Path = Path(), *, new
         raise DataError(f"There are no rows in {name}.")
     if spec.basket_per_line:
         return _listed_baskets(table)
-    for column, mark in spec.split.items():
-        if not new_rows or table.find(column):
-            table = _split(table, table.column(column, ("data", "split", column), as_typed=True), mark)
+    if marks := {column: mark for column, mark in spec.split.items() if not new_rows or table.find(column)}:
+        table = _split(table, marks)
     if spec.weight is not None and (spec.weight != NO_WEIGHT or table.find(NO_WEIGHT)):
         return weighted(table, table.column(spec.weight, ("data", "weight")))
     is_wanted = not (new_rows or spec.weight or spec.basket)
@@ -86,18 +85,28 @@ def _positions(source: Source, table: str) -> dict[str, int]:
     return positions
 
 
-def _split(table: Table, column: Column, mark: str) -> Table:
-    answers = Answers(column, mark, table.spec.letter_case, table.spec.missing_values)
-    title, first = table.title(column.name), len(table.source.header)
-    table = table.with_columns(answers.names, answers.cells, numeric=False, instead_of=column.name)
-    titles = {at: title + name[len(column.name) :] for at, name in enumerate(answers.names, first) if title}
-    source = table.source
+def _split(table: Table, marks: Mapping[str, str]) -> Table:
+    """Each of these columns gives way to one for each of its answers."""
+    spec, source, by_column = table.spec, table.source, {}
+    for name, mark in marks.items():
+        column = table.column(name, ("data", "split", name), as_typed=True)
+        by_column[column.name] = Answers(column, mark, spec.letter_case, spec.missing_values)
+    owners = {name: answers for answers in by_column.values() for name in answers.names}
+    wide = table.with_columns(list(owners), lambda name: owners[name].cells(name), numeric=False)
+    positions, titles = {}, dict(source.titles)
+    for old in table.names:
+        for name in by_column[old].names if old in by_column else [old]:
+            positions[name] = wide.positions[name]
+            if name != old and (title := table.title(old)):
+                titles[positions[name]] = title + name[len(old) :]
 
     def fetch_unlisted(name: str) -> Cells | None:
-        return answers.cells(name) if answers.has(name) else source.fetch_unlisted(name)
+        answers = next((each for each in by_column.values() if each.has(name)), None)
+        return answers.cells(name) if answers else source.fetch_unlisted(name)
 
-    widened = replace(source, titles={**source.titles, **titles}, fetch_unlisted=fetch_unlisted)
-    return replace(table, source=widened).noting(*answers.notices)
+    widened = replace(wide.source, titles=titles, fetch_unlisted=fetch_unlisted)
+    notices = [notice for answers in by_column.values() for notice in answers.notices]
+    return replace(wide, source=widened, positions=positions).noting(*notices)
 
 
 def without_returns(lines: Table, unless_named: Sequence[str] = ()) -> Table:
