@@ -188,7 +188,9 @@ def _advise_on_others(catalog: Catalog, task: TargetTask, goal: Advice, value: s
     table, outcome = catalog.table, _outcome(catalog, goal, value)
     excepted = set(map(catalog.column_of, NamePatterns(catalog).match_all(task.excepted, ("except",))[1]))
     advice, recodings, sources = [], set(), {goal.column, *table.made_from.get(goal.column, ())}
-    for column in table.columns([name for name in table.names if name not in {goal.column, *excepted}]):
+    for column in table.columns(
+        [name for name in table.names if name not in excepted and name != goal.column]
+    ):
         advice.append(own := _advice(catalog, column))
         if not {column.name, *table.made_from.get(column.name, ())}.isdisjoint(sources):
             advice[-1] = replace(
@@ -207,7 +209,7 @@ def _advise_on_others(catalog: Catalog, task: TargetTask, goal: Advice, value: s
     return advice + [
         Advice(name, objection=_EXCEPTED, names=catalog.names_of(name))
         for name in table.names
-        if name in excepted - {goal.column}
+        if name in excepted and name != goal.column
     ]
 
 
