@@ -10,21 +10,26 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from guha.cli.arguments import DATA_OPTIONS, option_of
+from guha.cli.arguments import DATA_OPTIONS, DESIGN_FORMS, option_of
 from guha.cli.streams import notice_of_compilation, tell
-from guha.errors import GuhaError, TaskError
+from guha.errors import GuhaError, OutputError, TaskError
+from guha.export.drafts import temporary
 from guha.guidance.proposal import propose_task
 from guha.task.data import SQLITE_PREFIX, DataSpec
+from guha.task.design import Design
 from guha.task.faults import as_task_error
 
 
 def init(options: Namespace) -> None:
     given = {key: value for key in ("path", *DATA_OPTIONS) if (value := getattr(options, key)) is not None}
+    output: Path | None = options.output and options.output.expanduser()
+    if output:
+        _check_output(output)
     try:
         with notice_of_compilation():
-            text, notices = propose_task(_spec(given), options.target)
+            text, notices = propose_task(_spec(given, output), options.target, _design(options.design))
     except GuhaError as error:
         error.source = "".join(
             option_of(str(key)) for key in error.at[-1:] if key in (*DATA_OPTIONS, "target")
@@ -34,13 +39,42 @@ def init(options: Namespace) -> None:
     for notice in notices:
         tell(f"Note: {_with_options(notice)}")
     # A task is UTF-8, whatever the locale.
-    sys.stdout.buffer.write(text.encode())
+    if output:
+        _write(text.encode(), output)
+    else:
+        sys.stdout.buffer.write(text.encode())
 
 
-def _spec(given: dict[str, Any]) -> DataSpec:
+def _check_output(path: Path) -> None:
+    """A task that exists may have been edited, and no command could make it again."""
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        raise OutputError(f"Cannot write {path}: a task's name ends with .yaml.")
+    if os.path.lexists(path):
+        raise OutputError(f"Cannot write {path}: it exists. Delete it, or choose another name.")
+
+
+def _write(text: bytes, path: Path) -> None:
+    try:
+        with temporary(path.with_name(f".guha-{os.urandom(6).hex()}.part")) as draft:
+            draft.write_bytes(text)
+            draft.replace(path)
+    except OSError as error:
+        raise OutputError(f"Cannot write {path}: {error.strerror or error}.") from None
+    tell(f"Wrote {path}.")
+
+
+def _design(given: object) -> Design | None:
+    try:
+        return TypeAdapter(Design | None).validate_python(given)
+    except ValidationError:
+        raise TaskError(f"--design takes {DESIGN_FORMS}.") from None
+
+
+def _spec(given: dict[str, Any], output: Path | None) -> DataSpec:
     if "path" not in given and "database" not in given:
         raise TaskError("name a table, as in `guha init survey.csv`, or give --database and --query.")
-    if not _task_stays_here():
+    # A task's paths start from its folder, so those typed hold only if it is saved in the current one.
+    if not (os.path.realpath(output.parent) == os.path.realpath(".") if output else _printed_here()):
         if "path" in given:
             given["path"] = _absolute(given["path"])
         if (address := given.get("database", "")).startswith(SQLITE_PREFIX):
@@ -55,8 +89,8 @@ def _absolute(path: str) -> str:
     return Path(path).expanduser().absolute().as_posix()
 
 
-def _task_stays_here() -> bool:
-    """A task's paths start from its folder, so those typed hold only if it is saved in the current one."""
+def _printed_here() -> bool:
+    """Whether standard output is the terminal, or a file in the current folder."""
     with suppress(OSError), os.scandir() as entries:
         saved = os.fstat(sys.stdout.fileno())
         return sys.stdout.isatty() or any(
@@ -66,10 +100,12 @@ def _task_stays_here() -> bool:
 
 
 def _with_options(message: str) -> str:
-    """Messages name the keys of `data`, which the user of this command has to give as options."""
+    """Messages name `design` and the keys of `data`, which this command takes as options."""
 
     def as_option(quotation: re.Match[str]) -> str:
         key, _, value = quotation[1].partition(": ")
+        if key == "design" and value:
+            return f'--design "{value}"' if " " in value else f"--design {value}"
         if key not in DATA_OPTIONS or value.startswith("["):
             return quotation[0]
         if value.startswith("{"):

@@ -50,10 +50,11 @@ def open_table(source: Any, spec: DataSpec | None, folder: Path = Path(), *, new
         return _listed_baskets(table)
     if marks := {column: mark for column, mark in spec.split.items() if not new_rows or table.find(column)}:
         table = _split(table, marks)
+    if read.weight and not (new_rows or spec.basket):
+        table = _with_own_weight(table, read.weight)
     if spec.weight is not None and (spec.weight != NO_WEIGHT or table.find(NO_WEIGHT)):
         return weighted(table, table.column(spec.weight, ("data", "weight")))
-    is_wanted = not (new_rows or spec.weight or spec.basket)
-    return _with_own_weight(table, read.weight) if read.weight and is_wanted else table
+    return table
 
 
 def _read(source: Any, spec: DataSpec, folder: Path) -> tuple[str, Source]:
@@ -157,21 +158,35 @@ def _flags(lines: Table, rows: Codes, height: int, items: Column) -> Table:
 
 
 def _with_own_weight(table: Table, name: str) -> Table:
-    """SPSS saves which variable weights the cases. It leaves out those with a missing or negative one."""
+    """SPSS saves which variable weights the cases. It leaves out those with a missing or negative one.
+
+    Whole numbers count cases. Fractions are sampling weights, and stay in the table for the task's design.
+    """
     column = table.column(name)
     numbers = np.fmax(column.numbers, 0)
     if (numbers != np.floor(numbers)).any():
-        raise DataError(
-            f"{table.name} weights its cases by {name!r}, which holds fractions and so is a sampling weight. "
-            f"For logistic, regression or discriminant, write `design: {{weight: {name}}}`. The counts and "
-            f"tests of a search would not hold. To ignore it, set `weight: {NO_WEIGHT}` under "
-            "`data`; the results then describe the respondents, not the population."
-        )
+        return table if (column.numbers >= 0).all() else _replaced(table, name, numbers[column.rows.codes()])
+    if table.spec.weight:
+        return table
     notice = (
         f"Each row stands for as many cases as {name!r} says, since the file weights by it. "
         f"To count each row once, set `weight: {NO_WEIGHT}` under `data`."
     )
     return weighted(table.noting(notice), replace(column, numbers=numbers))
+
+
+def _replaced(table: Table, name: str, cells: Cells) -> Table:
+    return _without(table, name).with_columns([name], lambda _: cells, numeric=True)
+
+
+def _without(table: Table, name: str) -> Table:
+    return replace(table, positions={other: at for other, at in table.positions.items() if other != name})
+
+
+def own_sampling_weight(table: Table) -> str | None:
+    """The column of fractions by which the file weights its rows, unless the task says otherwise."""
+    is_wanted = table.frequencies is None and not (table.spec.weight or table.source.baskets)
+    return table.source.weight if is_wanted else None
 
 
 def weighted(table: Table, column: Column) -> Table:
@@ -182,13 +197,11 @@ def weighted(table: Table, column: Column) -> Table:
     if unfit.any():
         place = column.place(compress(column.texts(), unfit))
         raise DataError(
-            f"Column {name!r} has {place}. A weight is a whole number, 0 or more: how many "
-            "cases the row stands for. With sampling weights, the counts and tests would not hold; "
-            "logistic, regression and discriminant take those under `design`.",
+            f"Column {name!r} has {place}. This weight is a whole number, 0 or more: how many cases the row "
+            f"stands for. For a sampling weight, write `design: {{weight: {name}}}` in its place.",
             at=("data", "weight"),
         )
     frequencies = numbers.astype(np.int64)[column.rows.codes()]
     if not 0 < frequencies.sum(dtype=np.float64) < EXACT_INTEGERS:
         raise DataError(f"The weights in {name!r} must add up to between 1 and 2^53.", at=("data", "weight"))
-    positions = {other: position for other, position in table.positions.items() if other != name}
-    return replace(table, positions=positions, frequencies=frequencies)
+    return replace(_without(table, name), frequencies=frequencies)

@@ -4,7 +4,6 @@ An ordinary predictor also shares the outcome, and may fix a twin, as a state fi
 that a column's name says, the more its groups must look like units that were drawn and then measured.
 """
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
@@ -17,36 +16,21 @@ from guha.data.bits import Codes
 from guha.data.cells import quoted
 from guha.data.column import FEW_VALUES, Numbers
 from guha.data.table import Table
-from guha.guidance.glimpse import Values, glimpse, words_of
+from guha.guidance.glimpse import Values, glimpse
+from guha.guidance.names import (
+    COLLECTIVE,
+    INDIVIDUAL,
+    LONGEST_SCALE,
+    OCCASION,
+    PERHAPS_IDENTIFIER,
+    PLACE,
+    PREDICTOR,
+    names_units,
+    words_of,
+)
 from guha.rules.significance import mid_ranks
 
-_NUMBER = r" ?(id|no|nr|num|number|nbr|code|key|name)"
-# What is measured several times.
-_INDIVIDUAL = re.compile(
-    r"((u ?)?subj(ect)?|patient|participant|respondent|person|individual|child|student|pupil|user|customer"
-    rf"|client|animal|rat|mouse|dog|cow|pig|chick|tree|plant|case|unit)({_NUMBER})?"
-    r"|(p|s|pt|pat|sub)? ?id( ?(no|nr|num|number|code))?|seqn|mrn"
-)
-# What holds several individuals.
-_COLLECTIVE = re.compile(
-    r"(id )?(school|sch|class ?room|teacher|hospital|clinic|practice|cent(er|re)|site|doctor|physician|family"
-    r"|fam|household|hh|couple|pair|litter|herd|farm|village|community|cluster|firm|company|store|team|batch"
-    rf"|block|plot|interviewer|rater|judge|study)({_NUMBER})?"
-)
-_IDENTIFIER = re.compile(r"id .*|.* (id|uuid)")
-_PERHAPS_IDENTIFIER = re.compile(r".*[^aeiou]id")
-_OCCASION = re.compile(
-    r"(.* )?(year|yr|quarter|month|week|day|date|time|period|wave|visit|occasion|session|round|trial)s?( .*)?"
-)
-# These are ordinary predictors, however much they fix.
-_PREDICTOR = re.compile(
-    r"(.* )?(age|birth|dob|cohort|hour|income|price|score|dose|zip|postcode|type|category|status|level"
-    r"|education|occupation|industry|diagnosis|species|language)( .*)?"
-)
-_PLACE = re.compile(r"(.* )?(state|country|nation|region|province|county|city)( .*)?")
-
 _FEWEST_GROUPS, _SEVERAL_GROUPS, _MANY_GROUPS = 5, 10, 20
-_LONGEST_SCALE = 25  # `school` may also be years of schooling
 _LEAST_SIZE, _SMALL_GROUP = 3, 12
 _FEWEST_PAIRS, _MOST_PAIRS, _LEAST_REPEATED = 20, 1000, 0.1
 _SLIPS = 0.03  # the share of pairs that may break a pattern, as typing errors do
@@ -63,8 +47,8 @@ class Cluster(NamedTuple):
 
 
 def find_cluster(table: Table, outcomes: Sequence[str], unavailable: Collection[str] = ()) -> Cluster | None:
-    """The column whose groups look like clusters that share one of the outcomes; without any, of all columns."""
-    named = [name for name in table.names if _names_units(words_of(name))][:_MOST_NAMED]
+    """The column whose groups look like clusters that share an outcome. With none given, any column is one."""
+    named = [name for name in table.names if names_units(words_of(name))][:_MOST_NAMED]
     columns = glimpse(table, [*named, *outcomes[:_MOST_OUTCOMES]])
     shared = [columns[name] for name in outcomes[:_MOST_OUTCOMES] if name in columns]
     others = [each for each in columns.values() if each.name not in unavailable and len(each.sizes) > 1]
@@ -82,10 +66,6 @@ def find_cluster(table: Table, outcomes: Sequence[str], unavailable: Collection[
     return Cluster(best.name, best.evidence(), tuple(dict.fromkeys(aliases)))
 
 
-def _names_units(words: str) -> bool:
-    return any(pattern.fullmatch(words) for pattern in (_INDIVIDUAL, _COLLECTIVE, _IDENTIFIER))
-
-
 class _Grouping:
     """The rows of a glimpse, in groups by one column."""
 
@@ -93,7 +73,7 @@ class _Grouping:
         self._key, self.name, self._words = key, key.name, words_of(key.name)
         self._others = [each for each in columns if each is not key]
         self._outcomes = [each for each in outcomes if each is not key]
-        self.count, self.is_named = len(key.sizes), _names_units(self._words)
+        self.count, self.is_named = len(key.sizes), names_units(self._words)
         self.rank = self.count if self.count >= _MANY_GROUPS else -self.count
         # The size of a row's group in the whole table, on average.
         mates = float(key.sizes @ (key.sizes - 1) / key.sizes.sum())
@@ -103,16 +83,16 @@ class _Grouping:
         words, count = self._words, self.count
         if self._key.has_fractions or self._size < 1 + _LEAST_REPEATED or len(self._pairs[0]) < _FEWEST_PAIRS:
             return False
-        if _INDIVIDUAL.fullmatch(words):
+        if INDIVIDUAL.fullmatch(words):
             if self._attributes or self._stands_together:
                 return self._sharing[0] < _SOME_EVIDENCE
             # Numbers that start again in each year or arm join rows that have nothing in common.
             return (count >= _MANY_GROUPS or self._is_balanced) and self._sharing[0] < _CLEAR_EVIDENCE
-        if _COLLECTIVE.fullmatch(words):
+        if COLLECTIVE.fullmatch(words):
             looks_drawn = count >= _SEVERAL_GROUPS and (self._is_even or self._attributes or self._is_regular)
-            is_unit = looks_drawn or count > _LONGEST_SCALE or self._is_panel
+            is_unit = looks_drawn or count > LONGEST_SCALE or self._is_panel
             return bool(is_unit) and self._sharing[0] < _SOME_EVIDENCE
-        if _OCCASION.fullmatch(words) or _PREDICTOR.fullmatch(words):
+        if OCCASION.fullmatch(words) or PREDICTOR.fullmatch(words):
             return False
         return self._looks_drawn() and self._sharing[0] < _CLEAR_EVIDENCE
 
@@ -125,14 +105,14 @@ class _Grouping:
         return f"{', '.join(facts)}, and its rows are alike in {self._sharing[1]!r}"
 
     def _looks_drawn(self) -> bool:
-        if self._is_panel and (self.count >= _SEVERAL_GROUPS or _PLACE.fullmatch(self._words)):
+        if self._is_panel and (self.count >= _SEVERAL_GROUPS or PLACE.fullmatch(self._words)):
             return True
-        if self.count < _MANY_GROUPS or _PLACE.fullmatch(self._words):
+        if self.count < _MANY_GROUPS or PLACE.fullmatch(self._words):
             return False
         is_small = self._size <= _SMALL_GROUP
         if self.is_named:
             return is_small or self._is_even or self._stands_together
-        if _PERHAPS_IDENTIFIER.fullmatch(self._words) and self._is_regular:
+        if PERHAPS_IDENTIFIER.fullmatch(self._words) and self._is_regular:
             return True
         if is_small and self._is_balanced:
             return bool(self._attributes)
@@ -227,12 +207,12 @@ class _Grouping:
             return is_shared and known - different <= _SLIPS * alike_by_chance and alike_by_chance >= 3
 
         found = list(filter(is_occasion, self._others))
-        return min(found, key=lambda each: not _OCCASION.fullmatch(words_of(each.name)), default=None)
+        return min(found, key=lambda each: not OCCASION.fullmatch(words_of(each.name)), default=None)
 
     @cached_property
     def _is_panel(self) -> bool:
-        has_times = any(_OCCASION.fullmatch(words_of(each.name)) for each in self._others)
-        return bool(has_times and self._occasion and _OCCASION.fullmatch(words_of(self._occasion.name)))
+        has_times = any(OCCASION.fullmatch(words_of(each.name)) for each in self._others)
+        return bool(has_times and self._occasion and OCCASION.fullmatch(words_of(self._occasion.name)))
 
     @cached_property
     def _sharing(self) -> tuple[float, str]:

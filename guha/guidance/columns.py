@@ -28,6 +28,7 @@ from guha.data.kinds import (
 from guha.data.making import Maker
 from guha.data.table import Table
 from guha.errors import DataError, LimitError
+from guha.guidance.names import LONGEST_SCALE, names_units, words_of
 from guha.guidance.scales import find_scale
 from guha.tables import Counts
 from guha.task.attributes import AttributeSpec
@@ -35,7 +36,6 @@ from guha.task.attributes import AttributeSpec
 _MOST_CATEGORIES = 200
 MOST_CUT_POINTS = 32
 _MOST_STRAYS = 3
-_LEAST_ROWS_FOR_AN_ID = 1.5
 _RARE_FLAG = 0.3  # the greatest share of rows in which an item of a basket is present
 _YEARS = (1500, 2200)
 # The codes that surveys give to "refused", "don't know" and the like: 7, 9, 77, 98, 999, -1, -99 and so on.
@@ -76,7 +76,6 @@ class Advice:
     objection: str = ""  # why the column is left out
     is_faulty: bool = False  # the objection is one that the user can mend
     is_rare_flag: bool = False  # 0 or 1, and mostly 0
-    groups_rows: bool = False  # it identifies something that has several rows, such as a patient
     names: Sequence[str] = ()  # of its attributes, if the task has given them others
     gaps: int = 0  # the cases without a value
 
@@ -109,8 +108,7 @@ class _Adviser:
         if len(column.numbers) > FEW_VALUES and column.written and column.holds_durations():
             return Advice(column.name, [self._cut()])
         if self._identifies():
-            repeats = self._table.height >= _LEAST_ROWS_FOR_AN_ID * len(column.numbers)
-            return Advice(column.name, objection="it seems to be an identifier", groups_rows=repeats)
+            return Advice(column.name, objection="it seems to be an identifier")
         offer = self._offer({})
         if isinstance(offer.categories, Bins):
             offer = self._cut()
@@ -160,6 +158,8 @@ class _Adviser:
         if (np.floor(numbers) < numbers).any():
             return False
         if _ID_NAME.search(column.name) and is_long:
+            return True
+        if len(numbers) > LONGEST_SCALE and is_numeric(column) and names_units(words_of(column.name)):
             return True
         if len(numbers) < IDENTIFIER_SHARE * self._table.height:
             return False

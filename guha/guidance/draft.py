@@ -10,13 +10,15 @@ from typing import Any
 from guha.data.cells import quoted
 from guha.data.table import Table
 from guha.guidance.columns import Advice, ProposedAttribute
+from guha.guidance.plan import can_split
 from guha.guidance.writing import comment, entry
+from guha.task.data import NO_WEIGHT
+from guha.task.design import Design, DesignSpec
 
 Keys = Mapping[str, Any]
 
 PRESENT = {"category": 1}
 _LEAST_ITEMS = 10
-_LEAST_CASES_TO_SPLIT = 200
 _OPEN_CUT_POINTS, _LONGEST_SEQUENCE, _OPEN_RULES, _MOST_FOR_PAIRS = 4, 4, 5000, 300
 _MEANINGS = {
     "sequence": "up to {} neighbouring categories together",
@@ -32,10 +34,12 @@ _MEANINGS = {
 @dataclass
 class Draft(ABC):
     table: Table
+    design: Design | None
     advice: Sequence[Advice]  # on the columns that may describe a group
 
     def text(self) -> str:
-        sections = [self._heading(), self._data(), self._attributes(), self._antecedent(), *self._rest()]
+        sections = [self._heading(), self._data(), self._design(), self._attributes(), self._antecedent()]
+        sections += self._rest()
         return "\n\n".join(filter(None, map("\n".join, sections))) + "\n"
 
     @property
@@ -79,12 +83,21 @@ class Draft(ABC):
 
     def _data(self) -> Iterator[str]:
         keys = self.table.spec.model_dump(exclude_defaults=True)
+        if keys.get("weight") == NO_WEIGHT and getattr(self.design, "weight", None):
+            del keys["weight"]  # the design's weight replaces a file's own anyway
         if list(keys) == ["path"]:
             yield from entry("data", keys["path"])
             return
         yield from ["data:"] * bool(keys)
         for key, value in keys.items():
             yield from entry(key, value, depth=1)
+
+    def _design(self) -> Iterator[str]:
+        if isinstance(self.design, DesignSpec):
+            yield "# How the rows were sampled. Check this against the documentation of the data."
+            yield from entry("design", self.design.columns)
+        elif self.design:
+            yield from entry("design", self.design)
 
     def _attributes(self) -> Iterator[str]:
         offers = [*(offer for offer, _ in self.offers), *self.outcomes]
@@ -151,13 +164,13 @@ class OpenDraft(Draft):
         yield "# A rule is true if all of these hold. `guha quantifiers` lists others."
         yield "quantifiers:"
         yield from entry("base", base, "at least this many rows have both sides", depth=1)
-        yield from entry("chi_square", 0.5, "they go together; this also ranks the rules", depth=1)
+        # A test would take the rows for independent.
+        name, least = ("leverage", 0.001) if self.table.sample else ("chi_square", 0.5)
+        yield from entry(name, least, "they go together; this also ranks the rules", depth=1)
         yield from entry("select", {"top": _OPEN_RULES}, "keep the best")
 
     def _confirm(self) -> Iterator[str]:
-        yield from confirm_lines(
-            {"method": "holdout" if self.table.cases >= _LEAST_CASES_TO_SPLIT else "layered"}
-        )
+        yield from confirm_lines({"method": "holdout" if can_split(self.table) else "layered"})
 
 
 def neighbours(offer: ProposedAttribute, size: int) -> Keys:

@@ -1,6 +1,5 @@
 """A random part of a table's rows and a few dozen of its columns, which is enough to see its structure."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +20,6 @@ _LEAST_ROWS, _ROWS_PER_ROOT = 4000, 16
 # Identifiers, and what describes the things that they identify, mostly stand at the ends of a wide table.
 _FIRST_COLUMNS, _LAST_COLUMNS = 40, 8
 _PROBED_ROWS = 64
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 
 
 @dataclass
@@ -60,15 +58,6 @@ def glimpse(table: Table, wanted: Iterable[str] = ()) -> dict[str, Values]:
         for name, cells in batch.items()
         if not holds_collections(cells)
     }
-
-
-def words_of(name: str) -> str:
-    """A name in lower case, without its digits, and with a space between its words.
-
-    >>> words_of("PatientID_2")
-    'patient id'
-    """
-    return " ".join(_WORD.findall(name)).lower()
 
 
 def _values(table: Table, name: str, cells: Cells) -> Values:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any, NamedTuple
 
+from guha.data.table import Table
 from guha.engine.cubes import combinations
 from guha.guidance.columns import MOST_CUT_POINTS
 from guha.tables import Floats
@@ -15,7 +16,8 @@ _ROWS_FOR_A_BIN = 10
 _FOR_A_CUBE, _FOR_A_CEDENT = 2000, 0.5
 _QUICK_SEARCH, _LONG_SEARCH, _ALL_SHUFFLES = 6e7, 1.5e9, 1.5e9
 _MOST_CASES_TO_SHUFFLE, _SHUFFLES = 2000, 199
-_FEWEST_CASES_TO_SPLIT = 600
+_FEWEST_CASES_TO_SPLIT, _ENOUGH_CASES_TO_SPLIT = 200, 600
+_LEAST_FREEDOM_TO_SPLIT = 60
 _MOST_ROWS_TO_SEARCH = 200_000
 
 
@@ -29,8 +31,15 @@ class Plan(NamedTuple):
 Sizes = Callable[[int], tuple[Floats, Floats]]
 
 
-def plan_search(sizes: Sizes, outcomes: int, rows: int, cases: int, *, can_shuffle: bool) -> Plan:
+def can_split(table: Table) -> bool:
+    """Whether half of the cases, or of a design's clusters, can show anything."""
+    has_freedom = not table.sample or table.sample.freedom >= _LEAST_FREEDOM_TO_SPLIT
+    return has_freedom and table.cases >= _FEWEST_CASES_TO_SPLIT
+
+
+def plan_search(sizes: Sizes, outcomes: int, table: Table, *, can_shuffle: bool) -> Plan:
     """Shuffling leaves all rows to the search, and so has the most power. It is used where it is quick."""
+    rows, cases = table.height, table.cases
 
     def work(length: int, cut_points: int, searched: float) -> tuple[float, float]:
         literals, kinds = sizes(cut_points)
@@ -40,15 +49,17 @@ def plan_search(sizes: Sizes, outcomes: int, rows: int, cases: int, *, can_shuff
     def ladder(searched: float) -> list[int]:
         return [min(count, max(int(searched // _ROWS_FOR_A_BIN), 3)) for count in _CUT_POINTS]
 
-    if can_shuffle and cases <= _MOST_CASES_TO_SHUFFLE:
+    if can_shuffle and not table.sample and cases <= _MOST_CASES_TO_SHUFFLE:
         # Half of a very small table would show little, so it rather gets shorter rules.
         for length, cut_points in product(
-            (LONGEST, 2)[: 1 + (cases < _FEWEST_CASES_TO_SPLIT)], ladder(cases)
+            (LONGEST, 2)[: 1 + (cases < _ENOUGH_CASES_TO_SPLIT)], ladder(cases)
         ):
             if sum(work(length, cut_points, cases)) * _SHUFFLES <= _ALL_SHUFFLES:
                 return Plan(length, cut_points, {"method": "permutation", "permutations": _SHUFFLES})
     share = max(0.5, round(1 - _MOST_ROWS_TO_SEARCH / rows, 3))
     confirm = {"method": "holdout"} | ({"share": min(share, 0.999)} if share > 0.5 else {})
+    if table.sample and not can_split(table):
+        share, confirm = 0, {"method": "layered"}
     searched, counts = rows * (1 - share), ladder(cases * (1 - share))
     length = next((n for n in range(LONGEST, 1, -1) if sum(work(n, counts[-1], searched)) <= _LONG_SEARCH), 1)
     for cut_points in counts:

@@ -1,7 +1,7 @@
 """A task for a table: what `guha init` prints, and what `target` stands for."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,20 +11,25 @@ from guha.data.bins import Bins
 from guha.data.catalog import Catalog
 from guha.data.cells import quoted
 from guha.data.column import Column
+from guha.data.loading import own_sampling_weight, weighted
 from guha.data.table import Table
 from guha.errors import DataError, TaskError
+from guha.guidance.claims import outcome_columns
 from guha.guidance.columns import Advice, ProposedAttribute, advise
 from guha.guidance.draft import Draft, OpenDraft
 from guha.guidance.layouts import recognised_table
 from guha.guidance.plan import LONGEST
 from guha.guidance.restating import Outcome, restates
+from guha.guidance.sampling import propose_design, reading_for
+from guha.guidance.surveys import COUNT_NAMES
 from guha.guidance.target_draft import TargetDraft, has_mean
 from guha.language.names import NamePatterns
 from guha.task.data import DataSpec
+from guha.task.design import Design, DesignSpec
 from guha.task.document import read_document
 from guha.task.schema import SearchTask, TargetTask, parse_task
 
-_NAMES_OF_COUNTS = ("n", "count", "counts", "freq", "frequency")
+_DRAFTED_KEYS = {"target", "excepted", "data", "design"}
 _MOST_CASES = 1e10
 _ONE_VALUE = re.compile(r"(?P<name>.+?)\((?P<value>.+)\)")
 _EXCEPTED = "the task excepts it"
@@ -35,46 +40,61 @@ class Proposal(NamedTuple):
     notices: list[str]
 
 
-def propose_task(spec: DataSpec, target: str | None = None) -> Proposal:
-    table = recognised_table(None, spec)
-    draft, notices = _draft(
-        Catalog(table, {}), None if target is None else TargetTask.model_validate({"target": target})
-    )
-    return Proposal(draft.text(), [*table.source.notices, *notices])
+def propose_task(spec: DataSpec, target: str | None = None, design: Design | None = None) -> Proposal:
+    table = recognised_table(None, reading_for(spec, design))
+    task = None if target is None else TargetTask.model_validate({"target": target})
+    draft, notices = _draft(table, task, design)
+    return Proposal(draft.text(), [*draft.table.source.notices, *notices])
 
 
-def expand_target(task: TargetTask, catalog: Catalog) -> tuple[SearchTask, Catalog]:
+def expand_target(task: TargetTask, table: Table, threads: int | None) -> tuple[SearchTask, Catalog]:
     """The ordinary task, with any parts that this one gives in place of its own, and its attributes."""
-    draft, notices = _draft(catalog, task)
+    draft, notices = _draft(table, task, task.design, threads)
     keys: Any = read_document(draft.text().encode(), "the task that `target` stands for").content
-    given = {key: getattr(task, key) for key in task.model_fields_set - {"target", "excepted", "data"}}
+    given = {key: getattr(task, key) for key in task.model_fields_set - _DRAFTED_KEYS}
     given["attributes"] = task.attributes | keys.get("attributes", {})
     if isinstance(task.antecedent, Mapping) and not {"literals", "parts"} & task.antecedent.keys():
         given["antecedent"] = {**keys["antecedent"], **task.antecedent}
     ordinary = parse_task(keys | given)
     assert isinstance(ordinary, SearchTask)
-    expanded = Catalog(draft.table, ordinary.attributes, catalog.threads)
+    expanded = Catalog(draft.table, ordinary.attributes, threads)
     expanded.notify(*notices)
     return ordinary, expanded
 
 
-def _draft(catalog: Catalog, task: TargetTask | None) -> tuple[Draft, list[str]]:
-    table, goal, value = catalog.table, None, None
+def _draft(
+    table: Table, task: TargetTask | None, design: Design | None, threads: int | None = None
+) -> tuple[Draft, list[str]]:
+    outcomes = outcome_columns(task, table) if task else []
+    if not isinstance(design, DesignSpec):
+        table = _with_counts(table, outcomes)
+    design, sampled, unmined = propose_design(table, design, outcomes)
+    goal, value, left_out = None, None, {name: f"it seems to be {what}" for name, what in unmined.items()}
     if task:
-        goal, value = _advise_on_target(task.target, catalog)
-        advice = _advise_on_others(catalog, task, goal, value)
+        # The task may except what became a column of the design.
+        whole = Catalog(table, task.attributes, threads)
+        excepted = NamePatterns(whole).match_all(task.excepted, ("except",))[1]
+        left_out |= dict.fromkeys(map(whole.column_of, excepted), _EXCEPTED)
+    table = sampled
+    catalog = Catalog(table, task.attributes if task else {}, threads)
+    names = [name for name in table.names if name not in left_out]
+    if task:
+        goal, value, outcome = _advise_on_target(task.target, catalog)
+        advice = _advise_on_others(catalog, [name for name in names if name != goal.column], goal, outcome)
     else:
-        advice = [advise(column, table) for column in table.columns(table.names)]
-    if weight := _counting_column(table, advice, goal):
-        draft, notices = _draft(catalog.weighted_by(weight), task)
-        return draft, [f"The task takes {weight!r} for the number of cases in each row.", *notices]
+        advice = [advise(column, table) for column in table.columns(names)]
+    advice += [
+        Advice(name, objection=left_out[name], names=catalog.names_of(name))
+        for name in table.names
+        if name in left_out and not (goal and name == goal.column)
+    ]
     if sum(bool(each.offers) for each in advice) < (1 if goal else 2):
         reasons = "".join(f"\n  {each.column}: {each.objection}" for each in advice[:10] if each.objection)
         raise DataError(f"A rule needs two usable columns, and {table.name} has fewer.{reasons}")
     if not (task and goal):
-        return OpenDraft(table, advice), list(_notices(advice))
+        return OpenDraft(table, design, advice), list(_notices(advice))
     can_shuffle = not (task.condition or task.follow_up or "confirm" in task.model_fields_set)
-    draft = TargetDraft(table, advice, goal, value, can_shuffle)
+    draft = TargetDraft(table, design, advice, goal, value, can_shuffle)
     notices = list(_notices([*advice, goal]))
     if draft.length < LONGEST and task.antecedent is None:
         notices.append(
@@ -101,34 +121,35 @@ def _notices(advice: list[Advice]) -> Iterator[str]:
         yield f"Left out {quoted(each.column for each in alike)}. {alike[0].objection}"
     for reason, columns in by_reason.items():
         yield f"Left out {quoted(columns)}: {reason}."
-    if grouping := [each.column for each in advice if each.groups_rows]:
-        yield (
-            f"Several rows share a value of {quoted(grouping)}. If those are repeated measures or clusters, "
-            "the tests confirm too much. Keep one row for each, or check a finding by a model with `design`."
-        )
     for words, columns in by_unknown.items():
         yield f"The task takes {quoted(words)} in {quoted(columns)} to mean unknown."
 
 
-def _counting_column(table: Table, advice: list[Advice], goal: Advice | None) -> str | None:
+def _with_counts(table: Table, outcomes: Sequence[str]) -> Table:
     """In a table of counts, most combinations of the other columns' values have a row, and none has two."""
-    named = [each.column for each in advice if each.column.lower() in _NAMES_OF_COUNTS]
-    if len(named) != 1 or table.frequencies is not None or table.source.baskets:
-        return None
-    counts = table.column(named[0]).numbers
+    named = [name for name in table.names if name.lower() in COUNT_NAMES and name not in outcomes]
+    if len(named) != 1 or table.frequencies is not None or table.source.baskets or own_sampling_weight(table):
+        return table
+    weight = table.column(named[0])
+    counts = weight.numbers
     if not ((counts >= 0) & (counts == np.floor(counts))).all() or not 1 < counts.max() < _MOST_CASES:
-        return None
-    usable = [each.column for each in [*advice, goal] if each and each.offers and each.column not in named]
-    cells, combinations = np.zeros(table.height, np.int64), 1
-    for column in table.columns(usable):
-        if (combinations := combinations * len(column.numbers)) > 2 * table.height:
-            return None
-        cells = cells * len(column.numbers) + column.rows.codes()
-    return named[0] if len(usable) > 1 and np.bincount(cells).max() == 1 else None
+        return table
+    cells, combinations, usable = np.zeros(table.height, np.int64), 1, 0
+    for column in table.columns([name for name in table.names if name != weight.name]):
+        if advise(column, table, is_target=column.name in outcomes).offers:
+            if (combinations := combinations * len(column.numbers)) > 2 * table.height:
+                return table
+            cells, usable = cells * len(column.numbers) + column.rows.codes(), usable + 1
+    if usable < 2 or np.bincount(cells).max() > 1:
+        return table
+    table = replace(table, spec=table.spec.model_copy(update={"weight": weight.name}))
+    return weighted(table, weight).noting(
+        f"The task takes {weight.name!r} for the number of cases in each row."
+    )
 
 
-def _advise_on_target(target: str, catalog: Catalog) -> tuple[Advice, str | None]:
-    """The target's column, and the one value of it that is asked about."""
+def _advise_on_target(target: str, catalog: Catalog) -> tuple[Advice, str | None, Outcome]:
+    """The target's column, the one value of it that is asked about, and its values in some rows."""
     table, value = catalog.table, None
     if not catalog.find(target) and (parts := _ONE_VALUE.fullmatch(target)) and catalog.find(parts["name"]):
         target, value = parts["name"], parts["value"]
@@ -149,7 +170,7 @@ def _advise_on_target(target: str, catalog: Catalog) -> tuple[Advice, str | None
         raise TaskError(
             f"{name!r} has no category {value!r}; its categories are {quoted(labels)}.", at=("target",)
         )
-    return advice, value
+    return advice, value, _outcome(catalog, column, advice, value)
 
 
 def _advice(catalog: Catalog, column: Column, target: str | None = None) -> Advice:
@@ -184,13 +205,10 @@ def _advice(catalog: Catalog, column: Column, target: str | None = None) -> Advi
     return Advice(column.name, offers, names=names, gaps=int(catalog.counts(attributes[0])[-1]))
 
 
-def _advise_on_others(catalog: Catalog, task: TargetTask, goal: Advice, value: str | None) -> list[Advice]:
-    table, outcome = catalog.table, _outcome(catalog, goal, value)
-    excepted = set(map(catalog.column_of, NamePatterns(catalog).match_all(task.excepted, ("except",))[1]))
+def _advise_on_others(catalog: Catalog, names: Sequence[str], goal: Advice, outcome: Outcome) -> list[Advice]:
+    table = catalog.table
     advice, recodings, sources = [], set(), {goal.column, *table.made_from.get(goal.column, ())}
-    for column in table.columns(
-        [name for name in table.names if name not in excepted and name != goal.column]
-    ):
+    for column in table.columns(names):
         advice.append(own := _advice(catalog, column))
         if not {column.name, *table.made_from.get(column.name, ())}.isdisjoint(sources):
             advice[-1] = replace(
@@ -206,16 +224,11 @@ def _advise_on_others(catalog: Catalog, task: TargetTask, goal: Advice, value: s
             replace(each, offers=[], objection=objection) if each.column in recodings else each
             for each in advice
         ]
-    return advice + [
-        Advice(name, objection=_EXCEPTED, names=catalog.names_of(name))
-        for name in table.names
-        if name in excepted and name != goal.column
-    ]
+    return advice
 
 
-def _outcome(catalog: Catalog, goal: Advice, value: str | None) -> Outcome:
+def _outcome(catalog: Catalog, column: Column, goal: Advice, value: str | None) -> Outcome:
     table, offer = catalog.table, goal.offers[0]
-    column = table.column(goal.column)
     spec = catalog.spec_for(offer.name, column).model_copy(update=offer.spec)
     column = table.as_declared(column, spec.missing_values, spec.missing_as if offer.spec else None)
     categories = offer.categories.assign(column)

@@ -8,9 +8,11 @@ import numpy as np
 
 from guha.data.column import Numbers
 from guha.data.table import Table
-from guha.guidance.glimpse import glimpse, words_of
+from guha.guidance.glimpse import glimpse
+from guha.guidance.names import words_of
 
 COUNT_NAMES = ("n", "count", "counts", "freq", "frequency")
+WHAT = {"weight": "a sampling weight", "strata": "a survey's strata", "cluster": "a survey's sampling units"}
 
 _WT = "(weights?|wgh?t|wt)"
 # These match a name or title in lower case, without its spaces and signs. The better choice comes first.
@@ -47,8 +49,11 @@ class Survey(NamedTuple):
     others: dict[str, str]  # further columns that say how rows were sampled, with what each seems to be
 
 
-def find_survey(table: Table, unavailable: Collection[str] = ()) -> Survey:
-    """Strata count only beside a weight or sampling units, since a trial's are an ordinary predictor."""
+def find_survey(table: Table, unavailable: Collection[str] = (), weight: str | None = None) -> Survey:
+    """Strata count only beside a weight or sampling units, since a trial's are an ordinary predictor.
+
+    `weight` is the sampling weight, if that is known already.
+    """
     texts = {
         name: [_squeezed(text) for text in (name, table.title(name) or "") if _HINT.search(text)]
         for name in table.names
@@ -69,15 +74,17 @@ def find_survey(table: Table, unavailable: Collection[str] = ()) -> Survey:
             is_backed = name in likely or (is_survey and not weights)
             if name in sure or (varies and is_backed) or _are_scaled(values, table):
                 weights[name] = values
-    if weights or strata:
-        units += named(_CLUSTERS) * (is_survey or bool(strata) or bool(sure))
-    if not (weights or is_survey):
+    if strata or sure or weight:
+        units += named(_CLUSTERS)
+    if not (weight or weights or is_survey):
         return Survey({}, {})
-    others = dict.fromkeys(replicates, "a replicate weight") | dict.fromkeys(weights, "a sampling weight")
-    others |= dict.fromkeys(strata, "a survey's strata") | dict.fromkeys(units, "a survey's sampling units")
+    others = dict.fromkeys(replicates, "a replicate weight") | dict.fromkeys(weights, WHAT["weight"])
+    others |= dict.fromkeys(strata, WHAT["strata"]) | dict.fromkeys(units, WHAT["cluster"])
     usable = [name for name, values in weights.items() if np.nanstd(values) > 0]
     choices = {
-        "weight": sorted(usable, key=lambda name: bool(np.isnan(weights[name]).any())),
+        "weight": [weight]
+        if weight
+        else sorted(usable, key=lambda name: bool(np.isnan(weights[name]).any())),
         "strata": [name for name in strata if 1 < len(table.column(name).numbers) <= table.height / 2],
         "cluster": [name for name in units if 1 < len(table.column(name).numbers) < table.height],
     }

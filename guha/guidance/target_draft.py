@@ -50,10 +50,10 @@ class TargetDraft(Draft):
 
     @cached_property
     def plan(self) -> Plan:
-        outcome, table = self.outcomes[0], self.table
+        outcome = self.outcomes[0]
         size = min(outcome.size, 4) if "cut_points" in outcome.spec else outcome.size
         searches = 1 if has_mean(self.goal, self.value) or self.value is not None or size <= 2 else size
-        return plan_search(self._sizes, searches, table.height, table.cases, can_shuffle=self.can_shuffle)
+        return plan_search(self._sizes, searches, self.table, can_shuffle=self.can_shuffle)
 
     def spec(self, offer: ProposedAttribute) -> Keys:
         if offer is self.outcomes[0]:
