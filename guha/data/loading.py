@@ -197,7 +197,7 @@ def weighted(table: Table, column: Column) -> Table:
     if unfit.any():
         place = column.place(compress(column.texts(), unfit))
         raise DataError(
-            f"Column {name!r} has {place}. This weight is a whole number, 0 or more: how many cases the row "
+            f"Column {name!r} has {place}. A weight is a whole number, 0 or more: how many cases the row "
             f"stands for. For a sampling weight, write `design: {{weight: {name}}}` in its place.",
             at=("data", "weight"),
         )

@@ -47,7 +47,7 @@ class Cluster(NamedTuple):
 
 
 def find_cluster(table: Table, outcomes: Sequence[str], unavailable: Collection[str] = ()) -> Cluster | None:
-    """The column whose groups look like clusters that share an outcome. With none given, any column is one."""
+    """The column whose groups look like clusters that share an outcome. Given none, any column is one."""
     named = [name for name in table.names if names_units(words_of(name))][:_MOST_NAMED]
     columns = glimpse(table, [*named, *outcomes[:_MOST_OUTCOMES]])
     shared = [columns[name] for name in outcomes[:_MOST_OUTCOMES] if name in columns]
@@ -158,7 +158,7 @@ class _Grouping:
         """The pairs that differ in a column, and those that have it."""
         first, second = (column.codes[rows] for rows in self._pairs)
         known = (first >= 0) & (second >= 0)
-        return np.count_nonzero(known & (first != second)), np.count_nonzero(known)
+        return int(np.count_nonzero(known & (first != second))), int(np.count_nonzero(known))
 
     @cached_property
     def fixed(self) -> list[Values]:
@@ -190,7 +190,7 @@ class _Grouping:
         if column.numbers is None or len(column.sizes) <= FEW_VALUES:
             return bool(np.count_nonzero(np.diff(column.codes[known][order])) < len(column.sizes))
         steps = np.diff(column.numbers[column.codes[known][order]])
-        return np.count_nonzero(np.diff(np.sign(steps[steps != 0]))) <= 1
+        return bool(np.count_nonzero(np.diff(np.sign(steps[steps != 0]))) <= 1)
 
     def _has_own_attributes(self) -> bool:
         """Whether two attributes cut across each other. The levels of a classification, by contrast, nest."""

@@ -14,7 +14,7 @@ INDIVIDUAL = re.compile(
 COLLECTIVE = re.compile(
     r"(id )?(school|sch|class ?room|teacher|hospital|clinic|practice|cent(er|re)|site|doctor|physician|family"
     r"|fam|household|hh|couple|pair|litter|herd|farm|village|community|cluster|firm|company|store|team|batch"
-    rf"|block|plot|interviewer|rater|judge|study)({_NUMBER})?"
+    rf"|block|plot|interviewer|rater|judge|study|psu)({_NUMBER})?"
 )
 _IDENTIFIER = re.compile(r"id .*|.* (id|uuid)")
 # As in `distid`, but not in `paid`.

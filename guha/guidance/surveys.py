@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from guha.data.coded import holds_collections
 from guha.data.column import Numbers
 from guha.data.table import Table
 from guha.guidance.glimpse import glimpse
@@ -50,7 +51,7 @@ class Survey(NamedTuple):
 
 
 def find_survey(table: Table, unavailable: Collection[str] = (), weight: str | None = None) -> Survey:
-    """Strata count only beside a weight or sampling units, since a trial's are an ordinary predictor.
+    """Neither strata nor sampling units count alone: a trial has strata too, and a computer a PSU.
 
     `weight` is the sampling weight, if that is known already.
     """
@@ -62,12 +63,16 @@ def find_survey(table: Table, unavailable: Collection[str] = (), weight: str | N
     texts = {name: own for name, own in texts.items() if own}
 
     def named(pattern: re.Pattern[str]) -> list[str]:
-        return [name for name, own in texts.items() if any(map(pattern.fullmatch, own))]
+        found = [name for name, own in texts.items() if any(map(pattern.fullmatch, own))]
+        return [
+            name for batch in table.batches(found) for name in batch if not holds_collections(batch[name])
+        ]
 
     replicates, strata, units = named(_REPLICATE), named(_STRATA), named(_UNITS)
     is_survey = bool(replicates or units or (strata and named(_CLUSTERS)))
     sure = [name for pattern in _WEIGHTS for name in named(pattern)]
-    likely, weights = named(_LIKELY_WEIGHT), {}
+    likely = named(_LIKELY_WEIGHT)
+    weights: dict[str, Numbers] = {}
     for name in dict.fromkeys([*sure, *likely, *named(_BARE_WEIGHT)]):
         if name not in replicates and (values := _weights_in(table, name)) is not None:
             varies = np.nanstd(values) >= _LEAST_SPREAD * np.nanmean(values)
@@ -76,7 +81,7 @@ def find_survey(table: Table, unavailable: Collection[str] = (), weight: str | N
                 weights[name] = values
     if strata or sure or weight:
         units += named(_CLUSTERS)
-    if not (weight or weights or is_survey):
+    if not (weight or weights or replicates or (strata and units)):
         return Survey({}, {})
     others = dict.fromkeys(replicates, "a replicate weight") | dict.fromkeys(weights, WHAT["weight"])
     others |= dict.fromkeys(strata, WHAT["strata"]) | dict.fromkeys(units, WHAT["cluster"])
@@ -115,9 +120,10 @@ def _squeezed(text: str) -> str:
 def _weights_in(table: Table, name: str) -> Numbers | None:
     """Each row's, if the column could hold weights."""
     column = table.column(name)
-    if column.value_labels() or not (column.numbers > 0).any() or (column.numbers < 0).any():
+    numbers = column.numbers
+    if column.value_labels() or not (numbers > 0).any() or ((numbers < 0) | np.isinf(numbers)).any():
         return None
-    return column.numbers[column.rows.codes()]
+    return numbers[column.rows.codes()]
 
 
 def _are_scaled(values: Numbers, table: Table) -> bool:

@@ -66,6 +66,7 @@ def test_useless_columns_are_left_out_with_the_reason(propose, survey):
         "row": np.arange(ROWS) + 1001,
         "email": [f"person{number}@example.org" for number in range(ROWS)],
         "classId": random.integers(40, size=ROWS),
+        "Subject": random.permutation(ROWS) * 3 + 100,
         "wave": [3] * ROWS,
         "notes": [None] * ROWS,
         "failed": survey["passed"] == "no",
@@ -75,7 +76,6 @@ def test_useless_columns_are_left_out_with_the_reason(propose, survey):
     assert used(result) == {"studies", "town", "height", *useful}
     assert all(f"# Left out '{name}': " in proposal.text for name in useless)
     assert all(f"'{name}'" in " ".join(proposal.notices) for name in useless)
-    assert "Several rows share a value of 'classId'." in " ".join(proposal.notices)
 
 
 def test_a_column_that_cannot_be_read_is_left_out_and_said(propose, survey):

@@ -151,6 +151,12 @@ def test_a_trial_s_strata_and_a_few_segments_are_ordinary_columns():
     assert design_of(people().with_columns(cluster=pl.col("region"))) == {}
 
 
+@pytest.mark.parametrize("name", ["x", "weight", "psu", "subject"])
+@pytest.mark.parametrize("cell", [None, [1], b"x", np.inf, "NA"])
+def test_an_unused_column_that_cannot_be_read_does_no_harm(name, cell):
+    assert design_of(visits().with_columns(pl.Series(name, [cell] * 555))) == {"cluster": "patient"}
+
+
 def test_rounded_sampling_weights_are_told_from_counts():
     draw, frame = np.random.default_rng(0), people(rows=20_000).drop("weight")
     sample = frame.head(500).with_columns(w=draw.integers(2000, 50_000, 500))
