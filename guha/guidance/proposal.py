@@ -68,16 +68,13 @@ def _draft(
     outcomes = outcome_columns(task, table) if task else []
     if not isinstance(design, DesignSpec):
         table = _with_counts(table, outcomes)
-    design, sampled, unmined = propose_design(table, design, outcomes)
-    goal, value, left_out = None, None, {name: f"it seems to be {what}" for name, what in unmined.items()}
-    if task:
-        # The task may except what became a column of the design.
-        whole = Catalog(table, task.attributes, threads)
-        excepted = NamePatterns(whole).match_all(task.excepted, ("except",))[1]
-        left_out |= dict.fromkeys(map(whole.column_of, excepted), _EXCEPTED)
-    table = sampled
+    excepted = _excepted(task, table) if task else []  # before the design takes its columns away
+    design, table, unmined = propose_design(table, design, outcomes)
+    left_out = {name: f"it seems to be {what}" for name, what in unmined.items()}
+    left_out |= dict.fromkeys(excepted, _EXCEPTED)
     catalog = Catalog(table, task.attributes if task else {}, threads)
     names = [name for name in table.names if name not in left_out]
+    goal, value = None, None
     if task:
         goal, value, outcome = _advise_on_target(task.target, catalog)
         advice = _advise_on_others(catalog, [name for name in names if name != goal.column], goal, outcome)
@@ -103,6 +100,11 @@ def _draft(
             "`antecedent: {length: 3}`."
         )
     return draft, notices
+
+
+def _excepted(task: TargetTask, table: Table) -> list[str]:
+    catalog = Catalog(table, task.attributes)
+    return list(map(catalog.column_of, NamePatterns(catalog).match_all(task.excepted, ("except",))[1]))
 
 
 def _notices(advice: list[Advice]) -> Iterator[str]:
