@@ -12,6 +12,7 @@ from guha.engine.threads import available_threads, start_runner
 from guha.errors import GuhaError, TaskError
 from guha.export import inputs_of
 from guha.guidance.proposal import expand_target
+from guha.guidance.sampling import settle_design
 from guha.language.shorthand import with_literals_spelled_out
 from guha.plugins.registry import Plugin, Registry
 from guha.procedures.procedure import Procedure
@@ -166,11 +167,16 @@ def _prepare(
     """Every task passes here: its table and any earlier result are read, and its shorthands spelled out."""
     if isinstance(task, RulesTask) and (earlier := earlier or earlier_findings(task, folder)):
         task = continuing(task, earlier, table)
-        catalog = catalog_for(task, earlier, read(task, table, folder), threads)
-    else:
-        catalog = Catalog(read(task, table, folder), task.attributes, threads)
+    rows = read(task, table, folder)
     if isinstance(task, TargetTask):
-        task, catalog = expand_target(task, catalog)
+        task, catalog = expand_target(task, rows, threads)
+    else:
+        task, rows = settle_design(task, rows, earlier)
+        catalog = (
+            catalog_for(task, earlier, rows, threads)
+            if isinstance(task, RulesTask) and earlier
+            else Catalog(rows, task.attributes, threads)
+        )
     return *with_literals_spelled_out(task, catalog), earlier
 
 

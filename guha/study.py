@@ -12,10 +12,10 @@ from guha.confirm.method import Method
 from guha.confirm.permutation import Permutation
 from guha.confirm.split import describe_split, hold_out
 from guha.data.catalog import Catalog
-from guha.data.design import with_design
 from guha.data.table import Table
 from guha.engine.threads import Runner
 from guha.guidance.layouts import recognised_table
+from guha.guidance.sampling import reading_for
 from guha.plugins.registry import Registry
 from guha.procedures.catalogue import PROCEDURES
 from guha.procedures.procedure import Procedure
@@ -24,22 +24,17 @@ from guha.rules.where import read_table
 from guha.selection.lead import choose_lead
 from guha.selection.options import order_of
 from guha.selection.selector import Selector
-from guha.task.data import NO_WEIGHT, DataSpec
-from guha.task.design import DesignSpec
-from guha.task.schema import FourFoldTask, SearchTask, StatisticalTask, TargetTask, Task
+from guha.task.data import DataSpec
+from guha.task.schema import FourFoldTask, SearchTask, TargetTask, Task
 
 if TYPE_CHECKING:
     from guha.models.follow_up import FollowUps
 
 
 def read(task: Task, table: Any, folder: Path) -> Table:
-    """The table given, or else the one that the task names, with the task's design."""
-    spec = task.data or DataSpec()
-    if isinstance(task.design, DesignSpec) and task.design.weight and not spec.weight:
-        spec = spec.model_copy(update={"weight": NO_WEIGHT})  # the design's replaces a file's own
+    """The table given, or else the one that the task names."""
     reader = recognised_table if isinstance(task, TargetTask) else read_table
-    rows = reader(table, spec, folder, task.attributes)
-    return with_design(rows, task.design, keep_columns=isinstance(task, StatisticalTask))
+    return reader(table, reading_for(task.data or DataSpec(), task.design), folder, task.attributes)
 
 
 class Study:

@@ -30,6 +30,8 @@ DATA_OPTIONS = {
     "query": ("SQL", "the query that gives the table"),
 }
 
+DESIGN_FORMS = 'independent, or columns as in "{weight: w, strata: region, cluster: school}"'
+
 _FIRST_STEPS = "To begin: guha run survey.csv --target passed -o report.html"
 
 
@@ -64,7 +66,7 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, purpose, declare in (
-        ("init", "print a task to start from, fitted to a table", _declare_init),
+        ("init", "write a task to start from, fitted to a table", _declare_init),
         ("check", "validate a task; show its categories and the size of its search", _declare_check),
         ("run", "run a task, or ask about one column of a table, and show the best rules", _declare_run),
         ("quantifiers", "list the quantifiers with their formulas and parameters", _declare_quantifiers),
@@ -74,15 +76,19 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
 
 
 def _declare_init(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s DATA [--target COLUMN] [options] > task.yaml"
+    parser.usage = "%(prog)s DATA [--target COLUMN] [options] -o task.yaml"
     parser.add_argument(
         "path", nargs="?", metavar="DATA", help="a table: CSV, Excel, Parquet, SPSS, Stata, SAS, ..."
     )
     parser.add_argument("--target", metavar="COLUMN", help="the column to explain; by default, every column")
+    parser.add_argument("-o", "--output", type=Path, metavar="TASK", help="a new file; by default, print it")
     _declare_reading(parser)
 
 
 def _declare_reading(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--design", type=_as_yaml, help=f"how the rows were sampled, if not as guha takes it: {DESIGN_FORMS}"
+    )
     reading = parser.add_argument_group("how to read the table (the keys of `data`)")
     for key, (value, purpose) in DATA_OPTIONS.items():
         if not value:
@@ -143,6 +149,16 @@ def _declare_plugins(parser: ArgumentParser) -> None:
         metavar="FILE.py",
         help="a Python file with quantifiers of your own; may be repeated",
     )
+
+
+def _as_yaml(text: str) -> object:
+    from guha.errors import GuhaError
+    from guha.task.document import read_document
+
+    try:
+        return read_document(text.encode(errors="replace"), "").content
+    except GuhaError:
+        raise ArgumentTypeError(f"expected {DESIGN_FORMS}") from None
 
 
 def _positive(text: str) -> int:

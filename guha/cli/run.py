@@ -36,7 +36,7 @@ def run(options: Namespace) -> None:
 
 
 def _from_task_file(options: Namespace) -> tuple[Callable[..., Result], list[Path]]:
-    for key in (*DATA_OPTIONS, "except"):
+    for key in (*DATA_OPTIONS, "except", "design"):
         if getattr(options, key) is not None:
             raise TaskError(f"{option_of(key)} goes with a table and --target. A task file has its own keys.")
     if options.task is None:
@@ -55,5 +55,6 @@ def _from_table(options: Namespace) -> tuple[Callable[..., Result], list[Path]]:
         "data": {key: value for key, value in given.items() if value is not None},
         "target": options.target,
         "except": vars(options)["except"] or [],
+        "design": options.design,
     }
     return partial(api.mine, **keys), list(inputs_of(parse_task(keys), Path(), *options.plugins))

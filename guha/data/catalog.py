@@ -18,7 +18,6 @@ from guha.data.column import FEW_VALUES, Column
 from guha.data.encoding import sample_if_unique
 from guha.data.filling import filled
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, tick_of
-from guha.data.loading import weighted
 from guha.data.making import TICKED_BOXES, Maker, labels_gaps
 from guha.data.patterns import is_pattern, matching, suits
 from guha.data.rows import FlagRows
@@ -82,10 +81,6 @@ class Catalog:
         """The attributes that are made from a column."""
         declared = [name for name in self._specs if self._column_of[name] == column]
         return declared or [column] * (column in self._column_of)
-
-    def weighted_by(self, column: str) -> "Catalog":
-        table = replace(self.table, spec=self.table.spec.model_copy(update={"weight": column}))
-        return Catalog(weighted(table, table.column(column)), self._given, self.threads)
 
     def spec_of(self, attribute: Attribute) -> AttributeSpec:
         """The settings that an attribute was made by: its own, a pattern's, or none."""

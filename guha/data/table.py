@@ -156,14 +156,10 @@ class Table:
         said = list(dict.fromkeys([*self.source.notices, *notices]))
         return replace(self, source=replace(self.source, notices=said))
 
-    def with_columns(
-        self, names: Sequence[str], cells: Callable[[str], Cells], *, numeric: bool, instead_of: str = ""
-    ) -> "Table":
-        """The table with further columns: at its end, or where another column stood."""
+    def with_columns(self, names: Sequence[str], cells: Callable[[str], Cells], *, numeric: bool) -> "Table":
+        """The table with further columns at its end."""
         if taken := [name for name in names if name in self.positions]:
             raise DataError(f"{self.name} already has a column {taken[0]!r}. Rename it.")
         new = {name: position for position, name in enumerate(names, len(self.source.header))}
-        positions: dict[str, int] = {}
-        for name, position in self.positions.items():
-            positions |= new if name == instead_of else {name: position}
-        return replace(self, source=self.source.extended(names, cells, numeric), positions=positions | new)
+        positions = {**self.positions, **new}
+        return replace(self, source=self.source.extended(names, cells, numeric), positions=positions)

@@ -31,12 +31,15 @@ def read_task_file(path: str | PathLike[str]) -> TaskFile:
     path = Path(path).expanduser()
     if path.suffix.lower() in _TABLE_SUFFIXES:
         advice = (
-            f"this is a table, not a task. Add `--target COLUMN`, or write a task with `guha init {path}`"
+            "this is a table, not a task. Add `--target COLUMN`, or write a task with "
+            f"`guha init {path} -o task.yaml`"
         )
         raise place(TaskError(advice), str(path))
     content, lines = read_document(_read(path), str(path))
     if content is None:
-        raise place(TaskError(f"the task is empty. `guha init TABLE > {path}` writes one"), str(path))
+        raise place(
+            TaskError(f"the task is empty. Delete it, and `guha init TABLE -o {path}` writes one"), str(path)
+        )
     try:
         return TaskFile(parse_task(content), path, lines)
     except GuhaError as error:

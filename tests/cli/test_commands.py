@@ -208,6 +208,25 @@ def test_the_proposed_task_finds_its_table_wherever_it_is_saved(guha, task, save
     assert guha("run", saved_as).status == 0
 
 
+@pytest.mark.parametrize(("saved_as", "is_as_typed"), [("new.yaml", True), ("tasks/new.yaml", False)])
+def test_init_writes_a_file_and_replaces_none(guha, task, saved_as, is_as_typed):
+    Path("tasks").mkdir()
+    assert guha("init", "survey.csv", "-o", saved_as)[:2] == (0, "")
+    assert ("data: survey.csv\n" in Path(saved_as).read_text()) is is_as_typed
+    assert guha("run", saved_as).status == 0
+    before = [Path(name).read_bytes() for name in ("survey.csv", task)]
+    for name in ("survey.csv", task, "absent/new.yaml"):
+        assert f"Cannot write {Path(name)}" in guha("init", "survey.csv", "-o", name).err
+    assert [Path(name).read_bytes() for name in ("survey.csv", task)] == before
+
+
+def test_a_design_on_the_command_line(guha):
+    survey = Path(__file__).parents[2] / "configs/cholesterol.csv.gz"
+    assert "design: {cluster: stratum}" in guha("init", survey, "--design", "{cluster: stratum}").out
+    assert "--design takes" in guha("init", survey, "--design", "stratum").err
+    assert "clusters" not in guha("run", survey, "--target", "sex", "--design", "independent").out
+
+
 class Terminal(io.StringIO):
     def isatty(self):
         return True

@@ -36,11 +36,8 @@ def test_the_tutorial(guha, clone):
     shown, names = "", {}
     for language, text in blocks("tutorial.md"):
         if language == "sh":
-            command, _, saved_as = text.partition(">")
-            status, shown, errors = guha(*shlex.split(command)[1:])
+            status, shown, errors = guha(*shlex.split(text)[1:])
             assert status == 0, errors
-            if saved_as:
-                Path(saved_as.strip()).write_text(shown, "utf-8")
         elif language == "yaml":
             with Path(re.match(r"# (\w+\.yaml)", text)[1]).open("a", encoding="utf-8") as file:
                 file.write(text)

@@ -209,9 +209,8 @@ def test_an_spss_file_with_a_sampling_weight_and_labelled_codes(sampled, tmp_pat
     content = bytearray(path.read_bytes())
     content[76] = 1  # the header's place for the number of the weighting variable
     path.write_bytes(content)
-    with pytest.raises(guha.DataError, match=r"design: \{weight: w\}"):
-        fit(path, "logistic", formula="passed ~ hours")
     found = fit(path, "logistic", formula="passed ~ hours", design={"weight": "w"})
+    assert fit(path, "logistic", formula="passed ~ hours").coefficients.equals(found.coefficients)
     assert (found.event, found.events) == ("Yes", (sampled["passed"] == "yes").sum())
 
 
@@ -225,7 +224,7 @@ def test_an_spss_file_with_a_sampling_weight_and_labelled_codes(sampled, tmp_pat
         ({"design": {}}, ("design",), "name a column"),
         ({"design": {"weight": "score"}}, ("design",), "in row .* cannot be negative"),
         ({"design": {"cluster": "school"}, "data": {"weight": "n"}}, ("design",), "several cases"),
-        ({"data": {"weight": "w"}}, ("data", "weight"), "under `design`"),
+        ({"data": {"weight": "w"}}, ("data", "weight"), "write `design: .weight: w.`"),
     ],
 )
 def test_errors_of_a_design_have_their_place(sampled, keys, at, words):

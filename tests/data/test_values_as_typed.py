@@ -180,12 +180,21 @@ def test_the_weight_of_an_spss_file_is_obeyed(tmp_path, text, slot):
     assert counted(path, data={"weight": "none"})[0] == {"1": 2, "2": 2}
 
 
-def test_a_sampling_weight_in_an_spss_file_is_not_ignored(tmp_path):
-    path = weighted_by(sav(tmp_path, {"x": [1, 2], "y": [1, 2], "w": [0.4, 1.6]}), 3)
-    with pytest.raises(guha.DataError, match=r"'w', which holds fractions.*`weight: none`"):
-        counted(path)
-    result = guha.mine(path, data={"weight": "none"}, antecedent="x", succedent="y", quantifiers={"base": 1})
-    assert result[0].rows(path).tolist() == [True, False]
+def test_a_sampling_weight_in_an_spss_file_becomes_the_design_s(tmp_path):
+    columns = {"x": [1, 1, 1, 2], "y": [1, 2, 2, 2], "w": [0.4, 1.6, np.nan, 1.0], "c": [1, 2, 3, 3]}
+    path = weighted_by(sav(tmp_path, columns), 3)
+    task = {"antecedent": "x(1)", "succedent": "y(1)", "quantifiers": {"base": 1}}
+    result = guha.mine(path, **task)
+    assert (result.task.design.columns, result[0].confidence) == ({"weight": "w"}, pytest.approx(0.2))
+    assert "weight of the task's `design`" in " ".join(result.findings.notices)
+    assert guha.run(result.task, path)[0].confidence == pytest.approx(0.2)
+    assert guha.mine(path, **task, design={"cluster": "c"}).task.design.columns == {
+        "weight": "w",
+        "cluster": "c",
+    }
+    for keys in ({"design": "independent"}, {"data": {"weight": "none"}}):
+        assert guha.mine(path, **task, **keys)[0].confidence == pytest.approx(1 / 3)
+    assert result[0].rows(path).tolist() == [True, True, True, False]
 
 
 @pytest.fixture
