@@ -265,9 +265,9 @@ class Procedure(ABC):
         for member in self.criteria.texts:
             if takes_cells_for_cases(member, target.attributes[0].labels if target else ()):
                 raise TaskError(
-                    f"{member.name} takes its counts for independent cases, which under a `design` they are "
-                    "not. Ask for shares, such as `lift`, and let `confirm` do the testing. "
-                    + "In a quantifier of your own, count rows in `t.respondents`."
+                    f"{member.name} takes its counts for independent cases, but this table has a sampling "
+                    "`design`. Ask for shares, such as `lift`, and let `confirm` do the testing."
+                    + " In a quantifier of your own, count rows in `t.respondents`."
                     * (not member.quantifier.is_built_in),
                     at=member.at,
                 )
