@@ -11,9 +11,10 @@ from guha.engine.threads import Runner
 from guha.errors import LimitError, PluginError, TaskError
 from guha.plugins.criterion import Comparison
 from guha.procedures.procedure import Member, Procedure
-from guha.report.text import counted, number
+from guha.report import summary
+from guha.report.text import counted, listed, number
 from guha.report.views import view_of
-from guha.report.views.view import Reading
+from guha.report.views.view import Reading, View
 from guha.rules.findings import Ranking
 from guha.rules.table import Rules
 
@@ -166,8 +167,16 @@ class _Inquiry:
     def _nearest_miss(self, tally: _NearMisses) -> Iterator[str]:
         if tally.ranking and (rule := tally.best()):
             reading = next(Reading.each(rule))
-            formula = view_of(self._procedure.findings(rule)).formula(reading)
+            view = view_of(self._procedure.findings(rule))
             value = reading.cells[tally.ranking.column]
             shown = f"{value:,.0f}" if float(value).is_integer() else number(value, 4)
             among = "" if tally.is_complete else " found in a short search"
-            yield f"The nearest miss{among} has {tally.ranking.column} = {shown}: {formula}"
+            basis = f", on {_sizes(view, rule)}" if view.is_weighted else ""
+            formula = view.formula(reading)
+            yield f"The nearest miss{among} has {tally.ranking.column} = {shown}{basis}: {formula}"
+
+
+def _sizes(view: View, rule: Rules) -> str:
+    """The rows of the rule's group, or of each of its two."""
+    [sizes] = summary.listed_values(rule, [shown for shown in view.columns() if shown.style == "count"])
+    return listed([*(f"{size:,}" for size in sizes[:-1]), counted(sizes[-1], view.unit)])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from guha.report import summary
-from guha.report.glossary import is_raw_p, term
+from guha.report.glossary import is_raw_p, is_weighted_total, term
 from guha.report.overview import Axis
 from guha.report.text import number, styled
 from guha.report.views.parts import Bars, CountTable, Shown
@@ -39,7 +39,7 @@ def measure_names(rules: Rules) -> list[str]:
     return [
         name
         for name, column in rules.values.items()
-        if column.ndim == 1 and name not in left_out and not is_raw_p(name)
+        if column.ndim == 1 and name not in left_out and not is_raw_p(name) and not is_weighted_total(name)
     ]
 
 

@@ -3,15 +3,17 @@
 from typing import NamedTuple
 
 from guha.report import summary
-from guha.report.methods import basis, level
+from guha.report.design import WEIGHTING
+from guha.report.methods import basis, without_intervals
 from guha.report.text import capitalized, listed, p_value, styled
 from guha.report.views.parts import Comparison, Estimate, Groups
-from guha.report.views.view import Reading, View
+from guha.report.views.view import Reading, View, level
 
 _STRICTER = (
     "A finding is confirmed only if each of its facts matters and it adds to those above it, so one with "
     "a clear interval may still fail."
 )
+_OVERLAP = "Where two groups overlap, the interval treats them as separate."
 
 
 class Finding(NamedTuple):
@@ -39,7 +41,9 @@ class FindingsTable:
         outcomes = {each.comparison.groups.outcome for each in self.findings}
         self.outcome = outcomes.pop() if len(outcomes) == 1 else ""  # if all findings have the same
         self.is_adjusted = any(each.comparison.adjusted for each in self.findings)
-        self.effect_heading = f"{capitalized(self.scale.name)} ({level(findings)} confidence interval)"
+        self.has_intervals = bool(self.scale.method)
+        self._effect = capitalized("weighted " * view.is_weighted + self.scale.name)
+        self.effect_heading = self._effect + f" ({level(findings)} confidence interval)" * self.has_intervals
 
     @property
     def caption(self) -> str:
@@ -51,18 +55,19 @@ class FindingsTable:
     def columns(self) -> dict[str, list[str]]:
         """The cells by heading. The first `word_columns` hold words, and the rest figures."""
         compared = [each.comparison for each in self.findings]
-        interval = f"({level(self.view.findings)} CI)"
+        interval = f" ({level(self.view.findings)} CI)" * self.has_intervals
+        figure = self.view.weighted_figure if self.view.is_weighted else self.view.figure
         columns = {"Group": [self.group(each) for each in self.findings]}
         if not self.outcome:
             columns["Outcome"] = [each.groups.outcome for each in compared]
         columns |= {
             "n of N": [f"{each.size:,} of {each.total:,}" for each in compared],
-            f"{self.view.figure} in the group": [each.in_group for each in compared],
-            f"{self.view.figure} in the others": [each.in_others for each in compared],
-            f"{capitalized(self.scale.name)} {interval}": [self.spelled(each.effect) for each in compared],
+            f"{figure} in the group": [each.in_group for each in compared],
+            f"{figure} in the others": [each.in_others for each in compared],
+            self._effect + interval: [self.spelled(each.effect) for each in compared],
         }
         if self.is_adjusted:
-            columns[f"Adjusted {self.scale.name} {interval}"] = [
+            columns[f"Adjusted {self.scale.name}{interval}"] = [
                 self.spelled(each.adjusted) for each in compared
             ]
         if any(each.p is not None for each in self.findings):
@@ -80,11 +85,15 @@ class FindingsTable:
         view, findings = self.view, self.view.findings
         notes = [
             f"n is the size of the group, and N that of the group and the others together, in {view.unit}s.",
-            f"CI is the confidence interval, by {self.scale.method}.",
+            WEIGHTING * view.is_weighted,
+            f"CI is the confidence interval, by {self.scale.method}."
+            if self.has_intervals
+            else without_intervals(view),
             f"Adjusted for {listed(findings.confirm.adjust_for)}." * self.is_adjusted,
             basis(view),
             _STRICTER * ("twins" in findings.rules.values and "confirmed" in findings.rules.values),
             view.caveat,
+            _OVERLAP * (view.may_overlap and self.has_intervals),
             *summary.twin_lines(findings),
         ]
         return list(filter(None, notes))

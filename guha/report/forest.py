@@ -73,7 +73,9 @@ def forest_plot(table: FindingsTable) -> Figure:
 
 def _label(table: FindingsTable, finding: Finding) -> str:
     outcome = "" if table.outcome else f" → {finding.comparison.groups.outcome}"
-    return table.group(finding) + outcome
+    compared = finding.comparison
+    sizes = f"(n = {compared.size:,} of {compared.total:,})".replace(" ", "\N{NO-BREAK SPACE}")
+    return table.group(finding) + outcome + f" {sizes}" * table.view.is_weighted
 
 
 def _wrapped(text: str) -> list[str]:

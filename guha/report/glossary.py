@@ -113,6 +113,7 @@ _VARIANTS = {
     "earlier_(.+)": "earlier {}",
     "secured_(.+)": "{} at worst",
     "optimistic_(.+)": "{} at best",
+    "(.+)_std_error": "{}, standard error",
     "(.+)_low": "{}, lower limit",
     "(.+)_high": "{}, upper limit",
     "(.+)_difference": "difference in {}",
@@ -144,6 +145,11 @@ def _parsed(column: str) -> tuple[str, str]:
             title, measure = _parsed(variant[1])
             return form.format(title), measure
     return column.replace("_", " "), column
+
+
+def is_weighted_total(column: str) -> bool:
+    """Whether it goes with a count. The lift of weighted categories is a measure."""
+    return bool(re.search(r"(^|_)weighted_([abcd]|n|rest_n)\d*$", column))
 
 
 def is_raw_p(column: str) -> bool:

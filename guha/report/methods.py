@@ -9,7 +9,7 @@ from guha.report import summary
 from guha.report.evaluated import were_given
 from guha.report.glossary import TERMS, term
 from guha.report.text import capitalized, counted, listed
-from guha.report.views.view import HELD_OUT, View
+from guha.report.views.view import HELD_OUT, View, level
 from guha.rules.findings import Findings
 
 _CHANCE = "at the {alpha} level, for that rule alone"
@@ -86,32 +86,46 @@ _NAMES_SHOWN = 12
 
 
 def methods(view: View) -> list[str]:
-    """A paragraph each on the search, on selection and test, and on the intervals."""
+    """A paragraph each on the search, on any design, on selection and test, and on the intervals."""
     findings = view.findings
     tested = [_JARGON.sub(lambda found: _PLAIN_WORDS[found[0]], each) for each in findings.remarks]
     if "confirmed" not in findings.rules.values:
         tested.append("The rules were not tested in a way that allows for the search, and are exploratory.")
     elif "alpha" in " ".join(tested):
         tested.append(f"The significance level, alpha, was {findings.confirm.alpha:g}.")
-    paragraphs = [_search(view), tested, _intervals(view) if len(findings.rules) else []]
+    paragraphs = [_search(view), _design(view), tested, _intervals(view) if len(findings.rules) else []]
     return list(filter(None, map(" ".join, paragraphs)))
 
 
-def level(findings: Findings) -> str:
-    return f"{100 * (1 - findings.confirm.alpha):g}%"
+def without_intervals(view: View) -> str:
+    """Why the findings have none, and how to get them."""
+    how = (
+        "Confirming the rules, on a holdout or by the layered method, gives them."
+        if view.design_interval
+        else "To get one, evaluate the comparison as a 4ft rule."
+    )
+    return f"No intervals are given, since those from counts do not hold under a sampling design. {how}"
 
 
 def basis(view: View) -> str:
     """Which cases the findings' figures come from, and so how far they can be trusted."""
-    values = view.findings.rules.values
-    if any(name.startswith(HELD_OUT) for name in values):
+    if _is_held_out(view.findings):
         return f"All figures are from the held-out {view.unit}s, which the search never saw."
     if were_given(view.findings):
         return "The figures are fair only if other data suggested these rules."
-    return (
-        f"The figures and intervals are optimistic, since the same {view.unit}s chose the rules. "
-        "A holdout gives fair ones."
-    )
+    figures = "figures and intervals" if view.scale.method else "figures"
+    cause = f"the same {view.unit}s chose the rules"
+    return f"The {figures} are optimistic, since {cause}. A holdout gives fair ones."
+
+
+def _is_held_out(findings: Findings) -> bool:
+    return any(name.startswith(HELD_OUT) for name in findings.rules.values)
+
+
+def _design(view: View) -> Iterator[str]:
+    if view.design:
+        is_tested = bool(len(view.findings.rules)) and "confirmed" in view.findings.rules.values
+        yield from view.design.methods(is_tested=is_tested, is_split=_is_held_out(view.findings))
 
 
 def _search(view: View) -> Iterator[str]:
@@ -196,7 +210,12 @@ def _filled(name: str, stated: dict[str, str], view: View) -> str:
 
 def _intervals(view: View) -> Iterator[str]:
     findings, scale = view.findings, view.scale
+    if not scale.method:
+        yield basis(view)
+        return
     yield f"Each {scale.name} has a {level(findings)} confidence interval by {scale.method}."
+    if view.design and view.design_interval == "odds_ratio":
+        yield "A group's share with the outcome has the interval of Korn and Graubard."
     if confounders := listed(findings.confirm.adjust_for):
         alike = f"{view.unit}s with the same {confounders}"
         yield f"The adjusted {scale.name} compares {alike}{scale.adjustment}."

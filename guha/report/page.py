@@ -20,7 +20,7 @@ from guha.report.findings_table import FindingsTable
 from guha.report.glossary import plain_term
 from guha.report.methods import methods
 from guha.report.pictures import picture
-from guha.report.text import FORMULA_START, counted, plain, ratio, styled
+from guha.report.text import FORMULA_START, counted, plain, styled
 from guha.report.views import view_of
 from guha.rules.findings import Findings
 
@@ -82,6 +82,7 @@ def _rules(findings: Findings) -> dict[str, Any]:
     pieces: Any = _templates().get_template("rule.html").module
     explained = [(view.scale.name, view.scale.meaning), *((each.title, each.meaning) for each in columns)]
     explained += map(plain_term, measure_names(rules))
+    explained += view.design.terms if view.design else ()
     return content | {
         "entries": list(entries(view, rules.take(findings.lead().rules), columns)),
         "columns": columns,
@@ -126,5 +127,5 @@ def _templates() -> Environment:
         "prose": _prose,
         "grouped": "{:,}".format,
     }
-    environment.globals |= {"summary": summary, "zip": zip, "ratio": ratio}
+    environment.globals |= {"summary": summary, "zip": zip}
     return environment

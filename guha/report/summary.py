@@ -7,11 +7,13 @@ from typing import Any
 import polars as pl
 
 from guha.language.roles import Use
+from guha.report.design import Design
 from guha.report.evaluated import comparison_columns, tally_of_statuses, were_given
 from guha.report.glossary import TERMS, is_raw_p, term
 from guha.report.text import counted, listed
 from guha.report.views.parts import Shown
-from guha.report.views.view import HELD_OUT, Cells, View
+from guha.report.views.shares import Cells
+from guha.report.views.view import HELD_OUT, View
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
 
@@ -25,7 +27,15 @@ def in_brief(findings: Findings) -> list[str]:
 
 
 def scope(findings: Findings) -> str:
-    """What was searched."""
+    """What was searched, and under which design."""
+    return f"{_searched(findings)} {design(findings)}".rstrip()
+
+
+def design(findings: Findings) -> str:
+    return sampled.in_brief if (sampled := Design.of(findings)) else ""
+
+
+def _searched(findings: Findings) -> str:
     rows = f"{counted(findings.rows, findings.unit)} of {findings.table}"
     if findings.is_statistical:
         return f"Read {rows}."

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from guha.report.text import capitalized, counted, number, part_of, ratio, share
+from guha.report.text import capitalized, counted, number
 from guha.report.views import wording
 from guha.report.views.parts import Clause, Comparison, CountTable, Groups, Shown
-from guha.report.views.view import Cells, Reading, View
+from guha.report.views.shares import Cells, Tally
+from guha.report.views.view import Reading, View
 from guha.rules.table import Column
 from guha.tables import Floats
 
@@ -17,7 +18,7 @@ _LEAST_COUNT = 5
 _AXES = [wording.AMONG, Clause("rows", "table of"), Clause("columns", "by")]
 _CAVEAT = "Group and outcome are those of the cell that stood out most. A verdict concerns the whole table."
 _LEGEND = (
-    "Percentages are of the row. Darker cells {}; those with under "
+    "{} are of the row. Darker cells {}; those with under "
     f"{_LEAST_COUNT} are not shaded. The outlined cell is the one described."
 )
 
@@ -30,10 +31,13 @@ class CrossTableView(View):
         return f"{_relation(self)}?"
 
     def columns(self) -> Sequence[Shown]:
-        largest = pl.col("table").list.eval(pl.element().list.max()).list.max() / pl.col("n")
+        rows, row = self.cell("table").list, pl.element().list
+        largest = rows.eval(row.max()).list.max() / rows.eval(row.sum()).list.sum()
         return [
             Shown(f"{self.unit}s", pl.col("n"), "count", f"The {self.unit}s in the table."),
-            Shown("largest cell", largest, "share", "The share of those rows in the fullest cell."),
+            self.marked(
+                Shown("largest cell", largest, "share", "The share of those rows in the fullest cell.")
+            ),
         ]
 
     def formula(self, rule: Reading) -> str:
@@ -43,19 +47,19 @@ class CrossTableView(View):
         return _AXES
 
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
-        table, (row, column) = np.array(cells["table"]), self._cell(rule)
-        (a, b), total = _in_row(table, row, column), int(table[:, column].sum())
+        table, (row, column) = Tally.of(cells, "table"), self._cell(rule)
+        others = table[np.arange(len(table.counts)) != row].column_totals
         group, outcome = wording.category(rule, "rows", row), wording.category(rule, "columns", column)
         groups = Groups(group, outcome, among=rule.words("condition"))
-        return self.of_shares(groups, a, b, total - a, int(table.sum()) - total - b)
+        return self.of_shares(groups, table[row].share_of(column), others.share_of(column))
 
     def says(self, rule: Reading, cells: Cells) -> str:
-        table, (row, column) = np.array(cells["table"]), self._cell(rule)
-        found = part_of(table[row, column], table[row].sum())
+        table, (row, column) = Tally.of(cells, "table"), self._cell(rule)
+        found, overall = table[row].share_of(column), table.column_totals.share_of(column)
         text = (
-            f"of the {counted(table[row].sum(), self.unit)} where {wording.category(rule, 'rows', row)}, "
+            f"of the {counted(found.size, self.unit)} where {wording.category(rule, 'rows', row)}, "
             f"{wording.category(rule, 'columns', column)} in {found}, "
-            f"against {share(ratio(table[:, column].sum(), table.sum()))} of all {table.sum():,} in the table"
+            f"against {overall.percent} of all {overall.size:,} in the table"
             f"{_other_end(rule, table, row, column)}.{wording.measured(rule, cells, but='kendall')}"
         )
         if trend := _trend(rule, cells.get("kendall")):
@@ -63,28 +67,24 @@ class CrossTableView(View):
         return wording.among(rule, self.unit, text)
 
     def grids(self, rule: Reading) -> Sequence[CountTable]:
-        legend, marked = (
-            _LEGEND.format("are further above what chance would give"),
-            self._cell(rule),
-        )
-        return [
-            _heat_map(rule, ending, cells["table"], _excess(np.array(cells["table"])), marked, legend)
-            for ending, cells in wording.samples(rule, self.unit)
-        ]
+        darker, marked = "are further above what chance would give", self._cell(rule)
+        tables = ((ending, Tally.of(cells, "table")) for ending, cells in wording.samples(rule, self.unit))
+        return [_heat_map(rule, ending, table, _excess(table), marked, darker) for ending, table in tables]
 
     def _cell(self, rule: Reading) -> tuple[int, int]:
-        return _largest(_excess(np.array(rule.cells["table"])))
+        return _largest(_excess(Tally.of(rule.cells, "table")))
 
 
 class TwoCrossTablesView(View):
     outcome_roles = ("columns",)
-    caveat = f"{_CAVEAT} {wording.OVERLAP}"
+    caveat = _CAVEAT
+    may_overlap = True
 
     def question(self) -> str:
         return f"{_relation(self)}, and which groups differ in that?"
 
     def columns(self) -> Sequence[Shown]:
-        return wording.set_columns(self.findings)
+        return wording.set_columns(self)
 
     def formula(self, rule: Reading) -> str:
         return wording.in_two_sets(rule, _axes(rule))
@@ -97,14 +97,12 @@ class TwoCrossTablesView(View):
         groups = wording.two_sets(
             rule, self.unit, wording.category(rule, "columns", column), wording.category(rule, "rows", row)
         )
-        return self.of_shares(groups, *_in_row(first, row, column), *_in_row(second, row, column))
+        return self.of_shares(groups, first[row].share_of(column), second[row].share_of(column))
 
     def says(self, rule: Reading, cells: Cells) -> str:
         (row, column), (first, second) = _largest(_contrast(*_both(rule.cells))), _both(cells)
-        one, other = (
-            f"{table[row, column]:,} of {table[row].sum():,} ({_row_share(table, row, column)})"
-            for table in (first, second)
-        )
+        shares = first[row].share_of(column), second[row].share_of(column)
+        one, other = (f"{each.count:,} of {each.size:,} ({each.percent})" for each in shares)
         text = (
             f"when {wording.category(rule, 'rows', row)}, {wording.category(rule, 'columns', column)} in "
             f"{one} {self.unit}s{wording.where(rule, 'first_set')}, and in {other}"
@@ -122,16 +120,11 @@ class TwoCrossTablesView(View):
         return wording.among(rule, self.unit, text)
 
     def grids(self, rule: Reading) -> Sequence[CountTable]:
-        legend, marked = (
-            _LEGEND.format("differ more between the sets"),
-            _largest(_contrast(*_both(rule.cells))),
-        )
+        darker, marked = "differ more between the sets", _largest(_contrast(*_both(rule.cells)))
         return [
-            _heat_map(
-                rule, f": {name}{ending}", cells[f"table{digit}"], _contrast(*_both(cells)), marked, legend
-            )
+            _heat_map(rule, f": {name}{ending}", table, _contrast(*_both(cells)), marked, darker)
             for ending, cells in wording.samples(rule, self.unit)
-            for digit, name in zip(wording.SETS, wording.set_names(rule, self.unit), strict=True)
+            for table, name in zip(_both(cells), wording.set_names(rule, self.unit), strict=True)
         ]
 
 
@@ -153,39 +146,36 @@ def _trend(rule: Reading, tau: float | None) -> str:
     return f"higher {rows} goes with {direction} {columns} (Kendall's tau {number(tau)})"
 
 
-def _other_end(rule: Reading, table: Column, row: int, column: int) -> str:
+def _other_end(rule: Reading, table: Tally, row: int, column: int) -> str:
     """The row in which the column's share was lowest, among those that are not tiny."""
-    searched = np.array(rule.cells["table"])
-    sizes = searched.sum(axis=1)
-    shares = np.where(sizes >= 2 * _LEAST_COUNT, searched[:, column] / np.maximum(sizes, 1), np.inf)
+    searched = Tally.of(rule.cells, "table")
+    shares = np.where(searched.counts.sum(axis=1) >= 2 * _LEAST_COUNT, searched.shares[:, column], np.inf)
     lowest = int(shares.argmin())
-    if lowest == row or np.isinf(shares[lowest]) or not table[lowest].any():
+    found = table[lowest].share_of(column)
+    if lowest == row or np.isinf(shares[lowest]) or not found.size:
         return ""
-    return f", and {_row_share(table, lowest, column)} where {wording.category(rule, 'rows', lowest)}"
+    size = f" of the {found.size:,}" * rule.is_weighted
+    return f", and {found.percent}{size} where {wording.category(rule, 'rows', lowest)}"
 
 
-def _both(cells: Cells) -> tuple[Column, Column]:
-    return np.array(cells["table1"]), np.array(cells["table2"])
+def _both(cells: Cells) -> tuple[Tally, Tally]:
+    return Tally.of(cells, "table1"), Tally.of(cells, "table2")
 
 
-def _in_row(table: Column, row: int, column: int) -> tuple[int, int]:
-    """The count in a cell, and in the rest of its row."""
-    return int(table[row, column]), int(table[row].sum() - table[row, column])
+def _excess(table: Tally) -> Floats:
+    """Each cell's excess over what independence would give, in standard units, or else 0."""
+    cells = table.scaled()
+    expected = np.outer(cells.sum(axis=1) / max(table.size, 1), cells.sum(axis=0))
+    excess = np.maximum(cells - expected, 0) / np.sqrt(np.where(expected > 0, expected, 1))
+    return _well_founded(excess, table.counts)
 
 
-def _excess(table: Column) -> Floats:
-    """Each cell's count above what independence would give, in standard units, or else 0."""
-    expected = np.outer(table.sum(axis=1) / max(table.sum(), 1), table.sum(axis=0))
-    excess = np.maximum(table - expected, 0) / np.sqrt(np.where(expected > 0, expected, 1))
-    return _well_founded(excess, table)
-
-
-def _contrast(first: Column, second: Column) -> Floats:
+def _contrast(first: Tally, second: Tally) -> Floats:
     """For each cell, the chi-square by which its share of its row differs between two tables."""
-    a, c = first.astype(np.float64), second.astype(np.float64)
-    r, s = (table.sum(axis=1, keepdims=True) for table in (a, c))
+    a, c = first.scaled(axis=1), second.scaled(axis=1)
+    r, s = (table.counts.sum(axis=1, keepdims=True).astype(np.float64) for table in (first, second))
     contrast = (r + s) * (a * s - c * r) ** 2 / np.maximum(r * s * (a + c) * (r + s - a - c), 1)
-    return _well_founded(contrast, np.minimum(np.minimum(r, s), np.maximum(a, c)))
+    return _well_founded(contrast, np.minimum(np.minimum(r, s), np.maximum(first.counts, second.counts)))
 
 
 def _well_founded(scores: Floats, counts: Column) -> Floats:
@@ -198,14 +188,19 @@ def _largest(values: Floats) -> tuple[int, int]:
     return divmod(int(values.argmax()), int(values.shape[1]))
 
 
-def _row_share(table: Column, row: int, column: int) -> str:
-    return share(ratio(table[row, column], table[row].sum()))
-
-
 def _heat_map(
-    rule: Reading, ending: str, counts: list[list[int]], scores: Floats, marked: tuple[int, int], legend: str
+    rule: Reading, ending: str, table: Tally, scores: Floats, marked: tuple[int, int], darker: str
 ) -> CountTable:
     rows, columns = rule.cells["rows"], rule.cells["columns"]
-    title = wording.within(rule, f"{rows} (down) by {columns} (across)") + ending
-    labels = wording.labels(rule, "rows"), wording.labels(rule, "columns")
-    return CountTable(title, rows, *labels, counts, (scores / (scores.max() or 1)).tolist(), marked, legend)
+    percentages = "Counts are unweighted, and the weighted percentages" if rule.is_weighted else "Percentages"
+    return CountTable(
+        title=wording.within(rule, f"{rows} (down) by {columns} (across)") + ending,
+        corner=rows,
+        rows=wording.labels(rule, "rows"),
+        columns=wording.labels(rule, "columns"),
+        counts=table.counts.tolist(),
+        shares=[*table.shares.tolist(), table.column_totals.shares.tolist()],
+        heat=(scores / (scores.max() or 1)).tolist(),
+        marked=marked,
+        legend=_LEGEND.format(percentages, darker),
+    )

@@ -1,19 +1,23 @@
 """How a 4ft rule reads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 import polars as pl
 
 from guha.report.glossary import TERMS
-from guha.report.text import capitalized, counted, listed, number, ratio, share
+from guha.report.text import counted, listed, number
 from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Groups, Shown
-from guha.report.views.view import Cells, Reading, View, estimate
+from guha.report.views.shares import Cells, Share
+from guha.report.views.view import Reading, View, estimate
 from guha.report.views.wording import (
     AMONG,
     WHEN,
     among,
+    counts_title,
     group_and_others,
     outcome_bars,
+    outcome_counts,
     samples,
     where,
     within,
@@ -23,13 +27,20 @@ _A, _B, _C, _D = map(pl.col, "abcd")
 
 
 class FourFoldView(View):
+    design_interval = "odds_ratio"
+    design_scale: ClassVar[Mapping[str, str]] = {
+        "method": "Wald's method for its logarithm, with the design's standard error and a t distribution",
+        "adjustment": ", by Mantel and Haenszel's method with an interval of the same kind",
+    }
+
     def question(self) -> str:
         if len(self.findings.rules.cedents["succedent"].space.attributes) > 3:
             return "What goes with what?"
         return f"What goes with {self.subject('succedent')}?"
 
     def columns(self) -> Sequence[Shown]:
-        base_rate, unit = (_A + _C) / (_A + _B + _C + _D), self.unit
+        (a, b, c, d), unit = map(self.cell, "abcd"), self.unit
+        base_rate = (a + c) / (a + b + c + d)
         effect = Shown("lift", pl.col("lift"), "number", TERMS["lift"].meaning)
         title, explained = TERMS["confidence"]
         if self._confounders:
@@ -37,8 +48,10 @@ class FourFoldView(View):
             effect = Shown("adjusted odds ratio", pl.col("adjusted_odds_ratio"), "number", meaning)
         return [
             Shown(f"{unit}s", _A + _B, "count", f"The {unit}s that match the rule's “when”."),
-            Shown("confidence", pl.col("confidence"), "share", explained, title),
-            Shown("base rate", base_rate, "share", "The share with the outcome, matching or not."),
+            self.marked(Shown("confidence", pl.col("confidence"), "share", explained, title)),
+            self.marked(
+                Shown("base rate", base_rate, "share", "The share with the outcome, matching or not.")
+            ),
             effect,
         ]
 
@@ -61,71 +74,69 @@ class FourFoldView(View):
         return f"{antecedent or 'all rows'} → {succedent}" + (f" / {condition}" if condition else "")
 
     def clauses(self) -> Sequence[Clause]:
-        leaning = (_A.cast(pl.Float64) * _D - _B.cast(pl.Float64) * _C).sign()
+        a, b, c, d = (self.cell(name).cast(pl.Float64) for name in "abcd")
+        leaning = (a * d - b * c).sign()
         link = leaning.replace_strict({-1.0: "less often", 0.0: "as often", 1.0: "more often"})
         return [AMONG, WHEN, Clause("succedent", link)]
 
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
         group = rule.words("antecedent") or f"all {self.unit}s"
         groups = Groups(group, rule.words("succedent"), among=rule.words("condition"))
-        compared = self.of_shares(groups, *_table(cells))
+        compared = self.of_shares(groups, *_shares(cells))
         return compared._replace(
             effect=estimate(cells, "odds_ratio") or compared.effect,
             adjusted=estimate(cells, "adjusted_odds_ratio"),
         )
 
     def says(self, rule: Reading, cells: Cells) -> str:
-        (a, b, c, d), unit = _table(cells), self.unit
-        words, verb = rule.words("succedent"), "has" if a == 1 else "have"
-        outcome = f"{a:,} {verb} {words}" if rule.lists_items("succedent") else f"{words} in {a:,}"
-        text = f"of the {counted(a + b, unit)}{where(rule, 'antecedent')}, {outcome}"
-        text += f" ({share(ratio(a, a + b))})"
-        everyone = f"{a + b + c + d:,} {'such ' * bool(rule.words('condition'))}{unit}s"
+        (group, others), unit = _shares(cells), self.unit
+        words, verb = rule.words("succedent"), "has" if group.count == 1 else "have"
+        found = f"{group.count:,}"
+        outcome = f"{found} {verb} {words}" if rule.lists_items("succedent") else f"{words} in {found}"
+        text = f"of the {counted(group.size, unit)}{where(rule, 'antecedent')}, {outcome} ({group.percent}"
+        # Under a design, a reader cannot judge a share's precision by its counts.
+        limits = self.limits(cells, "confidence", "share") if self.design else ""
+        text += f"; {limits})" if limits else ")"
+        overall = group + others
+        everyone = f"{overall.size:,} {'such ' * bool(rule.words('condition'))}{unit}s"
         if gapped := self.with_gaps(rule):
             everyone = f"the {everyone} with a value for {gapped}"
         elif self.findings.missing in ("complete", "ignore") or not self._has_fewer_rows(rule):
             everyone = f"all {everyone}"
         else:
             everyone = f"the {everyone} where both sides are known"
-        against = f", against {share(ratio(a + c, a + b + c + d))} of {everyone}" if c + d or gapped else ""
+        against = f", against {overall.percent} of {everyone}" if others.size or gapped else ""
         return among(rule, unit, f"{text}{against}.")
 
-    def sentence(self, rule: Reading) -> str:
+    def _sentence(self, rule: Reading) -> str:
         held_out, unit = rule.held_out, self.unit
         if not held_out:
-            text = self.says(rule, rule.cells)
-        elif not held_out["a"] + held_out["b"]:
-            text = f"no held-out {unit} matches. In the search {unit}s, {self.says(rule, rule.cells)}"
-        else:
-            a, b, c, d = _table(rule.cells)
-            text = (
-                f"in the held-out {unit}s, {self.says(rule, held_out)}{self._adjusted(held_out)} The search "
-                f"{unit}s gave {a:,} of {a + b:,} ({share(ratio(a, a + b))}), against "
-                f"{share(ratio(a + c, a + b + c + d))}."
-            )
-        return capitalized(text)
+            return self.says(rule, rule.cells)
+        if not held_out["a"] + held_out["b"]:
+            return f"no held-out {unit} matches. In the search {unit}s, {self.says(rule, rule.cells)}"
+        group, others = _shares(rule.cells)
+        return (
+            f"in the held-out {unit}s, {self.says(rule, held_out)}{self._adjusted(held_out)} The search "
+            f"{unit}s gave {group.count:,} of {group.size:,} ({group.percent}), against "
+            f"{(group + others).percent}."
+        )
 
     def _has_fewer_rows(self, rule: Reading) -> bool:
-        return not rule.words("condition") and sum(_table(rule.cells)) < self.findings.rows
+        return not rule.words("condition") and sum(rule.cells[cell] for cell in "abcd") < self.findings.rows
 
     def _adjusted(self, held_out: Cells) -> str:
         if not self._confounders:
             return ""
-        odds_ratio, low, high = (held_out[f"adjusted_odds_ratio{end}"] for end in ("", "_low", "_high"))
+        odds_ratio, limits = held_out["adjusted_odds_ratio"], self.limits(held_out, "adjusted_odds_ratio")
         among_alike = f" Among {self.unit}s with the same {self._confounders}"
         if odds_ratio is None:
             return f"{among_alike}, there are none to compare them with."
-        level = 1 - self.findings.confirm.alpha
-        interval = "" if low is None else f" ({100 * level:g}% interval {number(low)} to {number(high)})"
-        return f"{among_alike}, the odds ratio is {number(odds_ratio)}{interval}."
+        return f"{among_alike}, the odds ratio is {number(odds_ratio)}{f' ({limits})' * bool(limits)}."
 
     def grids(self, rule: Reading) -> Sequence[CountTable]:
-        outcomes, names = (
-            [rule.words("succedent"), "otherwise"],
-            group_and_others(rule, "antecedent", self.unit),
-        )
+        title, names = within(rule, counts_title(rule)), group_and_others(rule, "antecedent", self.unit)
         return [
-            CountTable(within(rule, "Counts") + ending, "group", names, outcomes, _as_rows(cells))
+            outcome_counts(title + ending, names, rule.words("succedent"), *_shares(cells))
             for ending, cells in samples(rule, self.unit)
         ]
 
@@ -133,13 +144,11 @@ class FourFoldView(View):
         title = within(rule, f"How often {rule.words('succedent')}")
         names = group_and_others(rule, "antecedent", self.unit)
         return [
-            outcome_bars(title + ending, names, *_table(cells)) for ending, cells in samples(rule, self.unit)
+            outcome_bars(rule, title + ending, names, *_shares(cells))
+            for ending, cells in samples(rule, self.unit)
         ]
 
 
-def _table(cells: Cells) -> list[int]:
-    return [cells[cell] for cell in "abcd"]
-
-
-def _as_rows(cells: Cells) -> list[list[int]]:
-    return [_table(cells)[:2], _table(cells)[2:]]
+def _shares(cells: Cells) -> tuple[Share, Share]:
+    """Those of the group, and of the others."""
+    return Share.of(cells, "a", "b"), Share.of(cells, "c", "d")

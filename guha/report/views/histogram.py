@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from guha.report.asked import asked_categories
-from guha.report.text import counted, part_of, ratio, share
+from guha.report.text import counted
 from guha.report.views import wording
 from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Groups, Shown
-from guha.report.views.view import Cells, Reading, View
+from guha.report.views.shares import Cells, Tally
+from guha.report.views.view import Reading, View
 
 _SPREAD = Clause("target", "spread of")
 _CAVEAT = (
@@ -21,14 +22,15 @@ _CAVEAT = (
 
 class _HistogramsView(View):
     outcome_roles = ("target",)
+    caveat = _CAVEAT
 
-    def _subject(self, rule: Reading, bars: Sequence[int], others: Sequence[int]) -> list[int]:
+    def _subject(self, rule: Reading, bars: Tally, others: Tally) -> list[int]:
         """The categories to speak of: those that the task names, or else the one with the largest excess."""
         attribute = rule.rules.cedents["target"].attribute(rule.position)
         if asked := {attribute.category(label) for label in self._asked} - {None}:
-            return [position for position in range(len(bars)) if position in asked]
-        gaps = np.subtract(_shares(bars), _shares(others))
-        return [int(np.argmax(gaps if gaps.any() else bars))]
+            return [position for position in range(len(bars.counts)) if position in asked]
+        gaps = bars.shares - others.shares
+        return [int(np.argmax(gaps if gaps.any() else bars.weights))]
 
     @cached_property
     def _asked(self) -> list[str]:
@@ -36,16 +38,15 @@ class _HistogramsView(View):
 
 
 class HistogramView(_HistogramsView):
-    caveat = _CAVEAT
-
     def question(self) -> str:
         return f"Where does the distribution of {self.subject('target')} stand out?"
 
     def columns(self) -> Sequence[Shown]:
-        largest = pl.col("histogram").list.max() / pl.col("n")
+        bars = self.cell("histogram").list
+        meaning = "The share of those rows in the most common category."
         return [
             Shown(f"{self.unit}s", pl.col("n"), "count", f"The {self.unit}s that match the rule's “among”."),
-            Shown("largest share", largest, "share", "The share of those rows in the most common category."),
+            self.marked(Shown("largest share", bars.max() / bars.sum(), "share", meaning)),
         ]
 
     def formula(self, rule: Reading) -> str:
@@ -55,66 +56,64 @@ class HistogramView(_HistogramsView):
         return [Clause("condition", "among", "all rows"), _SPREAD]
 
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
-        subject = self._subject(rule, rule.cells["histogram"], self._whole(rule.cells))
+        subject = self._subject(rule, *self._with_whole(rule.cells))
         groups = Groups(
             rule.words("condition") or f"all {self.unit}s", wording.category(rule, "target", *subject)
         )
-        bars, rest = cells["histogram"], np.subtract(self._whole(cells), cells["histogram"]).tolist()
-        return self.of_shares(groups, *_split(bars, subject), *_split(rest, subject))
+        return self.of_shares(groups, *(each.share_of(*subject) for each in self._with_rest(cells)))
 
     def says(self, rule: Reading, cells: Cells) -> str:
-        gaps = np.subtract(_shares(rule.cells["histogram"]), _shares(self._whole(rule.cells)))
-        most = self._subject(rule, rule.cells["histogram"], self._whole(rule.cells))
-        least, measures = int(np.argmin(gaps)), wording.measured(rule, cells)
-        bars, whole = cells["histogram"], self._whole(cells)
-        found = f"of the {counted(sum(bars), self.unit)}{wording.where(rule, 'condition')}"
-        found += f", {_finding(rule, bars, most)}"
-        if bars == whole:
+        searched, searched_whole = self._with_whole(rule.cells)
+        most, measures = self._subject(rule, searched, searched_whole), wording.measured(rule, cells)
+        bars, whole = self._with_whole(cells)
+        found = f"of the {counted(bars.size, self.unit)}{wording.where(rule, 'condition')}"
+        found += f", {_finding(rule, bars, *most)}"
+        if bars.size == whole.size:
             return f"{found}.{measures}"
-        is_partial = self.findings.missing != "complete" and sum(self._whole(rule.cells)) < self.findings.rows
-        found += (
-            f", against {share(ratio(_split(whole, most)[0], sum(whole)))} of all {sum(whole):,} {self.unit}s"
-        )
+        is_partial = self.findings.missing != "complete" and searched_whole.size < self.findings.rows
+        found += f", against {whole.share_of(*most).percent} of all {whole.size:,} {self.unit}s"
         found += " where it is known" * is_partial
-        if len(bars) > 2 and gaps.any() and not self._asked:
-            found += f"; {_finding(rule, bars, [least])}, against {share(_shares(whole)[least])}"
+        gaps = searched.shares - searched_whole.shares
+        if len(gaps) > 2 and gaps.any() and not self._asked:
+            least = int(np.argmin(gaps))
+            found += f"; {_finding(rule, bars, least)}, against {whole.share_of(least).percent}"
         return f"{found}.{measures}"
 
     def grids(self, rule: Reading) -> Sequence[CountTable]:
         names = wording.group_and_others(rule, "condition", self.unit)
         return [
-            _grid(rule, ending, dict(zip(names, (bars, np.subtract(whole, bars).tolist()), strict=True)))
-            for ending, bars, whole in self._samples(rule)
-        ]
-
-    def charts(self, rule: Reading) -> Sequence[Bars]:
-        matching, everyone = rule.words("condition") or f"any {self.unit}", f"all {self.unit}s"
-        return [
-            _bars(rule, ending, {matching: bars, everyone: whole}, reference=everyone)
-            for ending, bars, whole in self._samples(rule)
-        ]
-
-    def _whole(self, cells: Cells) -> list[int]:
-        """A rule keeps its own `rest` only where that does not follow from the whole table's histogram."""
-        if "rest" in cells:
-            return [bar + rest for bar, rest in zip(cells["histogram"], cells["rest"], strict=True)]
-        return list(self.findings.details["whole"][cells["target"]])
-
-    def _samples(self, rule: Reading) -> list[tuple[str, list[int], list[int]]]:
-        return [
-            (ending, cells["histogram"], self._whole(cells))
+            _grid(rule, ending, dict(zip(names, self._with_rest(cells), strict=True)))
             for ending, cells in wording.samples(rule, self.unit)
         ]
 
+    def charts(self, rule: Reading) -> Sequence[Bars]:
+        names = rule.words("condition") or f"any {self.unit}", f"all {self.unit}s"
+        charts = [
+            _bars(rule, ending, dict(zip(names, self._with_whole(cells), strict=True)))
+            for ending, cells in wording.samples(rule, self.unit)
+        ]
+        return [chart._replace(reference=list(chart.series)[-1]) for chart in charts]
+
+    def _with_rest(self, cells: Cells) -> tuple[Tally, Tally]:
+        """A rule keeps its own `rest` only where that does not follow from the whole table's histogram."""
+        if "rest" not in cells:
+            whole = self.findings.details["whole"][cells["target"]]
+            cells = {**cells, "rest": np.subtract(whole, cells["histogram"])}
+        return Tally.of(cells, "histogram"), Tally.of(cells, "rest")
+
+    def _with_whole(self, cells: Cells) -> tuple[Tally, Tally]:
+        bars, rest = self._with_rest(cells)
+        return bars, bars + rest
+
 
 class TwoHistogramsView(_HistogramsView):
-    caveat = f"{_CAVEAT} {wording.OVERLAP}"
+    may_overlap = True
 
     def question(self) -> str:
         return f"Which groups differ in {self.subject('target')}?"
 
     def columns(self) -> Sequence[Shown]:
-        return wording.set_columns(self.findings)
+        return wording.set_columns(self)
 
     def formula(self, rule: Reading) -> str:
         return wording.in_two_sets(rule, rule.cells["target"])
@@ -123,21 +122,19 @@ class TwoHistogramsView(_HistogramsView):
         return [wording.AMONG, _SPREAD, *wording.set_clauses(self.findings)]
 
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
-        subject = self._subject(rule, rule.cells["histogram1"], rule.cells["histogram2"])
+        subject = self._subject(rule, *_both(rule.cells))
         groups = wording.two_sets(rule, self.unit, wording.category(rule, "target", *subject))
-        return self.of_shares(
-            groups, *_split(cells["histogram1"], subject), *_split(cells["histogram2"], subject)
-        )
+        return self.of_shares(groups, *(each.share_of(*subject) for each in _both(cells)))
 
     def says(self, rule: Reading, cells: Cells) -> str:
-        most = self._subject(rule, rule.cells["histogram1"], rule.cells["histogram2"])
-        first, second = cells["histogram1"], cells["histogram2"]
+        most = self._subject(rule, *_both(rule.cells))
+        first, second = _both(cells)
         return wording.among(
             rule,
             self.unit,
-            f"of the {counted(sum(first), self.unit)}{wording.where(rule, 'first_set')}, "
-            f"{_finding(rule, first, most)}, against {part_of(_split(second, most)[0], sum(second))} "
-            f"of the {sum(second):,}{wording.where(rule, 'second_set') or ' in all'}."
+            f"of the {counted(first.size, self.unit)}{wording.where(rule, 'first_set')}, "
+            f"{_finding(rule, first, *most)}, against {second.share_of(*most)} "
+            f"of the {second.size:,}{wording.where(rule, 'second_set') or ' in all'}."
             + wording.measured(rule, cells),
         )
 
@@ -147,39 +144,29 @@ class TwoHistogramsView(_HistogramsView):
     def charts(self, rule: Reading) -> Sequence[Bars]:
         return [_bars(rule, ending, series) for ending, series in self._samples(rule)]
 
-    def _samples(self, rule: Reading) -> list[tuple[str, dict[str, list[int]]]]:
-        first, second = wording.set_names(rule, self.unit)
+    def _samples(self, rule: Reading) -> list[tuple[str, dict[str, Tally]]]:
+        names = wording.set_names(rule, self.unit)
         return [
-            (wording.within(rule, "") + ending, {first: cells["histogram1"], second: cells["histogram2"]})
+            (wording.within(rule, "") + ending, dict(zip(names, _both(cells), strict=True)))
             for ending, cells in wording.samples(rule, self.unit)
         ]
 
 
-def _split(bars: Sequence[int], positions: Sequence[int]) -> tuple[int, int]:
-    """The count in some categories, and in the others."""
-    inside = sum(bars[position] for position in positions)
-    return inside, sum(bars) - inside
+def _both(cells: Cells) -> tuple[Tally, Tally]:
+    return Tally.of(cells, "histogram1"), Tally.of(cells, "histogram2")
 
 
-def _shares(bars: Sequence[int]) -> list[float]:
-    total = sum(bars)
-    return [ratio(bar, total) for bar in bars]
+def _finding(rule: Reading, bars: Tally, *positions: int) -> str:
+    return f"{wording.category(rule, 'target', *positions)} in {bars.share_of(*positions)}"
 
 
-def _finding(rule: Reading, bars: Sequence[int], positions: Sequence[int]) -> str:
-    category = wording.category(rule, "target", *positions)
-    return f"{category} in {part_of(_split(bars, positions)[0], sum(bars))}"
+def _grid(rule: Reading, ending: str, series: Mapping[str, Tally]) -> CountTable:
+    target, counts = rule.cells["target"], np.column_stack([bars.counts for bars in series.values()])
+    title = f"{wording.counts_title(rule)} of {target}{ending}"
+    return CountTable(title, target, wording.labels(rule, "target"), list(series), counts.tolist())
 
 
-def _grid(rule: Reading, ending: str, series: Mapping[str, Sequence[int]]) -> CountTable:
-    target, counts = rule.cells["target"], list(zip(*series.values(), strict=True))
-    return CountTable(
-        f"Counts of {target}{ending}", target, wording.labels(rule, "target"), list(series), counts
-    )
-
-
-def _bars(rule: Reading, ending: str, series: Mapping[str, Sequence[int]], reference: str = "") -> Bars:
-    shares = {name: _shares(bars) for name, bars in series.items()}
-    return Bars(
-        f"Shares of {rule.cells['target']}{ending}", wording.labels(rule, "target"), shares, reference
-    )
+def _bars(rule: Reading, ending: str, series: Mapping[str, Tally]) -> Bars:
+    shares = {wording.sized(rule, name, bars.size): bars.shares.tolist() for name, bars in series.items()}
+    title = f"Shares of {rule.cells['target']}{ending}"
+    return Bars(title, wording.labels(rule, "target"), shares, note=wording.chart_note(rule))

@@ -1,7 +1,8 @@
 """How a group with an unusual mean reads."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -10,8 +11,21 @@ from guha.language.notation import spell_name
 from guha.report.glossary import TERMS
 from guha.report.text import counted, listed, number
 from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Estimate, Groups, Scale, Shown
-from guha.report.views.view import Cells, Reading, View, estimate, only_estimate
-from guha.report.views.wording import AMONG, WHEN, among, group_and_others, samples, under, where, within
+from guha.report.views.shares import Cells
+from guha.report.views.view import Reading, View, estimate
+from guha.report.views.wording import (
+    AMONG,
+    TOGETHER,
+    WHEN,
+    among,
+    chart_note,
+    group_and_others,
+    samples,
+    sized,
+    under,
+    where,
+    within,
+)
 from guha.rules.effects import differences
 from guha.tables import Sums
 
@@ -24,7 +38,12 @@ class MeansView(View):
         neutral=0,
         adjustment=", weighting the strata as a regression would",
     )
-    figure = "Mean"
+    figure, weighted_figure = "Mean", "Weighted mean"
+    design_interval = "difference"
+    design_scale: ClassVar[Mapping[str, str]] = {
+        "method": "Wald's method, with the design's standard error and a t distribution",
+        "adjustment": ", by a regression on the group and those attributes under the design",
+    }
 
     def question(self) -> str:
         return f"Where is the mean of {self.subject('target')} high or low?"
@@ -39,8 +58,10 @@ class MeansView(View):
             effect = Shown("adjusted difference", pl.col("adjusted_difference"), "number", meaning)
         return [
             Shown(f"{unit}s", pl.col("n"), "count", f"The {unit}s that match the rule's “when”."),
-            Shown("mean", pl.col("mean"), "number", "The target's mean in those."),
-            Shown("mean of others", pl.col("rest_mean"), "number", f"Its mean in the other {unit}s."),
+            self.marked(Shown("mean", pl.col("mean"), "number", "The target's mean in those.")),
+            self.marked(
+                Shown("mean of others", pl.col("rest_mean"), "number", f"Its mean in the other {unit}s.")
+            ),
             effect,
         ]
 
@@ -70,11 +91,13 @@ class MeansView(View):
             n, mean, deviation = (cells[side + name] or 0 for name in ("n", "mean", "deviation"))
             sums += [n, n * mean, (n - 1) * deviation**2]
         one_stratum = Sums(*np.reshape(sums, (-1, 1, 1)).astype(np.float64))
-        return only_estimate(differences(one_stratum, self.findings.confirm.alpha), "difference")
+        return self.from_counts(differences(one_stratum, self.findings.confirm.alpha), "difference")
 
     def says(self, rule: Reading, cells: Cells) -> str:
         group = counted(cells["n"], self.unit) + where(rule, "antecedent")
         text = f"the {group} have a mean {cells['target']} of {number(cells['mean'])}"
+        if limits := self.limits(cells, "mean"):
+            text += f" ({limits})"
         if cells["rest_n"]:
             text += f", against {number(cells['rest_mean'])} in the other {cells['rest_n']:,}"
         if (adjusted := cells.get("adjusted_difference")) is not None:
@@ -86,12 +109,14 @@ class MeansView(View):
         return ()
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
-        title, together = within(rule, f"Mean {rule.cells['target']}"), "both together"
-        labels = [*group_and_others(rule, "antecedent", self.unit), together]
-        return [
-            Bars(title + ending, labels, {"mean": _means(cells)}, together, "number")
-            for ending, cells in samples(rule, self.unit)
-        ]
+        title = within(rule, f"Mean {rule.cells['target']}")
+        return [self._bars(rule, title + ending, cells) for ending, cells in samples(rule, self.unit)]
+
+    def _bars(self, rule: Reading, title: str, cells: Cells) -> Bars:
+        names = [*group_and_others(rule, "antecedent", self.unit), TOGETHER]
+        sizes = cells["n"], cells["rest_n"], cells["n"] + cells["rest_n"]
+        labels = [sized(rule, name, size) for name, size in zip(names, sizes, strict=True)]
+        return Bars(title, labels, {"mean": _means(cells)}, labels[-1], "number", chart_note(rule, "Means"))
 
 
 def _means(cells: Cells) -> list[float]:

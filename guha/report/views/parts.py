@@ -38,7 +38,8 @@ class CountTable(NamedTuple):
     rows: Sequence[str]
     columns: Sequence[str]
     counts: Sequence[Sequence[int]]
-    # A heat map also shows each count as a share of its row.
+    # A heat map also shows each cell's share of its row, and last those of the totals.
+    shares: Sequence[Sequence[float]] = ()
     heat: Sequence[Sequence[float]] = ()  # from 0 to 1
     marked: tuple[int, int] | None = None
     legend: str = ""
@@ -54,6 +55,7 @@ class Bars(NamedTuple):
         ""  # the series, or else the last label, that the others are compared with; drawn in grey
     )
     style: Style = "share"
+    note: str = ""
 
 
 class Scale(NamedTuple):
@@ -61,7 +63,7 @@ class Scale(NamedTuple):
 
     name: str
     meaning: str
-    method: str  # of its interval
+    method: str  # of its interval; empty if it has none
     neutral: float | None  # the value that means no effect
     logarithmic: bool = False
     style: Style = "number"

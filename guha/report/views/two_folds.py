@@ -7,13 +7,13 @@ from typing import ClassVar
 import polars as pl
 
 from guha.report.glossary import TERMS, is_raw_p
-from guha.report.text import capitalized, counted, part_of, ratio, share
+from guha.report.text import capitalized, counted
 from guha.report.views import wording
 from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Groups, Scale, Shown
-from guha.report.views.view import HELD_OUT, Cells, Reading, View
+from guha.report.views.shares import Cells, Share
+from guha.report.views.view import HELD_OUT, Reading, View
 from guha.rules.findings import Findings
 
-_CELLS = [f"{cell}{number}" for number in "12" for cell in "abcd"]
 _STATES = ("before", "after")
 _LATER_SHARE = Scale("share after", TERMS["confidence"].meaning, "Wilson's method", None, style="share")
 
@@ -29,21 +29,24 @@ class _TwoFoldsView(View):
     def _names(self, rule: Reading) -> Sequence[tuple[str, Sequence[str]]]:
         """Of each table: its title, and the names of its two rows."""
 
-    def _meaning(self, title: str) -> str:
-        return f"The share of matching {self.unit}s with the outcome: {title.lower()}."
+    def _confidences(self) -> Sequence[Shown]:
+        meaning = f"The share of matching {self.unit}s with the outcome"
+        return [
+            Shown(title.lower(), pl.col(f"confidence{number}"), "share", f"{meaning}: {title.lower()}.")
+            for number, title in enumerate(self.titles, start=1)
+        ]
 
     def columns(self) -> Sequence[Shown]:
-        rows = (pl.col(f"a{number}") + pl.col(f"b{number}") for number in "12")
-        confidences = [
+        sizes = [
             Shown(
-                title.lower(),
-                pl.col(f"confidence{number}"),
-                "share",
-                self._meaning(title),
+                f"{self.unit}s, {title.lower()}",
+                pl.col(f"a{number}") + pl.col(f"b{number}"),
+                "count",
+                f"The matching {self.unit}s: {title.lower()}.",
             )
             for number, title in enumerate(self.titles, start=1)
         ]
-        return [wording.fewer_rows(self.unit, *rows), *confidences]
+        return wording.with_sizes(self, sizes, list(map(self.marked, self._confidences())))
 
     def counts(self) -> Sequence[Shown]:
         return [
@@ -56,19 +59,19 @@ class _TwoFoldsView(View):
 
     def grids(self, rule: Reading) -> Sequence[CountTable]:
         return [
-            CountTable(f"Counts{title}", "group", names, [outcome, "otherwise"], [table[:2], table[2:]])
+            wording.outcome_counts(wording.counts_title(rule) + title, names, outcome, *table)
             for title, names, outcome, table in self._tables(rule)
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
         return [
-            wording.outcome_bars(f"How often {outcome}{title}", names, *table)
+            wording.outcome_bars(rule, f"How often {outcome}{title}", names, *table)
             for title, names, outcome, table in self._tables(rule)
         ]
 
     def _share(self, cells: Cells, number: int) -> str:
-        a, b = cells[f"a{number}"], cells[f"b{number}"]
-        return f"{a:,} ({share(ratio(a, a + b))}) of the {counted(a + b, self.unit)}"
+        group = _group(cells, number)
+        return f"{group.count:,} ({group.percent}) of the {counted(group.size, self.unit)}"
 
     def _compared(self, cells: Cells) -> str:
         """A sentence on the measure that the task compares, unless that is the share just stated."""
@@ -77,17 +80,17 @@ class _TwoFoldsView(View):
             return ""
         return f" {capitalized(wording.measure_is(name, cells[name + '1'], cells[name + '2']))}."
 
-    def _tables(self, rule: Reading) -> Iterator[tuple[str, Sequence[str], str, list[int]]]:
-        for ending, sample in wording.samples(rule, self.unit):
-            cells = [sample[cell] for cell in _CELLS]
-            tables = zip(self._names(rule), self._outcomes(rule), (cells[:4], cells[4:]), strict=True)
-            for (title, names), outcome, table in tables:
+    def _tables(self, rule: Reading) -> Iterator[tuple[str, Sequence[str], str, tuple[Share, Share]]]:
+        for ending, cells in wording.samples(rule, self.unit):
+            tables = zip(self._names(rule), self._outcomes(rule), (1, 2), strict=True)
+            for (title, names), outcome, number in tables:
+                table = _group(cells, number), Share.of(cells, f"c{number}", f"d{number}")
                 yield wording.within(rule, title) + ending, names, outcome, table
 
 
 class TwoFourFoldsView(_TwoFoldsView):
     titles = ("First set", "Second set")
-    caveat = wording.OVERLAP
+    may_overlap = True
 
     def question(self) -> str:
         return f"Which groups differ in what goes with {self.subject('succedent')}?"
@@ -107,7 +110,7 @@ class TwoFourFoldsView(_TwoFoldsView):
 
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
         groups = wording.two_sets(rule, self.unit, rule.words("succedent"), rule.words("antecedent"))
-        return self.of_shares(groups, *(cells[cell] for cell in ("a1", "b1", "a2", "b2")))
+        return self.of_shares(groups, _group(cells, 1), _group(cells, 2))
 
     def _names(self, rule: Reading) -> Sequence[tuple[str, Sequence[str]]]:
         names = wording.group_and_others(rule, "antecedent", self.unit)
@@ -136,24 +139,21 @@ class ActionView(_TwoFoldsView):
         super().__init__(findings)
         self._outcome_changes = "succedent_after" in findings.rules.cedents
         self.caveat = "The group is the state after the change, and the others are the state before it."
-        # Only a holdout counts the later outcome in the earlier state, which an odds ratio needs.
-        if self._outcome_changes and f"{HELD_OUT}a12" not in findings.rules.values:
-            self.scale = _LATER_SHARE
+        # Only a test counts the later outcome in the earlier state, which an odds ratio needs.
+        is_crossed = "a12" in findings.rules.counts or f"{HELD_OUT}a12" in findings.rules.values
+        if self._outcome_changes and not is_crossed:
+            self.scale = _LATER_SHARE._replace(method="") if self.design else _LATER_SHARE
             self.caveat += " The two shares are of different outcomes, so they cannot be compared."
 
-    def columns(self) -> Sequence[Shown]:
-        size, before, after = super().columns()
+    def _confidences(self) -> Sequence[Shown]:
         if not self._outcome_changes:
-            return [size, before, after]
+            return super()._confidences()
         return [
-            size,
-            *(
-                shown._replace(
-                    meaning=f"The share with the {which} outcome. Before and after count different outcomes.",
-                    lay_heading=f"{which} outcome, {shown.heading}",
-                )
-                for shown, which in [(before, "earlier"), (after, "later")]
-            ),
+            shown._replace(
+                meaning=f"The share with the {which} outcome. Before and after count different outcomes.",
+                lay_heading=f"{which} outcome, {shown.heading}",
+            )
+            for shown, which in zip(super()._confidences(), ("earlier", "later"), strict=True)
         ]
 
     def question(self) -> str:
@@ -180,13 +180,12 @@ class ActionView(_TwoFoldsView):
         earlier, later = self._outcomes(rule)
         among = wording.both(rule.words("condition"), rule.words("antecedent"))
         groups = Groups(rule.words("antecedent_after"), later, rule.words("antecedent_before"), among)
-        before = ("a12", "b12") if "a12" in cells else ("a1", "b1")
-        table = a, b, c, d = [cells[cell] for cell in ("a2", "b2", *before)]
-        compared = self.of_shares(groups, a, b, c, d)
-        if self.scale is not _LATER_SHARE:
+        after, before = _group(cells, 2), _group(cells, 12 if "a12" in cells else 1)
+        compared = self.of_shares(groups, after, before)
+        if "a12" in cells or not self._outcome_changes:
             return compared
         return compared._replace(
-            in_others=f"{earlier} in {part_of(c, c + d)}", effect=self.interval("confidence", *table)
+            in_others=f"{earlier} in {before}", effect=self.interval("confidence", after, before)
         )
 
     def _names(self, rule: Reading) -> Sequence[tuple[str, Sequence[str]]]:
@@ -215,6 +214,10 @@ class ActionView(_TwoFoldsView):
         if not self._outcome_changes:
             return [stable] * 2
         return [wording.both(stable, rule.words(f"succedent_{state}")) for state in _STATES]
+
+
+def _group(cells: Cells, table: int) -> Share:
+    return Share.of(cells, f"a{table}", f"b{table}")
 
 
 def _bracketed(cedent: str) -> str:

@@ -2,22 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from guha.language.cedent import CedentSpace, Literal
 from guha.language.formatting import describe
 from guha.language.roles import Use
+from guha.report.design import WEIGHTING, Design
 from guha.report.glossary import TERMS
-from guha.report.text import listed, part_of
+from guha.report.text import Style, capitalized, listed, styled
 from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Estimate, Groups, Scale, Shown
+from guha.report.views.shares import Cells, Share
 from guha.rules.effects import effects
 from guha.rules.findings import Findings
-from guha.rules.table import Rules
+from guha.rules.table import WEIGHTED, Rules
 from guha.tables import Floats, FourFold
 
-Cells = Mapping[str, Any]
 HELD_OUT = "holdout_"  # begins the names of the columns that concern the held-out cases
 ODDS_RATIO = Scale(
     *TERMS["odds_ratio"],
@@ -42,10 +44,8 @@ def estimate(cells: Cells, name: str) -> Estimate | None:
     return Estimate(cells[name], cells[f"{name}_low"], cells[f"{name}_high"])
 
 
-def only_estimate(columns: Mapping[str, Floats], name: str) -> Estimate:
-    """The same from the columns that `effects` gives for one table."""
-    values = (float(columns[name + end][0]) for end in ("", "_low", "_high"))
-    return Estimate(*(None if np.isnan(value) else value for value in values))
+def level(findings: Findings) -> str:
+    return f"{100 * (1 - findings.confirm.alpha):g}%"
 
 
 class Reading(NamedTuple):
@@ -69,6 +69,10 @@ class Reading(NamedTuple):
             if name.startswith(HELD_OUT)
         }
         return {**self.cells, **tested} if tested else None
+
+    @property
+    def is_weighted(self) -> bool:
+        return WEIGHTED + next(iter(self.rules.counts)) in self.cells
 
     def ids(self, role: str) -> list[int]:
         """The literal ids of one cedent, in declared order."""
@@ -108,11 +112,30 @@ class View(ABC):
     outcome_roles: tuple[str, ...] = ("succedent",)
     scale = ODDS_RATIO
     figure = "Outcome"  # what the findings table gives for the group and for the others
+    weighted_figure = "Outcome (weighted %)"
     table_names = "in the first set", "in the second set"  # of rules that have two tables
     caveat = ""  # what a reader of the findings table has to know of this kind of rule
+    may_overlap = False  # whether a row can be both in the group and among the others
+    # Under a design: the measure whose interval a test adds, and what changes in the scale if it is there.
+    design_interval = ""
+    design_scale: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, findings: Findings) -> None:
         self.findings, self.unit = findings, findings.unit
+        self.design = Design.of(findings)
+        self.is_weighted = bool(self.design and self.design.is_weighted)
+        if self.design:
+            limits = {f"{part}{self.design_interval}_low" for part in ("", HELD_OUT)}
+            has_intervals = not limits.isdisjoint(findings.rules.values)
+            self.scale = self.scale._replace(**self.design_scale if has_intervals else {"method": ""})
+
+    def cell(self, name: str) -> pl.Expr:
+        """A count's column among `Rules.cells`, from which shares are made."""
+        return pl.col(WEIGHTED * self.is_weighted + name)
+
+    def marked(self, shown: Shown) -> Shown:
+        """A page has room to say in the heading that a column is weighted."""
+        return shown._replace(lay_heading=f"{shown.title}, weighted") if self.is_weighted else shown
 
     @abstractmethod
     def question(self) -> str:
@@ -142,17 +165,29 @@ class View(ABC):
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
         """The rule as one group against another. As in `says`, the rule's own cells choose the groups."""
 
-    def of_shares(self, groups: Groups, a: int, b: int, c: int, d: int) -> Comparison:
-        """The comparison of a / (a + b) with c / (c + d)."""
-        odds_ratio = self.interval("odds_ratio", a, b, c, d)
-        return Comparison(groups, a + b, a + b + c + d, part_of(a, a + b), part_of(c, c + d), odds_ratio)
+    def of_shares(self, groups: Groups, group: Share, others: Share) -> Comparison:
+        odds_ratio = self.interval("odds_ratio", group, others)
+        return Comparison(groups, group.size, group.size + others.size, str(group), str(others), odds_ratio)
 
-    def interval(self, name: str, *table: int) -> Estimate:
-        """The odds ratio or the confidence of a four-fold table, with its limits."""
-        tables = FourFold(*np.array([table], np.float64).T)
+    def interval(self, name: str, group: Share, others: Share) -> Estimate:
+        """The odds ratio or the group's confidence, with its limits unless there is a design."""
+        tables = FourFold(group.weight, group.other_weight, others.weight, others.other_weight)
         with np.errstate(invalid="ignore"):
             columns = {"confidence": tables.confidence, **effects(tables, self.findings.confirm.alpha)}
-        return only_estimate(columns, name)
+        return self.from_counts(columns, name)
+
+    def from_counts(self, columns: Mapping[str, Floats], name: str) -> Estimate:
+        """From the columns that one table's counts give. Their limits hold only for independent cases."""
+        values = (float(columns[name + end][0]) for end in ("", "_low", "_high"))
+        value, low, high = (None if np.isnan(value) else value for value in values)
+        return Estimate(value, None, None) if self.design else Estimate(value, low, high)
+
+    def limits(self, cells: Cells, name: str, style: Style = "number") -> str:
+        """Such as "95% interval 1.20 to 3.41", if the result has them."""
+        low, high = cells.get(f"{name}_low"), cells.get(f"{name}_high")
+        if low is None or high is None:
+            return ""
+        return f"{level(self.findings)} interval {styled(low, style)} to {styled(high, style)}"
 
     @abstractmethod
     def says(self, rule: Reading, cells: Cells) -> str:
@@ -162,6 +197,9 @@ class View(ABC):
         """
 
     def sentence(self, rule: Reading) -> str:
+        return capitalized(self._sentence(rule)) + f" {WEIGHTING}" * self.is_weighted
+
+    def _sentence(self, rule: Reading) -> str:
         """Held-out figures go first, since those of the search are optimistic."""
         if not (held_out := rule.held_out):
             text = self.says(rule, rule.cells)
@@ -173,7 +211,7 @@ class View(ABC):
             )
         if gapped := self.with_gaps(rule):
             text += f" Only {self.unit}s with a value for {gapped} are counted."
-        return text[0].upper() + text[1:]
+        return text
 
     def with_gaps(self, rule: Reading) -> str:
         """The rule's attributes whose gaps keep rows out of its table under `missing: complete`."""

@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import polars as pl
 
 from guha.language.formatting import describe
 from guha.report.glossary import is_raw_p, term
-from guha.report.text import capitalized, listed, number, ratio
-from guha.report.views.parts import Bars, Clause, Groups, Shown
-from guha.report.views.view import HELD_OUT, Cells, Reading
+from guha.report.text import capitalized, listed, number
+from guha.report.views.parts import Bars, Clause, CountTable, Groups, Shown
+from guha.report.views.shares import Cells, Share
+from guha.report.views.view import HELD_OUT, Reading, View
 from guha.rules.findings import Findings
 
 SETS = {"1": "First set", "2": "Second set"}
 AMONG = Clause("condition", "among")
 WHEN = Clause("antecedent", "when", "any row")
+TOGETHER = "both together"
 _NO_MEASURES = "n", "p_adjusted", "confirmed", "dropped", "status", "effect_kept"
-OVERLAP = "Where two groups overlap, the interval treats them as separate."
 
 
 def labels(rule: Reading, axis: str) -> Sequence[str]:
@@ -117,19 +119,38 @@ def within(rule: Reading, title: str) -> str:
     return f"{title}, where {condition}" if (condition := rule.words("condition")) else title
 
 
-def outcome_bars(title: str, names: Sequence[str], a: int, b: int, c: int, d: int) -> Bars:
+def counts_title(rule: Reading) -> str:
+    return "Unweighted counts" if rule.is_weighted else "Counts"
+
+
+def sized(rule: Reading, name: str, size: int) -> str:
+    """The name of a group in a chart. A weighted figure does not show how many rows it rests on."""
+    return f"{name} (n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{size:,})" if rule.is_weighted else name
+
+
+def chart_note(rule: Reading, figures: str = "Shares") -> str:
+    return f"{figures} are weighted; n is the number of rows." * rule.is_weighted
+
+
+def outcome_bars(rule: Reading, title: str, names: Sequence[str], group: Share, others: Share) -> Bars:
     """A four-fold table's picture."""
-    shares = [ratio(a, a + b), ratio(c, c + d), ratio(a + c, a + b + c + d)]
-    return Bars(title, [*names, "both together"], {"share": shares}, reference="both together")
+    shares = group, others, group + others
+    bars = [sized(rule, name, each.size) for name, each in zip([*names, TOGETHER], shares, strict=True)]
+    return Bars(title, bars, {"share": [each.value for each in shares]}, bars[-1], note=chart_note(rule))
 
 
-def fewer_rows(unit: str, first: pl.Expr, second: pl.Expr) -> Shown:
-    return Shown(
-        f"{unit}s",
-        pl.min_horizontal(first, second),
-        "count",
-        f"The {unit}s of the smaller of the two groups.",
-    )
+def outcome_counts(title: str, names: Sequence[str], outcome: str, *shares: Share) -> CountTable:
+    counts = [[each.count, each.other_count] for each in shares]
+    return CountTable(title, "group", names, [outcome, "otherwise"], counts)
+
+
+def with_sizes(view: View, sizes: Sequence[Shown], figures: Sequence[Shown]) -> list[Shown]:
+    """The figures of two groups after the smaller size or, if they are weighted, each after its own."""
+    if view.is_weighted:
+        return [shown for pair in zip_longest(sizes, figures) for shown in pair if shown]
+    smaller = pl.min_horizontal(shown.value for shown in sizes)
+    meaning = f"The {view.unit}s of the smaller of the two groups."
+    return [Shown(f"{view.unit}s", smaller, "count", meaning), *figures]
 
 
 def compared_measure(findings: Findings) -> str:
@@ -153,16 +174,11 @@ def _compared_measures(findings: Findings) -> list[Shown]:
     ]
 
 
-def set_columns(findings: Findings) -> list[Shown]:
+def set_columns(view: View) -> list[Shown]:
     """For two histograms or two cross-tables: their sizes, and the measure that is compared."""
-    if measures := _compared_measures(findings):
-        return [fewer_rows(findings.unit, pl.col("n1"), pl.col("n2")), *measures]
-    return [
-        Shown(
-            f"{findings.unit}s {digit}",
-            pl.col(f"n{digit}"),
-            "count",
-            f"The {findings.unit}s of the {title.lower()}.",
-        )
+    unit, measures = view.unit, _compared_measures(view.findings)
+    sizes = [
+        Shown(f"{unit}s {digit}", pl.col(f"n{digit}"), "count", f"The {unit}s of the {title.lower()}.")
         for digit, title in SETS.items()
     ]
+    return with_sizes(view, sizes, measures) if measures else sizes
