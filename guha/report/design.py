@@ -46,7 +46,7 @@ class Design(NamedTuple):
             "strata": "1 stratum" if self.strata == 1 else f"{self.strata:,} strata",
             "cluster": counted(self.clusters, "cluster"),
         }
-        parts = listed([f"{words[key]} from {name}" for key, name in self.columns.items()])
+        parts = listed([f"{words[key]} from {name!r}" for key, name in self.columns.items()])
         return f"The sampling design has {parts}, with {counted(self.freedom, 'degree')} of freedom."
 
     @property
@@ -57,27 +57,29 @@ class Design(NamedTuple):
     def terms(self) -> list[Term]:
         return [*(_TERMS[key] for key in self.columns), _FREEDOM]
 
-    def methods(self, *, is_tested: bool, is_split: bool) -> Iterator[str]:
-        """Sentences for a paper."""
+    def estimation(self) -> Iterator[str]:
+        """For a paper's methods, as is `inference`."""
         yield self.description
         if self.is_weighted:
             yield (
                 "Shares, means and the measures made from them are weighted estimates, also where they "
                 "decided which rules were kept. Numbers of rows are unweighted."
             )
-        if not is_tested:
-            return
-        units = "clusters" if "cluster" in self.columns else "rows"
-        is_stratified = "strata" in self.columns
+
+    def inference(self, *, is_split: bool) -> Iterator[str]:
+        units, is_stratified = "clusters" if "cluster" in self.columns else "rows", self.strata > 1
         if is_split and is_stratified:
-            yield f"The held-out {units} were drawn within strata; a stratum with under four went whole."
+            yield (
+                f"The held-out {units} were drawn within strata, except that a stratum with fewer than four "
+                "was held out or searched as a whole."
+            )
         yield (
             f"Variances were estimated by Taylor linearisation, from the variation between {units}"
-            f"{' within strata' * is_stratified}, as if these were drawn with replacement."
+            f"{' within strata' * is_stratified}, as if the {units} were drawn with replacement."
         )
-        independent = "independent rows" + " with these weights" * self.is_weighted
+        independent = "independent rows" + " with the same weights" * self.is_weighted
         yield (
-            f"The score test never took a smaller variance than {independent} would give. Its statistic was "
-            f"referred to a t distribution, whose degrees of freedom were the {units} that the rule's "
-            f"comparison drew on, less {'their strata' if is_stratified else 'one'}."
+            f"The score test's variance was not allowed below that of {independent}. Its statistic was "
+            f"referred to a t distribution, with as many degrees of freedom as there were {units} in the "
+            f"comparison, less {'the number of their strata' if is_stratified else 'one'}."
         )

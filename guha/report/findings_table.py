@@ -1,5 +1,6 @@
 """The leading rules as one table for a paper. The page, the document and the forest plot all draw on it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from guha.report import summary
@@ -86,9 +87,7 @@ class FindingsTable:
         notes = [
             f"n is the size of the group, and N that of the group and the others together, in {view.unit}s.",
             WEIGHTING * view.is_weighted,
-            f"CI is the confidence interval, by {self.scale.method}."
-            if self.has_intervals
-            else without_intervals(view),
+            *self._notes_on_intervals(),
             f"Adjusted for {listed(findings.confirm.adjust_for)}." * self.is_adjusted,
             basis(view),
             _STRICTER * ("twins" in findings.rules.values and "confirmed" in findings.rules.values),
@@ -97,6 +96,14 @@ class FindingsTable:
             *summary.twin_lines(findings),
         ]
         return list(filter(None, notes))
+
+    def _notes_on_intervals(self) -> Iterator[str]:
+        if not self.has_intervals:
+            yield without_intervals(self.view)
+            return
+        yield f"CI is the confidence interval, by {self.scale.method}."
+        if self.view.design and any(each.comparison.effect.low is None for each in self.findings):
+            yield "An empty cell, or too few clusters, leaves an effect without one."
 
     def group(self, finding: Finding) -> str:
         return f"{finding.place}. {_in_words(finding.comparison.groups)}"

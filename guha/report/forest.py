@@ -33,7 +33,7 @@ class _ShownFigure(Figure):
 
 def forest_plot(table: FindingsTable) -> Figure:
     caption = _wrapped(table.caption if table.findings else "No rules were found.")
-    labels = [_wrapped(_label(table, finding)) for finding in table.findings]
+    labels = [_label(table, finding) for finding in table.findings]
     series = 1 + table.is_adjusted
     keys = _keys(table)
     top, bottom = len(caption) + 0.8, 3.4 + 1.1 * len(keys)
@@ -71,11 +71,10 @@ def forest_plot(table: FindingsTable) -> Figure:
     return figure
 
 
-def _label(table: FindingsTable, finding: Finding) -> str:
+def _label(table: FindingsTable, finding: Finding) -> list[str]:
     outcome = "" if table.outcome else f" → {finding.comparison.groups.outcome}"
-    compared = finding.comparison
-    sizes = f"(n = {compared.size:,} of {compared.total:,})".replace(" ", "\N{NO-BREAK SPACE}")
-    return table.group(finding) + outcome + f" {sizes}" * table.view.is_weighted
+    lines, compared = _wrapped(table.group(finding) + outcome), finding.comparison
+    return lines + [f"n = {compared.size:,} of {compared.total:,}"] * table.view.is_weighted
 
 
 def _wrapped(text: str) -> list[str]:
@@ -92,7 +91,8 @@ def _marker(colour: str, shape: str, verdict: str) -> dict[str, Any]:
 
 def _keys(table: FindingsTable) -> list[Line2D]:
     verdicts = sorted({finding.verdict for finding in table.findings})
-    keys = [Line2D([], [], label=verdict, **_marker(_BLUE, "o", verdict)) for verdict in verdicts]
+    line: Any = "-" if table.has_intervals else ""
+    keys = [Line2D([], [], label=each, linestyle=line, **_marker(_BLUE, "o", each)) for each in verdicts]
     if table.is_adjusted:
         keys.append(
             Line2D([], [], label=f"adjusted {table.scale.name}", **_marker(_ORANGE, "D", verdicts[0]))

@@ -93,7 +93,12 @@ def methods(view: View) -> list[str]:
         tested.append("The rules were not tested in a way that allows for the search, and are exploratory.")
     elif "alpha" in " ".join(tested):
         tested.append(f"The significance level, alpha, was {findings.confirm.alpha:g}.")
-    paragraphs = [_search(view), _design(view), tested, _intervals(view) if len(findings.rules) else []]
+    design, inference = view.design, list[str]()
+    if len(findings.rules):
+        if design and "confirmed" in findings.rules.values:
+            inference += design.inference(is_split=_is_held_out(findings))
+        inference += _intervals(view)
+    paragraphs = [_search(view), design.estimation() if design else (), tested, inference]
     return list(filter(None, map(" ".join, paragraphs)))
 
 
@@ -120,12 +125,6 @@ def basis(view: View) -> str:
 
 def _is_held_out(findings: Findings) -> bool:
     return any(name.startswith(HELD_OUT) for name in findings.rules.values)
-
-
-def _design(view: View) -> Iterator[str]:
-    if view.design:
-        is_tested = bool(len(view.findings.rules)) and "confirmed" in view.findings.rules.values
-        yield from view.design.methods(is_tested=is_tested, is_split=_is_held_out(view.findings))
 
 
 def _search(view: View) -> Iterator[str]:

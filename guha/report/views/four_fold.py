@@ -1,7 +1,6 @@
 """How a 4ft rule reads."""
 
-from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -28,10 +27,6 @@ _A, _B, _C, _D = map(pl.col, "abcd")
 
 class FourFoldView(View):
     design_interval = "odds_ratio"
-    design_scale: ClassVar[Mapping[str, str]] = {
-        "method": "Wald's method for its logarithm, with the design's standard error and a t distribution",
-        "adjustment": ", by Mantel and Haenszel's method with an interval of the same kind",
-    }
 
     def question(self) -> str:
         if len(self.findings.rules.cedents["succedent"].space.attributes) > 3:

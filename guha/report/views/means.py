@@ -1,8 +1,7 @@
 """How a group with an unusual mean reads."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -40,10 +39,10 @@ class MeansView(View):
     )
     figure, weighted_figure = "Mean", "Weighted mean"
     design_interval = "difference"
-    design_scale: ClassVar[Mapping[str, str]] = {
-        "method": "Wald's method, with the design's standard error and a t distribution",
-        "adjustment": ", by a regression on the group and those attributes under the design",
-    }
+    design_scale = scale._replace(
+        method="Wald's method, with the design's standard error and a t distribution",
+        adjustment=", by a regression on the group and those attributes under the design",
+    )
 
     def question(self) -> str:
         return f"Where is the mean of {self.subject('target')} high or low?"

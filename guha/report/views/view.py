@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -116,9 +116,12 @@ class View(ABC):
     table_names = "in the first set", "in the second set"  # of rules that have two tables
     caveat = ""  # what a reader of the findings table has to know of this kind of rule
     may_overlap = False  # whether a row can be both in the group and among the others
-    # Under a design: the measure whose interval a test adds, and what changes in the scale if it is there.
+    # Under a design: the effect to which a test gives an interval, and the scale that says how.
     design_interval = ""
-    design_scale: ClassVar[Mapping[str, str]] = {}
+    design_scale = ODDS_RATIO._replace(
+        method="Wald's method for its logarithm, with the design's standard error and a t distribution",
+        adjustment=", by Mantel and Haenszel's method with an interval of the same kind",
+    )
 
     def __init__(self, findings: Findings) -> None:
         self.findings, self.unit = findings, findings.unit
@@ -127,7 +130,7 @@ class View(ABC):
         if self.design:
             limits = {f"{part}{self.design_interval}_low" for part in ("", HELD_OUT)}
             has_intervals = not limits.isdisjoint(findings.rules.values)
-            self.scale = self.scale._replace(**self.design_scale if has_intervals else {"method": ""})
+            self.scale = self.design_scale if has_intervals else self.scale._replace(method="")
 
     def cell(self, name: str) -> pl.Expr:
         """A count's column among `Rules.cells`, from which shares are made."""

@@ -15,7 +15,7 @@ from guha.report.views.shares import Cells, Share
 from guha.report.views.view import HELD_OUT, Reading, View
 from guha.rules.findings import Findings
 
-SETS = {"1": "First set", "2": "Second set"}
+SETS = {"1": "first set", "2": "second set"}
 AMONG = Clause("condition", "among")
 WHEN = Clause("antecedent", "when", "any row")
 TOGETHER = "both together"
@@ -166,7 +166,7 @@ def _compared_measures(findings: Findings) -> list[Shown]:
             f"{name.replace('_', ' ')} {digit}",
             pl.col(name + digit),
             "number",
-            f"In the {title.lower()}. {term(name).meaning}",
+            f"In the {title}. {term(name).meaning}",
             term(name + digit).title,
         )
         for digit, title in SETS.items()
@@ -178,7 +178,13 @@ def set_columns(view: View) -> list[Shown]:
     """For two histograms or two cross-tables: their sizes, and the measure that is compared."""
     unit, measures = view.unit, _compared_measures(view.findings)
     sizes = [
-        Shown(f"{unit}s {digit}", pl.col(f"n{digit}"), "count", f"The {unit}s of the {title.lower()}.")
-        for digit, title in SETS.items()
+        Shown(
+            f"{unit}s {digit}",
+            pl.col(f"n{digit}"),
+            "count",
+            f"The {unit}s of the {name}.",
+            f"{unit}s, {name}",
+        )
+        for digit, name in SETS.items()
     ]
     return with_sizes(view, sizes, measures) if measures else sizes
