@@ -78,7 +78,9 @@ def test_every_cell_of_every_table_is_printed(report, request, name):
 
 def test_all_rules_are_printed_with_the_filters_that_chose_them(report, result):
     page = report(result)
-    assert squashed(f"{len(result)} when") in printed(page)[0].replace("among", "when")
+    text, _ = printed(page)
+    assert squashed(f"{len(result)} when") in text.replace("among", "when")
+    assert text.count("rulerowssharewiththeoutcome") > 1  # the headings, on each sheet
     assert page.locator("#list > tbody").count() == 25
     page.select_option("#outcome", label="passed is no")
     assert squashed("Outcome: passed is no.") in printed(page)[0]
