@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from statsmodels.stats.contingency_tables import StratifiedTable
 
 import guha
 from guha.report import summary
@@ -164,6 +165,13 @@ def test_intervals_are_those_of_the_test(patients, design, confirm, prefix, task
     assert "Taylor linearisation" in text
     assert not re.search("Woolf|Welch|Wilson", text)
     assert ("weighted" in text, "within strata" in text) == ("weight" in design, "strata" in design)
+
+
+def test_a_test_on_all_rows_gives_its_adjusted_effect_too(patients):
+    [rule] = mine(patients, **FOUR_FOLD, confirm={"method": "layered", "adjust_for": "region"})
+    cells = patients.groupby(["region", "treated", "well"])["w"].sum().to_numpy().reshape(2, 2, 2)
+    pooled = StratifiedTable(list(cells)).oddsratio_pooled
+    assert f"with the same region, the odds ratio is {pooled:.2f} (95% interval" in rule.sentence
 
 
 def test_untested_means_have_no_interval_even_without_weights(patients):

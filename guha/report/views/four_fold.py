@@ -106,7 +106,7 @@ class FourFoldView(View):
     def _sentence(self, rule: Reading) -> str:
         held_out, unit = rule.held_out, self.unit
         if not held_out:
-            return self.says(rule, rule.cells)
+            return self.says(rule, rule.cells) + self._adjusted(rule.cells)
         if not held_out["a"] + held_out["b"]:
             return f"no held-out {unit} matches. In the search {unit}s, {self.says(rule, rule.cells)}"
         group, others = _shares(rule.cells)
@@ -119,10 +119,10 @@ class FourFoldView(View):
     def _has_fewer_rows(self, rule: Reading) -> bool:
         return not rule.words("condition") and sum(rule.cells[cell] for cell in "abcd") < self.findings.rows
 
-    def _adjusted(self, held_out: Cells) -> str:
+    def _adjusted(self, cells: Cells) -> str:
         if not self._confounders:
             return ""
-        odds_ratio, limits = held_out["adjusted_odds_ratio"], self.limits(held_out, "adjusted_odds_ratio")
+        odds_ratio, limits = cells["adjusted_odds_ratio"], self.limits(cells, "adjusted_odds_ratio")
         among_alike = f" Among {self.unit}s with the same {self._confounders}"
         if odds_ratio is None:
             return f"{among_alike}, there are none to compare them with."
