@@ -40,6 +40,11 @@ class Rule:
     c: int
     d: int
     n: int
+    weighted_a: float
+    weighted_b: float
+    weighted_c: float
+    weighted_d: float
+    weighted_n: float
     confidence: float
     lift: float
     mean: float

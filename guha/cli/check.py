@@ -14,6 +14,7 @@ from guha.data.catalog import Catalog
 from guha.language.cedent import CedentSpace
 from guha.language.size import count_rules
 from guha.procedures.procedure import Procedure
+from guha.report.design import Design
 from guha.report.text import counted, plain
 
 _SHOWN_CATEGORIES = 30
@@ -38,7 +39,11 @@ def _rows(catalog: Catalog) -> RenderableType:
     table = catalog.table
     cases = "" if table.frequencies is None else f" ({table.cases:,} cases)"
     part = " to search; the rest are held out" if catalog.whole is not catalog else ""
-    return Text(f"{plain(table.name)}: {counted(table.height, 'row')}{cases}{part}", "bold")
+    text = Text.assemble((f"{plain(table.name)}: {counted(table.height, 'row')}{cases}{part}", "bold"))
+    if sample := catalog.whole.table.sample:
+        design = Design({key: column.name for key, column in sample.columns.items()}, **sample.summary())
+        text.append(f"\n{plain(design.description)}" + " Counts are unweighted." * design.is_weighted)
+    return text
 
 
 def _categories(catalog: Catalog, attributes: Sequence[Attribute]) -> Table:

@@ -26,8 +26,8 @@ from guha.procedures.tabulation.pairing import Pairing, Side, common_labels, com
 from guha.procedures.tabulation.slots import count_product, product, without
 from guha.procedures.tabulation.two_tables import TwoTablesProcedure
 from guha.rules.counting import CheckTime, four_fold_rows, four_folds, size_of
-from guha.rules.table import CedentsByRole, Positions, Rules
-from guha.tables import Flags, FourFold, as_counts
+from guha.rules.table import CedentsByRole, Positions, Rules, with_weighted
+from guha.tables import Flags, FourFold
 from guha.task.schema import ActionTask
 
 ANTECEDENT_BEFORE = Role("antecedent_before", Use.ANTECEDENT, covers=True, change="antecedent_change")
@@ -73,10 +73,9 @@ class ActionProcedure(TwoTablesProcedure):
         rules = super()._recount(matrix, cedents, check_time)
         if not self.task.succedent_change:
             return rules
-        crossed = four_folds(matrix, _crossed(cedents)).respondents
-        return replace(
-            rules, counts={**rules.counts, "a12": as_counts(crossed.a), "b12": as_counts(crossed.b)}
-        )
+        crossed = with_weighted(lambda t: {"a12": t.a, "b12": t.b}, four_folds(matrix, _crossed(cedents)))
+        added = self._rules(cedents, crossed, {}, rules.values)
+        return replace(added, counts={**rules.counts, **added.counts})
 
 
 def _crossed(cedents: CedentsByRole) -> CedentsByRole:

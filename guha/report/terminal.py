@@ -78,12 +78,12 @@ def _fitting_columns(view: View, rules: Rules, width: int) -> dict[str, list[str
     widths = {
         heading: _GAP + max(map(cell_len, [*_lines(heading), *cells])) for heading, cells in columns.items()
     }
-    # A rule's size, its strength and its verdict always stay.
+    # A rule's sizes, its strength and its verdict always stay.
     middle = listed[1 : own - 1]
     added = sorted(listed[own:], key=lambda shown: shown.style != "p")
     for shown in (*reversed(middle[1:]), *added, *middle[:1]):
         if (
-            shown.style not in ("verdict", "text")
+            shown.style not in ("count", "verdict", "text")
             and width - sum(map(widths.__getitem__, columns)) < _LEAST_RULE_WIDTH
         ):
             columns.pop(shown.heading, None)

@@ -46,11 +46,6 @@ def ratio(part: float, whole: float) -> float:
     return part / whole if whole else math.nan
 
 
-def part_of(part: int, whole: int) -> str:
-    """Such as "30 (75.0%)"."""
-    return f"{part:,} ({share(part / whole)})" if whole else _UNDEFINED
-
-
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 
