@@ -69,7 +69,7 @@ class Confounders:
             return test, self._procedure.null
         return (
             f"{test}, and again within the {len(self.strata)} groups of {self.names}",
-            f"{self._procedure.null}, or unrelated among cases with the same {self.names}",
+            f"{self._procedure.null}, either overall or among cases with the same {self.names}",
         )
 
     def _by_bit(self, matrix: BitMatrix) -> NDArray[np.intp]:

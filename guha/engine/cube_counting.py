@@ -58,7 +58,10 @@ class Sieve(Record):
     is_chi_square: float  # whether the variance and the share of the other cases scale it too
     least_excess: float
     rounding: float  # the most that a mean may be off
-    overstated: float  # the largest share by which a cell's cases exceed the weight that they stand for
+    # Under sampling weights each row's cases and sum are off by up to 1. These bound a group's rows.
+    rows_at_first: float
+    rows_for_a_case: float
+    most_rows: float
     # These follow from the fields above and the margins of one cube.
     rows: float
     total: float
@@ -156,11 +159,18 @@ def _split(cell: int) -> tuple[float, float]:
 
 
 @kernel
+def _error(sieve: Sieve, rows: float) -> float:
+    """The most by which rounded weights overstate a group's cases, or misstate its sum."""
+    return min(sieve.rows_at_first + sieve.rows_for_a_case * rows, sieve.most_rows)
+
+
+@kernel
 def _fit_sieve(sieve: Sieve, rows: float, total: float, length: int) -> None:
     mean = total / max(rows, 1)
     sieve.rows, sieve.total, sieve.mean = rows, total, mean
-    sieve.floor = max(sieve.least_sum, sieve.least_support * rows)
-    margin = sieve.margin = sieve.rounding + sieve.overstated * (1 + sieve.overstated) * abs(mean)
+    error = _error(sieve, rows)
+    sieve.floor = max(sieve.least_sum, sieve.least_support * max(rows - error, 0))
+    margin = sieve.margin = sieve.rounding + (1 + abs(mean)) * error / max(rows - error, 1e-9)
     sieve.low = max(sieve.least_mean, mean + sieve.least_difference) - margin
     sieve.high = min(sieve.most_mean, mean + sieve.most_difference) + margin
     overall = mean - sieve.zero
@@ -168,8 +178,6 @@ def _fit_sieve(sieve: Sieve, rows: float, total: float, length: int) -> None:
         least, most = sieve.least_lift, sieve.most_lift
         sieve.low = max(sieve.low, sieve.zero + least * overall - (1 + abs(least)) * margin)
         sieve.high = min(sieve.high, sieve.zero + most * overall + (1 + abs(most)) * margin)
-    sieve.low -= sieve.overstated * abs(sieve.low)
-    sieve.high += sieve.overstated * abs(sieve.high)
     sieve.square = sieve.least_square + sieve.square_for_a_literal * length
     sieve.square *= (1 + sieve.growth_for_a_literal) ** length
     sieve.square *= mean * (1 - mean) if sieve.is_chi_square else 1
@@ -178,14 +186,19 @@ def _fit_sieve(sieve: Sieve, rows: float, total: float, length: int) -> None:
 
 @kernel
 def _passes(sieve: Sieve, rows: float, total: float) -> bool:
-    excess = abs(total - sieve.mean * rows) + sieve.margin * rows
+    excess, lightest = abs(total - sieve.mean * rows) + sieve.margin * rows, rows
+    low, high = sieve.low * rows, sieve.high * rows
+    if sieve.most_rows > 0:
+        error = _error(sieve, rows)
+        excess, lightest = excess + (1 + abs(sieve.mean)) * error, rows - error
+        low, high = low - (1 + abs(sieve.low)) * error, high + (1 + abs(sieve.high)) * error
     return bool(
         (rows >= sieve.least_rows)
         & (total >= sieve.floor)
-        & (total >= sieve.low * rows)
-        & (total <= sieve.high * rows)
+        & (total >= low)
+        & (total <= high)
         & (excess >= sieve.least_excess)
-        & (excess * excess >= sieve.square * rows * (1 - sieve.shrinking * rows))
+        & (excess * excess >= sieve.square * lightest * (1 - sieve.shrinking * rows))
     )
 
 

@@ -113,7 +113,6 @@ class _Cases(NamedTuple):
     whole: Ints
     true: Floats | Ints
     each: float = 1  # an average respondent's
-    overstated: float = 0  # the largest share that rounding adds
     lightest: Ints | None = None  # the least that 0, 1, 2, ... respondents count for
 
     @classmethod
@@ -124,7 +123,22 @@ class _Cases(NamedTuple):
         true = matrix.weights.by_bit * (_WEIGHTS_TOTAL / matrix.weights.by_bit.sum())
         whole, rows = np.ceil(true).astype(np.int64), true > 0
         lightest = np.append(0, np.sort(whole[rows]).cumsum())
-        return cls(whole, true, true[rows].mean(), (whole[rows] / true[rows]).max() - 1, lightest)
+        return cls(whole, true, true[rows].mean(), lightest)
+
+    @property
+    def row_limits(self) -> dict[str, float]:
+        """For the sieve: a line above the most rows that any number of cases can come from."""
+        if self.lightest is None:
+            return {}
+        # The line touches that curve where it has passed the few lightest rows, at little cost to any group.
+        count = len(self.lightest) - 1
+        touch = int(np.clip(self.each / 4, 1, count))
+        slope = 1 / (self.lightest[touch] - self.lightest[touch - 1])
+        return {
+            "rows_at_first": touch - slope * self.lightest[touch],
+            "rows_for_a_case": slope,
+            "most_rows": count,
+        }
 
     def least(self, respondents: float) -> float:
         if self.lightest is None:
@@ -193,7 +207,9 @@ class CubeCounter:
             return False
         self._bounds_seen, search = risen, self._search
         fields = _for_sums if search.values else _for_four_folds
-        for name, value in fields(search.bounds & risen, self._target, search).items():
+        for name, value in (
+            fields(search.bounds & risen, self._target, search) | search.cases.row_limits
+        ).items():
             self._sieves[name][0] = min(max(value, -_FAR), _FAR)
         return True
 
@@ -227,9 +243,9 @@ class CubeCounter:
 def _for_four_folds(bounds: Bounds, _: _Target, search: CubeSearch) -> dict[str, float]:
     """A succedent is a target of zeros and ones, so `a` is its sum and the confidence its mean."""
     cases, loose = search.cases, 1 - ROUNDING
-    sizes = {"least_rows": cases.least(bounds.least_rows), "least_sum": cases.least(bounds.least_a)}
-    bounds = bounds.loosened(1 + cases.overstated) if search.matrix.weights else bounds
-    return sizes | {
+    return {
+        "least_rows": cases.least(bounds.least_rows),
+        "least_sum": cases.least(bounds.least_a),
         "least_support": bounds.least_support * loose,
         "least_mean": bounds.least_confidence,
         "most_mean": np.inf,
@@ -237,7 +253,7 @@ def _for_four_folds(bounds: Bounds, _: _Target, search: CubeSearch) -> dict[str,
         "most_difference": np.inf,
         "least_lift": bounds.least_lift,
         "most_lift": min(bounds.most_lift, 2.0**HALF),
-        "least_square": max(bounds.least_chi_square, 0) * loose,
+        "least_square": max(bounds.least_chi_square, 0) * loose * (not search.matrix.weights),
         "is_chi_square": 1,
         "rounding": ROUNDING,
     }
@@ -245,7 +261,7 @@ def _for_four_folds(bounds: Bounds, _: _Target, search: CubeSearch) -> dict[str,
 
 def _for_sums(bounds: Bounds, target: _Target, search: CubeSearch) -> dict[str, float]:
     centre, scale, cases, loose = target.centre, target.scale, search.cases, 1 - ROUNDING
-    for_a_square = (scale * loose) ** 2 * cases.each / (1 + cases.overstated)
+    for_a_square = (scale * loose) ** 2 * cases.each
     return {
         "least_rows": max(cases.least(bounds.least_rows), 1),
         "least_sum": -np.inf,
@@ -262,6 +278,5 @@ def _for_sums(bounds: Bounds, target: _Target, search: CubeSearch) -> dict[str, 
         "growth_for_a_literal": search.literal_cost.growth,
         "least_excess": bounds.least_excess * scale * loose * cases.each,
         # Half a unit in the group's mean and half in the overall one, and what floats lose beside the centre.
-        "rounding": 1.001 * (1 + cases.overstated) / cases.least(1) + 1e-11 * abs(centre) * scale,
-        "overstated": cases.overstated,
+        "rounding": 1.001 * (not search.matrix.weights) + 1e-11 * abs(centre) * scale,
     }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guha.rules.linearised import Linearised, ratio
+from guha.rules.linearised import LEAST_FREEDOM, Linearised, ratio
 from guha.tables import Floats
 
 _GROUP = slice(1)
@@ -75,9 +75,9 @@ def _group_mean(sides: Linearised) -> tuple[Floats, Floats]:
 
 
 def _t(freedom: Floats, alpha: float) -> Floats:
-    """The two-sided quantile, or NaN without a degree of freedom."""
+    """The two-sided quantile, or NaN with too few degrees of freedom."""
     from scipy.special import stdtrit
 
     distinct, places = np.unique(freedom, return_inverse=True)
-    quantiles: Floats = stdtrit(np.where(distinct > 0, distinct, np.nan), 1 - alpha / 2)[places]
+    quantiles: Floats = stdtrit(np.where(distinct >= LEAST_FREEDOM, distinct, np.nan), 1 - alpha / 2)[places]
     return quantiles

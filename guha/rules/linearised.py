@@ -16,7 +16,7 @@ from guha.engine.summing import totals_by_unit, weights_by_bit
 from guha.engine.targets import with_a_value
 from guha.rules.groups import Groups
 
-LEAST_FREEDOM = 3  # with fewer degrees of freedom nothing is tested
+LEAST_FREEDOM = 3  # with fewer degrees of freedom there is no test or interval
 _TOTALS_AT_ONCE = 1 << 19
 # The terms, for a row's weight w and outcome y. The last two are needed only without clusters.
 _ROWS, _W, _WY, _WYY, _WW, _WWY, _WWYY = range(7)

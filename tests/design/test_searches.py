@@ -49,6 +49,8 @@ def solved(seed):
 @pytest.fixture(params=["walk", "lists", "cubes"])
 def path(request, monkeypatch):
     monkeypatch.setattr("guha.engine.cubes.cubes_pay", lambda *_, **__: request.param == "cubes")
+    # As on a table of millions of rows, a cube's cells then have few digits for a weight.
+    monkeypatch.setattr("guha.engine.cube_search._WEIGHTS_TOTAL", 1 << 13)
     monkeypatch.setattr("guha.engine.search.lists_pay", lambda *_: request.param == "lists")
 
 
