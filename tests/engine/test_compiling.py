@@ -43,6 +43,15 @@ def test_a_damaged_cache_is_a_miss_and_is_mended(tmp_path):
         assert output_of(SCRIPT, tmp_path) == ["0", "1", "0"]
 
 
+def test_a_later_kernel_compiles_in_silence_unless_it_takes_long(tmp_path):
+    later = "    compiling.entry(lambda number: number)(1)"
+    script = f"from guha.engine import compiling\n{SCRIPT}{later}"
+    assert output_of(script, tmp_path) == ["compiled", "0", "1", "0"]
+    assert output_of(script, tmp_path) == ["0", "1", "0"]
+    impatient = script.replace("import numpy", "import numpy; compiling._LONG_SECONDS = -1")
+    assert output_of(impatient, tmp_path) == ["0", "1", "0", "compiled"]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on the size of files")
 def test_a_cache_that_cannot_be_written_loses_no_run(tmp_path):
     full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
