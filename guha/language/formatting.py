@@ -13,9 +13,15 @@ from guha.data.bins import Bins
 from guha.language.cedent import CedentSpace, Literal, in_declared_order
 from guha.language.notation import spell_label, spell_name
 
+Places = NDArray[np.uint32]
+# One stretch of many cedents: the texts that it can have, and the place of each cedent's among them.
+Piece = tuple[list[str], Places]
+
 # Indexed by whether a literal opens a bracket, plus 2 if it follows "and" or 4 if it follows "or".
 _BEFORE = ["", "(", " & ", " & (", " | "]
 _AFTER = ["", ")"]
+_IDS_FOR_A_TEXT = 1000  # spelling a literal takes as long as looking through this many ids
+_FEW_CEDENTS = 500  # Python joins this many before polars has started
 
 # Intervals as bins spell them, and in words.
 _NUMBER = r"(-?\d+(?:[-: ]\d\d)*(?:\.\d+)?(?:e[-+]\d+)?)"  # or a date, or a duration
@@ -45,15 +51,11 @@ def format_cedents(space: CedentSpace, ids: NDArray[np.int32]) -> pl.Series:
     if ids.size == 0:
         return pl.repeat("", len(ids), dtype=pl.String, eager=True).rename("")
     columns = np.ascontiguousarray(in_declared_order(ids).T).view(np.uint32)
-    texts = _texts(space, columns)
+    texts, places = _texts(space, columns)
     if any(part.disjunctive and part.most > 1 for part in space.parts):
-        pieces, separator = _punctuated(space, columns, texts), ""
-    else:
-        pieces, separator = [texts.gather(column) for column in columns], " & "
-    frame = pl.DataFrame({str(position): piece for position, piece in enumerate(pieces)})
-    return (
-        frame.select(pl.concat_str(pl.all(), separator=separator, ignore_nulls=True)).to_series().rename("")
-    )
+        return _joined(_punctuated(space, columns, texts, places))
+    later = [text and f" & {text}" for text in texts]
+    return _joined([(texts, places[0]), *((later, column) for column in places[1:])])
 
 
 def format_literal(literal: Literal) -> str:
@@ -84,17 +86,28 @@ def runs_of(literal: Literal) -> list[tuple[int, int]]:
     return runs
 
 
-def _texts(space: CedentSpace, columns: NDArray[np.uint32]) -> pl.Series:
-    """The text of each id that occurs; null for the rest and for padding."""
-    used = np.zeros(len(space.literals) + 1, dtype=bool)
-    used[columns] = True
-    texts: list[str | None] = [None] * len(used)
-    for index in np.flatnonzero(used[1:]).tolist():
-        texts[index + 1] = format_literal(space.literals[index])
-    return pl.Series(texts, dtype=pl.String)
+def _texts(space: CedentSpace, columns: Places) -> tuple[list[str], Places]:
+    """The texts of at least the ids that occur, and each id's place among them. Padding is empty."""
+    literals = space.literals
+    if _IDS_FOR_A_TEXT * len(literals) < columns.size:
+        return ["", *map(format_literal, literals)], columns
+    used = np.zeros(len(literals) + 1, dtype=bool)
+    used[columns], used[0] = True, False
+    texts = [format_literal(literals[number - 1]) for number in np.flatnonzero(used).tolist()]
+    return ["", *texts], used.cumsum(dtype=np.uint32).take(columns)
 
 
-def _punctuated(space: CedentSpace, columns: NDArray[np.uint32], texts: pl.Series) -> list[pl.Series]:
+def _joined(pieces: list[Piece]) -> pl.Series:
+    if len(pieces[0][1]) <= _FEW_CEDENTS:
+        chosen = ([texts[place] for place in places.tolist()] for texts, places in pieces)
+        return pl.Series(["".join(row) for row in zip(*chosen, strict=True)], dtype=pl.String)
+    frame = pl.DataFrame(
+        {str(number): pl.Series(texts).gather(places) for number, (texts, places) in enumerate(pieces)}
+    )
+    return frame.select(pl.format("{}" * frame.width, *frame.columns)).to_series().rename("")
+
+
+def _punctuated(space: CedentSpace, columns: Places, texts: list[str], places: Places) -> list[Piece]:
     """The literals of each column, between their connectives and brackets."""
     numbers = [literal.part if space.parts[literal.part].disjunctive else -1 for literal in space.literals]
     disjunction = np.array([-1, *numbers], dtype=np.int32)[columns]
@@ -109,12 +122,8 @@ def _punctuated(space: CedentSpace, columns: NDArray[np.uint32], texts: pl.Serie
     after = (after_or & ~before_or & bracketed).astype(np.uint32)
     return [
         piece
-        for column, opening, closing in zip(columns, before, after, strict=True)
-        for piece in (
-            pl.Series(_BEFORE).gather(opening),
-            texts.gather(column),
-            pl.Series(_AFTER).gather(closing),
-        )
+        for literal, opening, closing in zip(places, before, after, strict=True)
+        for piece in ((_BEFORE, opening), (texts, literal), (_AFTER, closing))
     ]
 
 

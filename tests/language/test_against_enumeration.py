@@ -53,7 +53,10 @@ def members(space, chosen=()):
 
 
 @pytest.mark.parametrize("seed", range(1000, 1120))
-def test_spaces_hold_count_and_spell_what_the_plain_miner_lists(seed):
+def test_spaces_hold_count_and_spell_what_the_plain_miner_lists(seed, monkeypatch):
+    if seed % 2:  # the way in which many cedents are spelled
+        monkeypatch.setattr("guha.language.formatting._FEW_CEDENTS", 0)
+        monkeypatch.setattr("guha.language.formatting._IDS_FOR_A_TEXT", 0)
     case = random_case(seed)
     table = plain_miner.Table(case.rows, case.task)
     sides = [list(side) for side in plain_miner.sides_of(table, case.task)]
