@@ -13,8 +13,8 @@ from guha.report.text import FORMULA_START
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
 
-# Only this many rules are text at any time. More would be a little quicker, but would add to the peak memory.
-SLICE = 1 << 13
+# Only a few slices of this many rules are text at any time, which bounds the memory.
+SLICE = 1 << 16
 _ROW_GROUP = 1 << 16
 _CELLS = pl.Schema(
     {
@@ -55,7 +55,8 @@ def analysis_cells(findings: Findings) -> pl.DataFrame:
 
 
 def write_csv(findings: Findings, file: BinaryIO) -> None:
-    pieces = (_without_formulas(flattened(frame)) for frame in frames(findings))
+    harmless = _harmless_columns(findings.rules)
+    pieces = (_without_formulas(flattened(frame), harmless) for frame in frames(findings))
     with ThreadPoolExecutor(1) as writer:
         # Without the byte-order mark, Excel misreads accents.
         writing = writer.submit(next(pieces).write_csv, file, include_bom=True)
@@ -82,9 +83,20 @@ def _as_json(column: pl.Series) -> pl.Series:
     return wrapped.str.strip_prefix('{"":').str.strip_suffix("}").rename(column.name)
 
 
-def _without_formulas(frame: pl.DataFrame) -> pl.DataFrame:
+def _harmless_columns(rules: Rules) -> set[str]:
+    """The cedents' columns, unless a name or a label could make a formula of one.
+
+    Searching the attributes is far quicker than searching the text of every rule.
+    """
+    attributes = {attribute for cedents in rules.cedents.values() for attribute in cedents.space.attributes}
+    # A name may begin a cell, and a label only follows a bracket. What follows either is never a formula.
+    texts = [each.name for each in attributes] + [f"({text}" for each in attributes for text in each.labels]
+    if pl.Series(texts, dtype=pl.String).str.contains(FORMULA_START).any():
+        return set()
+    return {cedents.role.key for cedents in rules.cedents.values()}
+
+
+def _without_formulas(frame: pl.DataFrame, harmless: set[str]) -> pl.DataFrame:
     """A spreadsheet runs a cell that starts like a formula; after an apostrophe it is text."""
-    texts = pl.col(pl.String)
-    if not frame.select(pl.any_horizontal(texts.str.contains(FORMULA_START).any())).item():
-        return frame
-    return frame.with_columns(texts.str.replace_all(FORMULA_START, "$1'$2"))
+    texts = (column for column in frame if column.dtype == pl.String and column.name not in harmless)
+    return frame.with_columns(column.str.replace_all(FORMULA_START, "$1'$2") for column in texts)

@@ -78,6 +78,22 @@ def test_csv_has_no_formula_however_a_spreadsheet_splits_it(tmp_path, separator)
     assert {"y(x;'=1+1)", "y(x;7-1)"} < {row["succedent"] for row in read_back(tmp_path / "r.csv")}
 
 
+@pytest.mark.parametrize(
+    ("name", "label", "written"),
+    [
+        ("=x", "a", "'=x(a)"),
+        ("x;@y", "a", "x;'@y(a)"),
+        ("=x,y", "a", '\'"=x,y"(a)'),
+        ("x", "a;-b", "x(a;'-b)"),
+        ("x", "-b", "x(-b)"),
+    ],
+)
+def test_csv_finds_a_formula_in_one_name_or_label(tmp_path, name, label, written):
+    table = pl.DataFrame({name: [label, "other"] * 2, "y": ["yes", "no"] * 2})
+    guha.mine(table, antecedent="*", succedent="y(yes)", quantifiers={"base": 2}).write(tmp_path / "r.csv")
+    assert [row["antecedent"] for row in read_back(tmp_path / "r.csv")] == [written]
+
+
 def test_workbook_cells_are_text_and_not_formulas(awkward, tmp_path):
     awkward.write(tmp_path / "r.xlsx")
     rows = read_back(tmp_path / "r.xlsx")
