@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, Literal
 
 import numpy as np
 import polars as pl
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import from_json
 
 from guha.data.attribute import Attribute
@@ -30,18 +30,22 @@ _BYTES_AT_ONCE = 1 << 18
 _TYPES: dict[Kind, Any] = {"integer": int, "number": float, "boolean": bool, "text": str}
 
 
-class _Layout(BaseModel):
+class _Stored(BaseModel):
+    model_config = ConfigDict(defer_build=True)  # every run imports this module, and few load a result
+
+
+class _Layout(_Stored):
     type: Kind
     shape: list[int]
 
 
-class _TableColumn(BaseModel):
+class _TableColumn(_Stored):
     name: str
     type: Kind
     cells: list[Any]
 
 
-class _Analysis(BaseModel):
+class _Analysis(_Stored):
     title: str
     notes: list[str]
     tables: dict[str, list[_TableColumn]]
@@ -50,14 +54,14 @@ class _Analysis(BaseModel):
     wording: dict[str, str] = {}
 
 
-class _Lead(BaseModel):
+class _Lead(_Stored):
     size: int
     rules: list[int]
     chosen: str
     twins: tuple[tuple[str, ...], ...] = ()
 
 
-class _Header(BaseModel):
+class _Header(_Stored):
     task: dict[str, Any]
     table: str
     rows: int
@@ -133,7 +137,7 @@ def _pieces(file: BinaryIO) -> Iterator[bytes]:
 
 def _parsed(text: bytes, path: Path) -> Any:
     try:
-        return from_json(text)
+        return from_json(text, cache_strings="keys")
     except ValueError as error:
         cause = str(error).partition(" at line ")[0]  # which counts from the start of the piece
         raise OutputError(f"{path} is not JSON, or is cut short or damaged ({cause}). {_ADVICE}") from None
