@@ -15,7 +15,7 @@ from guha.selection.explanation import Explanation, chances, clear_log_p
 
 # So many rules are examined: fewer on a long table, where each costs more to count.
 _POOL, _POOL_WORDS = (150, 4000), 1 << 20
-_RULES_AT_ONCE = 1 << 16
+_RULES_AT_ONCE = 1 << 14  # their arrays stay in the processor's cache
 _LEAST_FOR_A_STRATUM = 4
 _FIRST_BATCH = 16
 _LEAST_ERRORS = 1.0  # below this, a rule is not worth the exact test
@@ -72,6 +72,10 @@ class _Picker:
         own = procedure.log_p_within(procedure.sums(rules).as_one_stratum(), self._signs)
         self._scores[own > self._levels] = -np.inf  # these need no counting
         self._is_current, self._earns = np.zeros((2, len(rules)), np.bool_)
+        # A finding changes only what the rules about the same attributes add.
+        outcomes = rules.cedents[procedure.outcome.name]
+        keys = procedure.matrix.grammar(outcomes.space).literals["attribute_key"][outcomes.ids]
+        self._subjects = np.unique(np.sort(keys, axis=1), axis=0, return_inverse=True)[1]
         self._picked: list[int] = []
 
     def pick(self, count: int) -> Ints:
@@ -136,7 +140,7 @@ class _Picker:
 
     def _add(self, place: int) -> None:
         self._picked.append(place)
-        self._is_current[:] = False
+        self._is_current[self._subjects == self._subjects[place]] = False
         for explanation, _ in self._samples:
             explanation.add(take_cedents(self._rules.cedents, np.array([place])))
 
