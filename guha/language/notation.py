@@ -85,6 +85,7 @@ class WrittenLiteral(NamedTuple):
 
 # A conjunction of disjunctions, most of which have one literal.
 WrittenCedent = list[list[WrittenLiteral]]
+_NO_FACTORS: WrittenCedent = []
 
 
 class Parser:
@@ -92,7 +93,8 @@ class Parser:
 
     def __init__(self) -> None:
         self.places: dict[WrittenLiteral, tuple[Source, int]] = {}
-        self._known: dict[str, WrittenLiteral] = {}
+        self._known: dict[str, list[WrittenLiteral]] = {}  # by the literal's text; rules share them
+        self._conjunctions: dict[str, WrittenCedent] = {}
         self._source, self._position = Source(""), 0
 
     def cedent(self, source: Source) -> WrittenCedent:
@@ -103,6 +105,8 @@ class Parser:
 
     def rule(self, source: Source) -> tuple[WrittenCedent, WrittenCedent, WrittenCedent]:
         """The two sides and the condition."""
+        if of_known_literals := self._rule_of_known_literals(source.text):
+            return of_known_literals
         self._source, self._position = source, 0
         left = self._cedent()
         self._expect(_ARROW, "expected `&`, `|` or `->`, as in age(>=60) & sex(F) -> ill(yes)")
@@ -110,6 +114,24 @@ class Parser:
         condition = self._cedent() if self._take(_SLASH) else []
         self._expect(_END, "expected `&`, `|`, `/` before a condition, or the end")
         return left, right, condition
+
+    def _rule_of_known_literals(self, text: str) -> tuple[WrittenCedent, WrittenCedent, WrittenCedent] | None:
+        """Nearly all of a long list: conjunctions of literals met before, spaced as we write them."""
+        left, _, rest = text.partition(" → " if "→" in text else " -> ")
+        right, slash, condition = rest.partition(" / ")
+        try:
+            return (
+                self._conjunction(left),
+                self._conjunction(right),
+                self._conjunction(condition) if slash else _NO_FACTORS,
+            )
+        except KeyError:
+            return None
+
+    def _conjunction(self, text: str) -> WrittenCedent:
+        if text not in self._conjunctions:
+            self._conjunctions[text] = [self._known[literal] for literal in text.split(" & ")]
+        return self._conjunctions[text]
 
     def _target(self) -> WrittenCedent:
         start = self._position
@@ -149,10 +171,10 @@ class Parser:
         plain = _PLAIN_LITERAL.match(self._source.text, self._position)
         if plain and (known := self._known.get(plain[1])):
             self._position = plain.end()
-            return known
+            return known[0]
         literal = self._new_literal()
         if plain:
-            self._known[plain[1]] = literal
+            self._known[plain[1]] = [literal]
         return literal
 
     def _new_literal(self) -> WrittenLiteral:

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
 from guha.data.bins import Bins, Cut
@@ -73,16 +75,20 @@ class Vocabulary:
 
     def cedents(self, role: Role, written: Sequence[WrittenCedent]) -> Cedents:
         """These cedents in a space that holds just their literals, and keeps each in its typed order."""
+        factors = [*chain.from_iterable(written)]
+        owners, places = _owners_and_places(np.fromiter(map(len, written), np.intp))
+        # Many rules share few factors, as objects. Each is looked into once for each place that it takes.
+        _, objects = np.unique(np.fromiter(map(id, factors), np.uint64), return_inverse=True)
+        _, firsts, which = np.unique(places * len(factors) + objects, return_index=True, return_inverse=True)
         # Each place in a conjunction gets two parts: one for a lone literal, and one for a disjunction.
         met: dict[tuple[int, int, WrittenLiteral], int] = {}
-        rows = [
-            [
-                met.setdefault((2 * place + (len(factor) > 1), rank, literal), len(met))
-                for place, factor in enumerate(cedent)
-                for rank, literal in enumerate(factor)
-            ]
-            for cedent in written
-        ]
+        held = np.zeros((len(firsts), max(map(len, factors), default=0)), np.int32)
+        for kind in np.argsort(firsts).tolist():
+            factor, place = factors[firsts[kind]], int(places[firsts[kind]])
+            for rank, literal in enumerate(factor):
+                held[kind, rank] = met.setdefault(
+                    (2 * place + (len(factor) > 1), rank, literal), len(met) + 1
+                )
         slots = sorted(met, key=lambda slot: slot[:2])
         sizes = {part: rank + 1 for part, rank, _ in slots}
         numbers = {part: number for number, part in enumerate(sizes)}
@@ -91,10 +97,14 @@ class Vocabulary:
             for part, _, literal in slots
         )
         parts = tuple(Part(0, size, disjunctive=size > 1) for size in sizes.values())
-        space = CedentSpace(role, literals, parts, min(map(len, rows)), max(map(len, rows)))
-        id_of = {met[slot]: number for number, slot in enumerate(slots, start=1)}
-        ids = [[id_of[slot] for slot in row] + [0] * (space.width - len(row)) for row in rows]
-        return Cedents.of(space, np.array(ids, np.int32))
+        id_of = np.zeros(len(met) + 1, np.int32)
+        id_of[[met[slot] for slot in slots]] = np.arange(len(slots)) + 1
+        in_factor, rank_in_factor = np.nonzero(held[which])
+        lengths = np.bincount(owners[in_factor], minlength=len(written))
+        space = CedentSpace(role, literals, parts, int(lengths.min()), int(lengths.max()))
+        ids = np.zeros((len(written), space.width), np.int32)
+        ids[_owners_and_places(lengths)] = id_of[held[which[in_factor], rank_in_factor]]
+        return Cedents.of(space, ids)
 
     @contextmanager
     def _blaming(self, literal: WrittenLiteral) -> Iterator[None]:
@@ -162,6 +172,12 @@ class Vocabulary:
         # The categories for gaps stand after the scale, whose length has changed.
         shift = new.scale_size - attribute.scale_size
         return new, {item: categories.get(item) or [found[item][0] + shift] for item in items}
+
+
+def _owners_and_places(lengths: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For lists of these lengths laid end to end: each item's list, and its place there."""
+    owners = np.repeat(np.arange(len(lengths)), lengths)
+    return owners, np.arange(len(owners)) - (lengths.cumsum() - lengths)[owners]
 
 
 def _labelled(attribute: Attribute, item: Item) -> Sequence[int]:

@@ -111,3 +111,37 @@ def test_named_bins_mix_with_cuts(language):
 def test_a_mistake_gets_its_position_and_advice(language, text, position, advice):
     with pytest.raises(TaskError, match=f"at character {position} of .*{advice}"):
         true_rows(text, language(PEOPLE).catalog)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_rule_reads_the_same_alone_and_after_others(seed):
+    """A parser takes short cuts over literals that it has met."""
+    chance = random.Random(seed)
+    literals = [
+        "a(1)",
+        "b c(x, y)",
+        "¬a(2..3)",
+        "not d(p & q)",
+        "e(x / y)",
+        "f(a → b)",
+        '"g h"(1)',
+        "all rows(1)",
+    ]
+
+    def cedent():
+        if chance.random() < 0.1:
+            return chance.choice(["", "all rows", "a", "(a(1) | e(x / y)) & a(1)"])
+        sign = chance.choice([" & ", " & ", " & ", "&", " | ", " &  "])
+        return sign.join(chance.sample(literals, chance.randint(1, 2)))
+
+    def outcome(parser, text):
+        try:
+            return parser.rule(Source(text))
+        except TaskError as error:
+            return str(error)
+
+    experienced = Parser()
+    for _ in range(400):
+        arrow, ending = chance.choice([" → ", " -> ", "->"]), chance.choice(["", "", " / ", " → "])
+        text = cedent() + arrow + cedent() + (ending and ending + cedent())
+        assert outcome(experienced, text) == outcome(Parser(), text)
