@@ -25,5 +25,4 @@ def every_cedent(matrix: BitMatrix, space: CedentSpace, runner: Runner) -> Ids:
         clashes = keys_clash(keys[longer[:, :column]], keys[ids, None]).any(axis=1)
         longer[:, column] = ids
         by_count.append(longer[~clashes & (sizes[longer].sum(axis=1) <= space.most)])
-    cedents: Ids = np.concatenate(by_count)
-    return cedents[sizes[cedents].sum(axis=1) >= space.least]
+    return np.concatenate([cedents[sizes[cedents].sum(axis=1) >= space.least] for cedents in by_count])

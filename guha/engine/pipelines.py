@@ -1,8 +1,8 @@
 """What numba is spared when it compiles kernels.
 
 Left alone, it optimises each function together with all that it calls, and makes machine code of it. A kernel
-three calls below an entry would go through that four times, though only the entry is ever run. Like the cache,
-this rests on private members of numba.
+three calls below an entry would go through that four times, though only the entry is ever run. Like the
+cache, this rests on private members of numba.
 """
 
 import gc
