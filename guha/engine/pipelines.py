@@ -6,11 +6,14 @@ cache, this rests on private members of numba.
 """
 
 import gc
-from collections.abc import Callable
-from types import SimpleNamespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from types import BuiltinFunctionType, SimpleNamespace
 from typing import Any
 
 from llvmlite import binding
+from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
@@ -55,11 +58,35 @@ class EntryCompiler(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _EntryCode(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        # The compiler keeps most of its millions of objects, so looking for garbage would only cost time.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
+        with _without_garbage_collection(), _remembering_signatures(self.state.typingctx):
             return super().compile_extra(function)
-        finally:
-            if was_collecting:
-                gc.enable()
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """The compiler keeps most of its millions of objects, so looking for garbage would only cost time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+@contextmanager
+def _remembering_signatures(typing: Any) -> Iterator[None]:
+    """For each `+` or `[]`, numba would try dozens of definitions, several times over."""
+    resolve = typing.resolve_function_type
+    remembered = cache(lambda function, arguments: resolve(function, arguments, {}))
+
+    def resolve_once(function: Any, arguments: Any, keywords: Any) -> Any:
+        if keywords or not isinstance(function, types.Function | BuiltinFunctionType):
+            return resolve(function, arguments, keywords)
+        return remembered(function, tuple(arguments))
+
+    typing.resolve_function_type = resolve_once
+    try:
+        yield
+    finally:
+        typing.resolve_function_type = resolve
