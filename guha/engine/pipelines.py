@@ -30,11 +30,6 @@ class _EntryCode(JITCodeLibrary):  # type: ignore[misc]
         passes.add_simplify_cfg_pass()
         passes.run(module, self._codegen._pass_builder())
 
-    def _optimize_final_module(self) -> None:
-        """Without numba's first round, which serves to remove reference counts."""
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
-
 
 class _KernelCode(_EntryCode):
     """Left as it is, for an entry to link in."""
