@@ -22,9 +22,10 @@ def reads(tmp_path, monkeypatch):
     return specs
 
 
-def test_it_is_read_once(reads):
+@pytest.mark.parametrize("weight", [None, "b"])
+def test_it_is_read_once(reads, weight):
     with ahead.reading_ahead(SPEC, Path()):
-        assert load_table(None, SPEC).height == 2
+        assert load_table(None, DataSpec(path="table.csv", weight=weight)).height == 2
     assert reads == [SPEC]
 
 

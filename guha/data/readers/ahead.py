@@ -30,5 +30,7 @@ def reading_ahead(spec: DataSpec, folder: Path) -> Iterator[None]:
 
 def finish_reading(path: Path, spec: DataSpec) -> Source:
     """As `read_file`, which it calls unless the same reading has begun."""
-    begun_as, reading = _begun.pop(path, (None, None))
-    return reading.result() if reading and begun_as == spec else read_file(path, spec)
+    begun_as, reading = _begun.pop(path, (spec, None))
+    # A design may have changed `weight` since, which is applied only after reading.
+    is_same = begun_as.model_dump(exclude={"weight"}) == spec.model_dump(exclude={"weight"})
+    return reading.result() if reading and is_same else read_file(path, spec)
