@@ -1,6 +1,6 @@
 """Times 4ft tasks from a frame in memory to the result, beside the peers, and checks that the rules agree.
 
-    python -m benchmarks.mining TASK... [--timeout SECONDS]
+    python -m benchmarks.mining TASK... [--text] [--timeout SECONDS]
 
 Each contender runs in a process of its own and gets its best of several runs. Ours is timed from a polars
 and from a pandas frame, and the ratio takes the slower. The rules agree when they are as many, with the
@@ -32,28 +32,34 @@ class Run(NamedTuple):
         return cls(seconds, megabytes, len(counts), hashlib.sha256(counts.tobytes()).hexdigest())
 
 
-def run_ours(case: Case, library: str) -> Run:
+def run_ours(case: Case, library: str, text: bool) -> Run:
     import guha
 
     frame = case.frame(library)
     guha.mine(frame, **case.task)  # loads or compiles the kernels
     megabytes = peak_megabytes()
+    if text:
+        seconds, rules = best_time(lambda: guha.mine(frame, **case.task).to_polars())
+        return Run.of(seconds, megabytes, rules)
     seconds, result = best_time(lambda: guha.mine(frame, **case.task))
     return Run.of(seconds, megabytes, result.to_polars())
 
 
-def run_peer(case: Case, name: str) -> Run:
+def run_peer(case: Case, name: str, text: bool) -> Run:
     preload(name)
     frame, mine = case.frame(), peers_of(case.task)[name]
+    if text:
+        seconds, rules = best_time(lambda: (mined := mine(frame, case.task)).texts().hstack(mined.counts()))
+        return Run.of(seconds, peak_megabytes(), rules)
     seconds, mined = best_time(lambda: mine(frame, case.task))
     return Run.of(seconds, peak_megabytes(), mined.counts())
 
 
-def compare(case: Case, timeout: float) -> tuple[float | None, bool]:
+def compare(case: Case, timeout: float, text: bool) -> tuple[float | None, bool]:
     """Print each contender's run. Gives our ratio to the fastest peer, and whether all agree."""
     print(case.name)
-    ours = {f"guha from {library}": apart(run_ours, case, library) for library in ("polars", "pandas")}
-    peers = {name: apart(run_peer, case, name, timeout=timeout) for name in peers_of(case.task)}
+    ours = {f"guha from {library}": apart(run_ours, case, library, text) for library in ("polars", "pandas")}
+    peers = {name: apart(run_peer, case, name, text, timeout=timeout) for name in peers_of(case.task)}
     finished = {name: run for name, run in (ours | peers).items() if run}
     digest = finished["guha from polars"].digest
     for name in ours | peers:
@@ -75,8 +81,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("tasks", nargs="+", type=Path)
     parser.add_argument("--timeout", type=float, default=300, help="the seconds that a peer gets")
+    parser.add_argument("--text", action="store_true", help="go on to a polars frame with the rules' text")
     options = parser.parse_args()
-    outcomes = [compare(Case.read(path), options.timeout) for path in options.tasks]
+    outcomes = [compare(Case.read(path), options.timeout, options.text) for path in options.tasks]
     if len(ratios := [ratio for ratio, _ in outcomes if ratio]) > 1:
         print(f"Geometric mean of the ratios: {statistics.geometric_mean(ratios):,.1f}")
     return 0 if all(agree for _, agree in outcomes) else 1

@@ -17,7 +17,8 @@ from guha.data.coded import Cells
 from guha.data.column import Column
 from guha.data.forks import refuse_forked_process
 from guha.data.kinds import refuse_doubtful_points
-from guha.data.readers.files import read_file, refuse_format_keys
+from guha.data.readers.ahead import finish_reading
+from guha.data.readers.files import refuse_format_keys
 from guha.data.readers.frames import read_frame
 from guha.data.readers.lists import read_lists, rows_as_baskets
 from guha.data.source import Source
@@ -72,7 +73,7 @@ def _read(source: Any, spec: DataSpec, folder: Path) -> tuple[str, Source]:
     if (path := source or spec.path) is None:
         raise TaskError("The task names no table. Add a line such as `data: survey.csv`.", at=("data",))
     file = folder / Path(path).expanduser()
-    return valid_unicode(file.name), read_file(file, spec)
+    return valid_unicode(file.name), finish_reading(file, spec)
 
 
 def _positions(source: Source, table: str) -> dict[str, int]:

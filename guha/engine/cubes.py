@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
+from guha.engine.combining import every_cedent
 from guha.engine.cube_counting import HALF, Axis, Cubes, Scratch
 from guha.engine.lanes import aligned_words, padded
 from guha.engine.layout import ALL, NOTHING, Floats, Ints
-from guha.engine.listing import list_cedents
 from guha.engine.matrix import BitMatrix, unpack_flags
 from guha.engine.threads import Runner
 from guha.language.cedent import CedentSpace
@@ -91,9 +91,9 @@ class CubeSpace:
             where = first + literals, runs[-1].shape[1] // len(inside), first_run + depth * (literals + 1)
             records.append((places[literal.attribute], inside.shape[1], len(ids), *where, literal.size))
         axes = Axis.array(records)
-        # The walk over one literal of each axis knows which of them may meet.
+        # One literal of each axis shows which of them may meet.
         samples = replace(space, literals=tuple(space.literals[ids[0] - 1] for ids in by_axis))
-        triples = list_cedents(matrix, samples, 0, runner).cedents.ids
+        triples = every_cedent(matrix, samples, runner)
         triples = np.pad(triples, [(0, 0), (MOST_AXES - triples.shape[1], 0)])
         # Vectors run along the last axis, so that takes the most literals.
         triples = np.take_along_axis(triples, np.lexsort((triples, axes["literals"][triples])), axis=1)
