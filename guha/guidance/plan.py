@@ -58,7 +58,7 @@ def plan_search(sizes: Sizes, outcomes: int, table: Table, *, can_shuffle: bool)
                 return Plan(length, cut_points, {"method": "permutation", "permutations": _SHUFFLES})
     share = max(0.5, round(1 - _MOST_ROWS_TO_SEARCH / rows, 3))
     confirm = {"method": "holdout"} | ({"share": min(share, 0.999)} if share > 0.5 else {})
-    if table.sample and not can_split(table):
+    if table.sample and (cases <= _MOST_CASES_TO_SHUFFLE or not can_split(table)):
         share, confirm = 0, {"method": "layered"}
     searched, counts = rows * (1 - share), ladder(cases * (1 - share))
     length = next((n for n in range(LONGEST, 1, -1) if sum(work(n, counts[-1], searched)) <= _LONG_SEARCH), 1)

@@ -90,7 +90,7 @@ def test_a_given_design_is_kept():
 
 
 @pytest.mark.parametrize("target", [None, "ill"])
-@pytest.mark.parametrize(("schools", "method"), [(80, "holdout"), (30, "layered")])
+@pytest.mark.parametrize(("schools", "method"), [(120, "holdout"), (30, "layered")])
 def test_what_init_writes_for_clusters_runs(tmp_path, target, schools, method):
     frame = pupils(schools=schools).with_columns(alias="the " + pl.col("school"))
     frame.write_csv(tmp_path / "t.csv")
