@@ -13,11 +13,12 @@ from guha.report import summary
 from guha.report.text import plain, styled
 from guha.report.views import view_of
 from guha.report.views.view import Reading, View
+from guha.report.views.wording import compared_measure
 from guha.rules.findings import Findings
 from guha.rules.table import Rules
 
 _GAP = 2
-_HEADING_WIDTH = 10
+_WIDE_HEADING, _NARROW_HEADING = 10, 8  # headings are wrapped more narrowly before a column is dropped
 _LEAST_RULE_WIDTH = 34  # with its number
 
 
@@ -56,15 +57,11 @@ def _rule_table(view: View, rules: Rules, width: int) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("#", justify="right", style="dim", no_wrap=True)
     table.add_column("rule", overflow="fold")
-    for heading in columns:
-        table.add_column(Text("\n".join(_lines(heading))), justify="right", no_wrap=True)
+    for heading in _headings(columns, width):
+        table.add_column(Text("\n".join(heading)), justify="right", no_wrap=True)
     for rule, *cells in zip(Reading.each(rules), *columns.values(), strict=True):
         table.add_row(*map(Text, (str(rule.position + 1), plain(view.formula(rule)), *cells)))
     return table
-
-
-def _lines(heading: str) -> list[str]:
-    return wrap(heading, _HEADING_WIDTH, break_long_words=False)
 
 
 def _fitting_columns(view: View, rules: Rules, width: int) -> dict[str, list[str]]:
@@ -75,16 +72,24 @@ def _fitting_columns(view: View, rules: Rules, width: int) -> dict[str, list[str
         shown.heading: [styled(value, shown.style) for value in column]
         for shown, column in zip(listed, values, strict=True)
     }
-    widths = {
-        heading: _GAP + max(map(cell_len, [*_lines(heading), *cells])) for heading, cells in columns.items()
-    }
+    # The p-value goes before the ranking's column, unless that only compares two columns that are shown.
+    is_derived = f"{compared_measure(view.findings)}1" in {each.value.meta.output_name() for each in listed}
+    added = sorted(listed[own:], key=lambda shown: (shown.style == "p") == is_derived)
     # A rule's sizes, its strength and its verdict always stay.
     middle = listed[1 : own - 1]
-    added = sorted(listed[own:], key=lambda shown: shown.style != "p")
     for shown in (*reversed(middle[1:]), *added, *middle[:1]):
-        if (
-            shown.style not in ("count", "verdict", "text")
-            and width - sum(map(widths.__getitem__, columns)) < _LEAST_RULE_WIDTH
-        ):
+        if shown.style not in ("count", "verdict", "text") and not _fit(columns, _NARROW_HEADING, width):
             columns.pop(shown.heading, None)
     return columns
+
+
+def _headings(columns: dict[str, list[str]], width: int) -> list[list[str]]:
+    length = _WIDE_HEADING if _fit(columns, _WIDE_HEADING, width) else _NARROW_HEADING
+    return [wrap(heading, length, break_long_words=False) for heading in columns]
+
+
+def _fit(columns: dict[str, list[str]], heading_length: int, width: int) -> bool:
+    texts = (
+        [*wrap(heading, heading_length, break_long_words=False), *cells] for heading, cells in columns.items()
+    )
+    return sum(_GAP + max(map(cell_len, each)) for each in texts) + _LEAST_RULE_WIDTH <= width

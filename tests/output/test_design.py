@@ -138,6 +138,12 @@ def test_each_of_two_sets_has_its_size(patients):
     ]
 
 
+def test_a_printed_holdout_of_two_sets_keeps_its_p_value(patients):
+    comparing = {"difference": {"confidence": 0}}
+    result = mine(patients, **TASKS["sd4ft"], quantifiers=comparing, confirm="holdout")
+    assert re.search(rf"(\d+ +[\d.]+% +){{2}}{result[0].p_adjusted:.3f} +no\n", str(result))
+
+
 def test_an_evaluated_change_compares_the_later_outcome_in_both_states(patients):
     found = mine(patients, procedure="ac4ft", **TREATING, **TO_WELL)
     assert_is_weighted(guha.evaluate(patients, found), patients)
