@@ -37,7 +37,7 @@ def can_split(table: Table) -> bool:
     return has_freedom and table.cases >= _FEWEST_CASES_TO_SPLIT
 
 
-def plan_search(sizes: Sizes, outcomes: int, table: Table, *, can_shuffle: bool) -> Plan:
+def plan_search(sizes: Sizes, outcomes: int, table: Table, *, can_shuffle: bool, must_split: bool) -> Plan:
     """Shuffling leaves all rows to the search, and so has the most power. It is used where it is quick."""
     rows, cases = table.height, table.cases
 
@@ -49,7 +49,7 @@ def plan_search(sizes: Sizes, outcomes: int, table: Table, *, can_shuffle: bool)
     def ladder(searched: float) -> list[int]:
         return [min(count, max(int(searched // _ROWS_FOR_A_BIN), 3)) for count in _CUT_POINTS]
 
-    if can_shuffle and not table.sample and cases <= _MOST_CASES_TO_SHUFFLE:
+    if can_shuffle and not (must_split or table.sample) and cases <= _MOST_CASES_TO_SHUFFLE:
         # Half of a very small table would show little, so it rather gets shorter rules.
         for length, cut_points in product(
             (LONGEST, 2)[: 1 + (cases < _ENOUGH_CASES_TO_SPLIT)], ladder(cases)
@@ -58,7 +58,7 @@ def plan_search(sizes: Sizes, outcomes: int, table: Table, *, can_shuffle: bool)
                 return Plan(length, cut_points, {"method": "permutation", "permutations": _SHUFFLES})
     share = max(0.5, round(1 - _MOST_ROWS_TO_SEARCH / rows, 3))
     confirm = {"method": "holdout"} | ({"share": min(share, 0.999)} if share > 0.5 else {})
-    if table.sample and (cases <= _MOST_CASES_TO_SHUFFLE or not can_split(table)):
+    if table.sample and not must_split and (cases <= _MOST_CASES_TO_SHUFFLE or not can_split(table)):
         share, confirm = 0, {"method": "layered"}
     searched, counts = rows * (1 - share), ladder(cases * (1 - share))
     length = next((n for n in range(LONGEST, 1, -1) if sum(work(n, counts[-1], searched)) <= _LONG_SEARCH), 1)

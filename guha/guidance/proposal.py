@@ -40,9 +40,11 @@ class Proposal(NamedTuple):
     notices: list[str]
 
 
-def propose_task(spec: DataSpec, target: str | None = None, design: Design | None = None) -> Proposal:
+def propose_task(
+    spec: DataSpec, target: str | None = None, design: Design | None = None, excepted: Sequence[str] = ()
+) -> Proposal:
     table = recognised_table(None, reading_for(spec, design))
-    task = None if target is None else TargetTask.model_validate({"target": target})
+    task = None if target is None else TargetTask.model_validate({"target": target, "except": excepted})
     draft, notices = _draft(table, task, design)
     return Proposal(draft.text(), [*draft.table.source.notices, *notices])
 
@@ -90,8 +92,8 @@ def _draft(
         raise DataError(f"A rule needs two usable columns, and {table.name} has fewer.{reasons}")
     if not (task and goal):
         return OpenDraft(table, design, advice), list(_notices(advice))
-    can_shuffle = not (task.condition or task.follow_up or "confirm" in task.model_fields_set)
-    draft = TargetDraft(table, design, advice, goal, value, can_shuffle)
+    can_shuffle = not (task.condition or "confirm" in task.model_fields_set)
+    draft = TargetDraft(table, design, advice, goal, value, can_shuffle, must_split=bool(task.follow_up))
     notices = list(_notices([*advice, goal]))
     if draft.length < LONGEST and task.antecedent is None:
         notices.append(

@@ -34,7 +34,8 @@ def has_mean(goal: Advice, value: str | None) -> bool:
 class TargetDraft(Draft):
     goal: Advice
     value: str | None  # the one category that is asked about
-    can_shuffle: bool = True
+    can_shuffle: bool
+    must_split: bool  # a follow-up holds rows out, whatever the test
 
     @property
     def question(self) -> str:
@@ -53,7 +54,9 @@ class TargetDraft(Draft):
         outcome = self.outcomes[0]
         size = min(outcome.size, 4) if "cut_points" in outcome.spec else outcome.size
         searches = 1 if has_mean(self.goal, self.value) or self.value is not None or size <= 2 else size
-        return plan_search(self._sizes, searches, self.table, can_shuffle=self.can_shuffle)
+        return plan_search(
+            self._sizes, searches, self.table, can_shuffle=self.can_shuffle, must_split=self.must_split
+        )
 
     def spec(self, offer: ProposedAttribute) -> Keys:
         if offer is self.outcomes[0]:

@@ -84,6 +84,12 @@ def test_target_writes_a_survey_s_design_and_mines_none_of_its_columns():
     assert (independent.task.design, used(independent)) == ("independent", used(result))
 
 
+def test_target_tests_on_the_rows_that_a_follow_up_holds_out_anyway():
+    frame = pupils(schools=30).with_columns(pl.col("ill") > 0)
+    result = guha.mine(frame, target="ill", follow_up={"logistic": {"formula": "ill ~ sex"}})
+    assert (result.task.design.columns, result.task.confirm.method) == ({"cluster": "school"}, "holdout")
+
+
 def test_a_given_design_is_kept():
     result = guha.mine(pupils(), target="ill", design={"strata": "urban"})
     assert result.task.design.columns == {"strata": "urban"}
