@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-# The keys of a task's `data`, which `guha init` takes as options: a name for the value, and the help.
+# The keys of a task's `data`, as options of `init` and `run --target`: a name for the value, and the help.
 DATA_OPTIONS = {
     "separator": ("CHAR", "the character between cells, if not , ; | or a tab"),
     "encoding": ("NAME", "the text encoding, such as cp1250, if not UTF-8"),
@@ -82,10 +82,16 @@ def _declare_init(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--target", metavar="COLUMN", help="the column to explain; by default, every column")
     parser.add_argument("-o", "--output", type=Path, metavar="TASK", help="a new file; by default, print it")
-    _declare_reading(parser)
+    _declare_task_keys(parser)
 
 
-def _declare_reading(parser: ArgumentParser) -> None:
+def _declare_task_keys(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--except",
+        action="append",
+        metavar="COLUMN",
+        help="with --target, a column to leave out; may be repeated",
+    )
     parser.add_argument(
         "--design", type=_as_yaml, help=f"how the rows were sampled, if not as guha takes it: {DESIGN_FORMS}"
     )
@@ -111,12 +117,6 @@ def _declare_run(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--target", metavar="COLUMN", help="the column to ask about, or one value: churn(yes)"
     )
-    parser.add_argument(
-        "--except",
-        action="append",
-        metavar="COLUMN",
-        help="with --target, a column to leave out; may be repeated",
-    )
     _declare_plugins(parser)
     parser.add_argument(
         "-o",
@@ -131,7 +131,7 @@ def _declare_run(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--threads", type=_positive, metavar="N", help="by default, one for each core")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="search on the workers of a Dask scheduler")
-    _declare_reading(parser)
+    _declare_task_keys(parser)
 
 
 def _declare_quantifiers(parser: ArgumentParser) -> None:

@@ -16,6 +16,7 @@ from guha.language.size import count_rules
 from guha.procedures.procedure import Procedure
 from guha.report.design import Design
 from guha.report.text import counted, plain
+from guha.task.schema import RulesTask
 
 _SHOWN_CATEGORIES = 30
 
@@ -32,7 +33,8 @@ def check(options: Namespace) -> None:
     for block in blocks:
         console.print(block)
         console.print()
-    console.print(f"{plain(str(options.task))} is a valid {task.procedure} task.", soft_wrap=True)
+    kind = "task of given rules" if isinstance(task, RulesTask) else f"{task.procedure} task"
+    console.print(f"{plain(str(options.task))} is a valid {kind}.", soft_wrap=True)
 
 
 def _rows(catalog: Catalog) -> RenderableType:

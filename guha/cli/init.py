@@ -1,9 +1,6 @@
 """`guha init`: a task to start from."""
 
-import json
 import os
-import re
-import shlex
 import sys
 from argparse import Namespace
 from contextlib import suppress
@@ -12,10 +9,11 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from guha.cli.arguments import DATA_OPTIONS, DESIGN_FORMS, option_of
+from guha.cli.arguments import DESIGN_FORMS
+from guha.cli.keys import data_keys, errors_naming_options, naming_options
 from guha.cli.streams import notice_of_compilation, tell
-from guha.errors import GuhaError, OutputError, TaskError
-from guha.export.drafts import temporary
+from guha.errors import OutputError, TaskError
+from guha.export.drafts import replacing
 from guha.guidance.proposal import propose_task
 from guha.task.data import SQLITE_PREFIX, DataSpec
 from guha.task.design import Design
@@ -23,21 +21,16 @@ from guha.task.faults import as_task_error
 
 
 def init(options: Namespace) -> None:
-    given = {key: value for key in ("path", *DATA_OPTIONS) if (value := getattr(options, key)) is not None}
     output: Path | None = options.output and options.output.expanduser()
     if output:
         _check_output(output)
-    try:
-        with notice_of_compilation():
-            text, notices = propose_task(_spec(given, output), options.target, _design(options.design))
-    except GuhaError as error:
-        error.source = "".join(
-            option_of(str(key)) for key in error.at[-1:] if key in (*DATA_OPTIONS, "target")
-        )
-        error.message, error.at = _with_options(error.message), ()
-        raise
+    if (excepted := vars(options)["except"] or []) and options.target is None:
+        raise TaskError("--except goes with --target.")
+    with errors_naming_options(), notice_of_compilation():
+        spec = _spec(data_keys(options, options.path), output)
+        text, notices = propose_task(spec, options.target, _design(options.design), excepted)
     for notice in notices:
-        tell(f"Note: {_with_options(notice)}")
+        tell(f"Note: {naming_options(notice)}")
     # A task is UTF-8, whatever the locale.
     if output:
         _write(text.encode(), output)
@@ -55,9 +48,8 @@ def _check_output(path: Path) -> None:
 
 def _write(text: bytes, path: Path) -> None:
     try:
-        with temporary(path.with_name(f".guha-{os.urandom(6).hex()}.part")) as draft:
-            draft.write_bytes(text)
-            draft.replace(path)
+        with replacing(path) as file:
+            file.write(text)
     except OSError as error:
         raise OutputError(f"Cannot write {path}: {error.strerror or error}.") from None
     tell(f"Wrote {path}.")
@@ -97,21 +89,3 @@ def _printed_here() -> bool:
             os.path.samestat(saved, os.lstat(entry)) for entry in entries if entry.inode() == saved.st_ino
         )
     return False
-
-
-def _with_options(message: str) -> str:
-    """Messages name `design` and the keys of `data`, which this command takes as options."""
-
-    def as_option(quotation: re.Match[str]) -> str:
-        key, _, value = quotation[1].partition(": ")
-        if key == "design" and value:
-            return f'--design "{value}"' if " " in value else f"--design {value}"
-        if key not in DATA_OPTIONS or value.startswith("["):
-            return quotation[0]
-        if value.startswith("{"):
-            pairs = json.loads(value).items()
-            return " ".join(f"{option_of(key)} {shlex.quote(f'{name}={text}')}" for name, text in pairs)
-        return f"{option_of(key)} {value.removeprefix('true')}".strip()
-
-    message = message.replace(" under `data`", "").replace("Under `data`, set", "Set")
-    return re.sub("`([^`]+)`", as_option, message)

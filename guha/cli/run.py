@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from guha.cli.arguments import DATA_OPTIONS, option_of
+from guha.cli.keys import data_keys, errors_naming_options, naming_options
 from guha.cli.streams import notice_of_compilation, output, progress_bar, tell
 from guha.data.readers.ahead import reading_ahead
 from guha.errors import TaskError
@@ -21,7 +22,14 @@ _WITHOUT_A_SHORT_LIST = (".csv", ".parquet")
 
 
 def run(options: Namespace) -> None:
-    task, folder = _from_task_file(options) if options.target is None else _from_table(options)
+    if options.target is None:
+        _run(*_from_task_file(options), options)
+        return
+    with errors_naming_options():
+        _run(_from_table(options), Path(), options)
+
+
+def _run(task: Task, folder: Path, options: Namespace) -> None:
     inputs = inputs_of(task, folder, options.task, *options.plugins)
     for path in options.outputs:
         check_output(path, inputs)
@@ -31,7 +39,7 @@ def run(options: Namespace) -> None:
 
         result = _search(options)
         for notice in result.findings.notices:
-            tell(f"Note: {notice}")
+            tell(f"Note: {notice if options.target is None else naming_options(notice)}")
         # The files come first, so that a reader who closes the pipe early loses none of them.
         _write(result, list(dict.fromkeys(options.outputs)))
         show(result.findings, output())
@@ -47,16 +55,15 @@ def _from_task_file(options: Namespace) -> tuple[Task, Path]:
     return file.task, file.folder
 
 
-def _from_table(options: Namespace) -> tuple[Task, Path]:
+def _from_table(options: Namespace) -> Task:
     if options.task is not None and options.task.suffix.lower() in (".yaml", ".yml"):
         raise TaskError("--target goes with a table. In a task file, write the key `target`.")
-    return parse_task(_keys(options)), Path()
+    return parse_task(_keys(options))
 
 
 def _keys(options: Namespace) -> dict[str, Any]:
-    given = {"path": options.task, **{key: getattr(options, key) for key in DATA_OPTIONS}}
     return {
-        "data": {key: value for key, value in given.items() if value is not None},
+        "data": data_keys(options, options.task),
         "target": options.target,
         "except": vars(options)["except"] or [],
         "design": options.design,
@@ -66,9 +73,9 @@ def _keys(options: Namespace) -> dict[str, Any]:
 def _search(options: Namespace) -> "Result":
     from guha import api
 
-    cluster = {"scheduler": options.scheduler} if options.scheduler is not None else {}
     with progress_bar() as progress:
-        how = {"plugins": options.plugins, "threads": options.threads, "progress": progress, **cluster}
+        how = {key: getattr(options, key) for key in ("plugins", "threads", "scheduler")}
+        how["progress"] = progress
         return api.run(options.task, **how) if options.target is None else api.mine(**_keys(options), **how)
 
 

@@ -1,9 +1,11 @@
 """Files and folders that exist only while a result is being written."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 _drafts: set[Path] = set()
 
@@ -20,6 +22,17 @@ def temporary(path: Path) -> Iterator[Path]:
         except KeyboardInterrupt:  # one Ctrl-C is raised by polars, and then again by Python
             _remove(path)
             raise
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A new file that takes the place of `path` once it is whole."""
+    with temporary(path.with_name(f".guha-{os.urandom(6).hex()}.part")) as draft:
+        with draft.open("xb") as file:
+            if path.exists():  # a private file stays private
+                shutil.copymode(path, draft)
+            yield file
+        draft.replace(path)
 
 
 def remove_drafts() -> None:

@@ -1,7 +1,6 @@
 """Where a result may be written, and writing it in one step."""
 
 import os
-import shutil
 from collections.abc import Iterable
 from importlib import import_module
 from importlib.util import find_spec
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from guha.errors import OutputError
-from guha.export.drafts import temporary
+from guha.export.drafts import replacing
 from guha.task.data import SQLITE_PREFIX
 from guha.task.schema import RulesTask, Task
 
@@ -59,12 +58,8 @@ def write(findings: "Findings", path: FilePath, inputs: Iterable[FilePath] | Non
     check_output(path, inputs)
     module, writer = _WRITERS[Path(path).suffix.lower()]
     try:
-        with temporary(target.with_name(f".guha-{os.urandom(6).hex()}.part")) as draft:
-            with draft.open("xb") as file:
-                if target.exists():  # a private file stays private
-                    shutil.copymode(target, draft)
-                getattr(import_module(module), writer)(findings, file)
-            draft.replace(target)
+        with replacing(target) as file:
+            getattr(import_module(module), writer)(findings, file)
     except OSError as error:
         raise OutputError(
             f"Cannot write {path}: {error.strerror or error}. Check that the disk has room, and that no "

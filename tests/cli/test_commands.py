@@ -173,12 +173,33 @@ def test_init_takes_every_key_of_data():
     assert {"path", *DATA_OPTIONS} == set(DataSpec.known_keys())
 
 
-def test_init_names_the_option_that_mends_a_table(guha):
+def test_check_shows_a_design_and_calls_given_rules_so(guha):
+    rows = [f"{row % 2},{row},{row % 3 + 1},{row // 6},{row // 2}" for row in range(12)]
+    Path("t.csv").write_text("\n".join(["x,y,w,area,school", *rows]))
+    Path("t.yaml").write_text(
+        'data: t.csv\ndesign: {weight: w, strata: area, cluster: school}\nrules: ["x(1) -> y"]'
+    )
+    out = " ".join(guha("check", "t.yaml").out.split())
+    assert "'w', 2 strata from 'area' and 6 clusters from 'school', with 4 degrees of freedom." in out
+    assert "Counts are unweighted." in out
+    assert "x 0 0 (6) → 1 (6)" in out
+    assert out.endswith("t.yaml is a valid task of given rules.")
+
+
+@pytest.mark.parametrize("command", [["init"], ["run", "--target", "y"]])
+def test_errors_and_notices_name_options_where_there_is_no_task_file(guha, command):
     Path("t.csv").write_bytes(("město;y\n" + "Plzeň;a\nBrno;b\n" * 4).encode("cp1250"))
-    status, out, err = guha("init", "t.csv")
+    status, out, err = guha(*command, "t.csv")
     assert (status, out) == (2, "")
     assert "Set --encoding" in err
     assert "`data`" not in err
+    Path("t.csv").write_text("x,y\n" + "p,a\nq,b\nr,b\n" * 4)
+    assert "Note: --where leaves out 4 of 12" in guha(*command, "t.csv", "--where", "x(p, q)").err
+    assert guha(*command, "t.csv", "--weight", "`split: {`").status == 2
+
+
+def test_init_takes_a_table_s_encoding(guha):
+    Path("t.csv").write_bytes(("město;y\n" + "Plzeň;a\nBrno;b\n" * 4).encode("cp1250"))
     Path("t.yaml").write_text(guha("init", "t.csv", "--encoding", "cp1250").out, encoding="utf-8")
     assert "město(Plzeň)" in guha("run", "t.yaml").out
 
@@ -188,6 +209,8 @@ def test_init_names_the_option_that_mends_a_table(guha):
     [
         ([], "name a table"),
         (["survey.csv", "--target", "cough"], "--target: There is no column 'cough'"),
+        (["survey.csv", "--target", "coughs", "--except", "smoke"], "--except: "),
+        (["survey.csv", "--except", "smokes"], "--except goes with --target"),
         (["survey.csv", "--skip-rows", "some"], "--skip-rows: expected a whole number"),
         (["survey.csv", "--basket", "smokes"], "--basket and --item"),
     ],
@@ -253,3 +276,5 @@ def test_a_table_and_a_column_are_enough(guha):
     assert guha("run", "t.csv", "--target", "coughs", "-o", "t.csv").status != 0
     assert Path("t.csv").read_text().startswith("n;smokes")
     assert "--target" in guha("run", "t.csv").err
+    assert guha("init", "t.csv", "--target", "coughs", "--except", "n", "-o", "t.yaml").status == 0
+    assert guha("run", "t.yaml").out == out
