@@ -184,12 +184,12 @@ class Result:
 
     def __eq__(self, other: object) -> bool:
         """Whether task, categories, rules and statistical tables are all the same."""
-        from guha.export.stored import substance
+        from guha.export.stored import compared_keys
 
         if not isinstance(other, Result):
             return NotImplemented
-        same_substance = substance(self.findings) == substance(other.findings)
-        return same_substance and self.findings.rules.to_polars().equals(other.findings.rules.to_polars())
+        same_keys = compared_keys(self.findings) == compared_keys(other.findings)
+        return same_keys and self.findings.rules.to_polars().equals(other.findings.rules.to_polars())
 
     def __repr__(self) -> str:
         findings = self.findings

@@ -14,7 +14,7 @@ from guha.data.catalog import Catalog
 from guha.language.cedent import CedentSpace
 from guha.language.size import count_rules
 from guha.procedures.procedure import Procedure
-from guha.report.design import Design
+from guha.report.design import DesignText
 from guha.report.text import counted, plain
 from guha.task.schema import RulesTask
 
@@ -43,7 +43,7 @@ def _rows(catalog: Catalog) -> RenderableType:
     part = " to search; the rest are held out" if catalog.whole is not catalog else ""
     text = Text.assemble((f"{plain(table.name)}: {counted(table.height, 'row')}{cases}{part}", "bold"))
     if sample := catalog.whole.table.sample:
-        design = Design({key: column.name for key, column in sample.columns.items()}, **sample.summary())
+        design = DesignText({key: column.name for key, column in sample.columns.items()}, **sample.summary())
         text.append(f"\n{plain(design.description)}" + " Counts are unweighted." * design.is_weighted)
     return text
 

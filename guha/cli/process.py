@@ -1,4 +1,4 @@
-"""The life of the process: a command, its exit status, and what may cut it short."""
+"""The process: its streams, its exit status, and interrupts."""
 
 import codecs
 import gc
@@ -77,15 +77,15 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
 
 
 def _watch_for_interrupt() -> Event:
-    """Ctrl-C or `kill` unwinds the command. If that waits for the compiler or a reader, a thread ends it."""
+    """Ctrl-C or `kill` raises KeyboardInterrupt. If compiled code delays that, a thread exits."""
     interrupted = Event()
-    ear, bell = socket.socketpair()
-    bell.setblocking(False)
-    signal.set_wakeup_fd(bell.detach())
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.detach())
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     def watch() -> None:
-        while ear.recv(1)[0] not in (signal.SIGINT, signal.SIGTERM):
+        while reader.recv(1)[0] not in (signal.SIGINT, signal.SIGTERM):
             pass
         interrupted.set()
         time.sleep(_SECONDS_TO_TIDY_UP)

@@ -18,7 +18,7 @@ from guha.task.schema import Task, parse_task
 if TYPE_CHECKING:
     from guha.result import Result
 
-_WITHOUT_A_SHORT_LIST = (".csv", ".parquet")
+_WITHOUT_A_SHORT_LIST = (".csv", ".parquet")  # so these can be written while it is chosen
 
 
 def run(options: Namespace) -> None:

@@ -3,15 +3,15 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TextIO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO
 
 from rich.console import Console
 
+from guha.report.progress import SECONDS_WITHOUT_A_BAR, Progress
 from guha.report.text import plain
 
-_SECONDS_WITHOUT_A_BAR = 1.0
 _COMPILING = "Compiling the search for this machine. A first run takes some seconds longer."
 
 
@@ -47,31 +47,25 @@ def notice_of_compilation() -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[float], None] | None]:
+def progress_bar() -> Iterator[Progress | None]:
     """A function to call with the share done. The bar appears on a terminal once the work proves long."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    with ExitStack() as stack:
-        yield _LateBar(stack).advance
+    due = 0.0
+    bar: Any = None
 
+    def advance(share: float) -> None:
+        nonlocal due, bar
+        due = due or time.monotonic() + SECONDS_WITHOUT_A_BAR
+        if bar is None and share < 1 and time.monotonic() >= due:
+            from rich import progress
 
-class _LateBar:
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack = stack
-        self._due: float | None = None
-        self._update: Callable[[float], None] | None = None
+            bar = progress.Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            bar.add_task("Searching", total=1)
+            bar.start()
+        if bar is not None:
+            bar.update(bar.task_ids[0], completed=share)
 
-    def advance(self, share: float) -> None:
-        self._due = self._due or time.monotonic() + _SECONDS_WITHOUT_A_BAR
-        if self._update is None and share < 1 and time.monotonic() >= self._due:
-            self._update = self._appear()
-        if self._update:
-            self._update(share)
-
-    def _appear(self) -> Callable[[float], None]:
-        from rich.progress import Progress
-
-        bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-        job = self._stack.enter_context(bar).add_task("Searching", total=1)
-        return lambda share: bar.update(job, completed=share)
+    try:
+        yield advance if sys.stderr.isatty() else None
+    finally:
+        if bar is not None:
+            bar.stop()

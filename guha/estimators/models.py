@@ -68,7 +68,7 @@ class _RuleModel(BaseEstimator):  # type: ignore[misc]
         return table if weights.all() else table.take(kept), y[kept], weights[kept]
 
     def _add_rules(self, table: Table, fitter: Fitter, outcomes: NDArray[Any], weights: Floats) -> Fit:
-        if (weights != np.floor(weights)).any():  # they count no cases, so their scale must not set the ridge
+        if (weights != np.floor(weights)).any():  # relative weights, whose scale must not affect the ridge
             weights = weights / weights.mean()
         search = GroupSearch(
             table, weights, self.length, self.cut_points, self.threads or available_threads()
@@ -82,9 +82,8 @@ class _RuleModel(BaseEstimator):  # type: ignore[misc]
     def _table(self, X: Any, *, reset: bool = False) -> Table:
         """Columns go by their places. scikit-learn has checked their names, where both tables have any."""
         if not (isinstance(X, pl.DataFrame) or hasattr(X, "iloc")) or 0 in X.shape or len(X.shape) != 2:
-            is_text = (
-                isinstance(X, list) and np.asarray(X).dtype.kind == "U"
-            )  # NumPy would spell None and NaN
+            # Among text, NumPy would turn None and NaN into words.
+            is_text = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
             X = check_array(np.array(X, object) if is_text else X, dtype=None, ensure_all_finite=False)
         validate_data(self, X, reset=reset, skip_check_array=True)
         names = list(getattr(self, "feature_names_in_", (f"x{place}" for place in range(X.shape[1]))))

@@ -32,13 +32,13 @@ _TARGET = "\0residual"  # no column has this name, since names are cleaned
 _MOST_NEGATED = 12  # of more categories, all but one are nearly all rows
 _CASES_FOR_MEAN_WEIGHT = 8
 _LEAST_ROWS, _LEAST_SHARE = 10, 0.02
-_PRICE_OF_A_LITERAL = 20  # in variances of a residual
-_NOTHING_LEFT = 1e-9  # a fall of fewer variances than this is rounding
+_LITERAL_PENALTY = 20  # in variances of a residual
+_LEAST_FALL = 1e-9  # a fall of fewer variances than this is rounding
 
 
 class Group(NamedTuple):
     cedent: Cedents
-    gain: float  # by how much it lowers the sum of squared residuals, less the price of its literals
+    gain: float  # by how much it lowers the sum of squared residuals, less the penalty for its literals
 
 
 class GroupSearch:
@@ -66,7 +66,7 @@ class GroupSearch:
     def best(self, residuals: Floats) -> Group | None:
         """Of the conjunctions with the largest √n × |mean residual| for each length, the one that gains most.
 
-        Among the many longer ones some fit the noise, so each literal has to pay for itself.
+        Among the many longer ones some fit the noise, so each literal carries a penalty.
         """
         values = residuals * self._weights / self._cases  # which makes up for the rounding of weights
         unit = self._weights.sum() / self._cases.sum()
@@ -74,9 +74,9 @@ class GroupSearch:
         for each in self._by_length:
             procedure = each.with_values(values)
             rules = Selector(procedure, order_of(procedure), self._runner).rules()
-            if len(rules) and (fall := rules.values["impact"][0] ** 2 / unit) > _NOTHING_LEFT * variance:
+            if len(rules) and (fall := rules.values["impact"][0] ** 2 / unit) > _LEAST_FALL * variance:
                 cedent = narrowed(rules.cedents["antecedent"])
-                groups.append(Group(cedent, fall - _PRICE_OF_A_LITERAL * variance * cedent.lengths()[0]))
+                groups.append(Group(cedent, fall - _LITERAL_PENALTY * variance * cedent.lengths()[0]))
         return max(groups, key=lambda group: group.gain, default=None)
 
     def rows(self, cedent: Cedents) -> NDArray[np.bool_]:

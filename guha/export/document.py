@@ -29,18 +29,18 @@ _CHARACTER, _PADDING = Pt(5.6), Pt(12)
 def write_document(findings: Findings, file: BinaryIO) -> None:
     document = Document()
     document.styles["Normal"].font.name = "Times New Roman"
-    _turn(document.sections[0], WD_ORIENT.LANDSCAPE)
+    _set_page(document.sections[0], WD_ORIENT.LANDSCAPE)
     document.core_properties.author = document.core_properties.comments = ""
     if not findings.is_statistical:
         _add_findings(document, findings)
     for analysis in findings.analyses.values():
         if document.paragraphs:
-            _turn(document.add_section(), WD_ORIENT.LANDSCAPE)
+            _set_page(document.add_section(), WD_ORIENT.LANDSCAPE)
         _add_analysis(document, analysis)
     document.save(file)
 
 
-def _turn(section: Any, orientation: WD_ORIENT) -> None:
+def _set_page(section: Any, orientation: WD_ORIENT) -> None:
     """Tables stand on wide pages, and figures and prose on tall ones."""
     section.orientation = orientation
     section.page_width, section.page_height = sorted(_A4, reverse=orientation == WD_ORIENT.LANDSCAPE)
@@ -57,7 +57,7 @@ def _add_findings(document: Any, findings: Findings) -> None:
         numeric = [table.word_columns <= at < len(columns) - 1 for at in range(len(columns))]
         _add_table(document, table.caption, [list(columns), *zip(*columns.values(), strict=True)], numeric)
         _add_paragraphs(document, [" ".join(table.notes)])
-        _turn(document.add_section(), WD_ORIENT.PORTRAIT)
+        _set_page(document.add_section(), WD_ORIENT.PORTRAIT)
         _add_figure(document, f"Forest plot. {table.effect_heading} of each finding.", figure_of(findings))
     document.add_heading("Methods", 2)
     _add_paragraphs(document, methods(view))
@@ -76,7 +76,7 @@ def _add_analysis(document: Any, analysis: Analysis) -> None:
             _add_table(document, table.title + ", continued" * (start > 1), rows, numeric)
         _add_paragraphs(document, [table.note])
     if analysis.figures:
-        _turn(document.add_section(), WD_ORIENT.PORTRAIT)
+        _set_page(document.add_section(), WD_ORIENT.PORTRAIT)
     for caption, figure in analysis.figures.items():
         _add_figure(document, caption, figure)
 
@@ -96,7 +96,7 @@ def _add_table(document: Any, caption: str, rows: Sequence[Sequence[str]], numer
     table = document.add_table(0, len(numeric), "Light Shading")
     table.autofit = False
     look = table._tbl.tblPr.find(qn("w:tblLook"))
-    look.attrib.update({qn("w:noHBand"): "1", qn("w:val"): "06A0"})  # rules, and no grey bands
+    look.attrib.update({qn("w:noHBand"): "1", qn("w:val"): "06A0"})  # lines between rows, and no grey bands
     for column, width in zip(table.columns, _widths(rows), strict=True):
         column.width = width
     for texts in rows:

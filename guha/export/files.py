@@ -26,9 +26,9 @@ _WRITERS = {
     ".xlsx": ("guha.export.workbook", "write_workbook"),
     ".html": ("guha.report.page", "write_page"),
     ".docx": ("guha.export.document", "write_document"),
-    ".svg": ("guha.export.figure", "write_svg"),
-    ".png": ("guha.export.figure", "write_png"),
-    ".pdf": ("guha.export.figure", "write_pdf"),
+    ".svg": ("guha.report.pictures", "write_svg"),
+    ".png": ("guha.report.pictures", "write_png"),
+    ".pdf": ("guha.report.pictures", "write_pdf"),
 }
 
 

@@ -21,7 +21,7 @@ INFINITY = sys.float_info.max
 
 def write_json(findings: Findings, file: BinaryIO) -> None:
     file.write(b"{\n")
-    for key, value in (substance(findings) | _commentary(findings)).items():
+    for key, value in (compared_keys(findings) | _other_keys(findings)).items():
         file.write(f'"{key}": {json.dumps(value, ensure_ascii=False, allow_nan=False)},\n'.encode())
     file.write(RULES_OPEN)
     separator = b""
@@ -31,8 +31,8 @@ def write_json(findings: Findings, file: BinaryIO) -> None:
     file.write(b"\n]}\n")
 
 
-def substance(findings: Findings) -> dict[str, Any]:
-    """All but the rules that equal results have in common."""
+def compared_keys(findings: Findings) -> dict[str, Any]:
+    """The keys in which equal results agree, besides their rules."""
     rules = findings.rules
     spaces = {role: cedents.space for role, cedents in rules.cedents.items()}
     attributes = dict.fromkeys(attribute for space in spaces.values() for attribute in space.attributes)
@@ -54,7 +54,7 @@ def substance(findings: Findings) -> dict[str, Any]:
     }
 
 
-def _commentary(findings: Findings) -> dict[str, Any]:
+def _other_keys(findings: Findings) -> dict[str, Any]:
     leads = {size: findings.lead(size) for size in LEAD_SIZES}
     return {
         "table": findings.table,

@@ -27,7 +27,7 @@ _WIDEST = 60
 
 
 class _Sheet:
-    """Takes its rows in order, so that each is written out and forgotten."""
+    """Takes its rows in order, so that none has to stay in memory."""
 
     def __init__(self, workbook: Any, name: str) -> None:
         self.worksheet = workbook.add_worksheet(name)

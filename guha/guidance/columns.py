@@ -56,7 +56,6 @@ class ProposedAttribute(NamedTuple):
     categories: Categories
     cyclic: bool = False
     remark: str = ""
-
     is_declared: bool = False  # by the task, which then keeps its own settings
     is_number: bool = False  # its categories are plain numbers, or bins
 
@@ -72,7 +71,7 @@ class ProposedAttribute(NamedTuple):
 @dataclass
 class Advice:
     column: str
-    offers: list[ProposedAttribute] = field(default_factory=list)
+    attributes: list[ProposedAttribute] = field(default_factory=list)
     objection: str = ""  # why the column is left out
     is_faulty: bool = False  # the objection is one that the user can mend
     is_rare_flag: bool = False  # 0 or 1, and mostly 0
@@ -102,30 +101,31 @@ class _Adviser:
     def advice(self) -> Advice:
         column = self._column
         if self._table.source.baskets:
-            return Advice(column.name, [self._offer({})])
+            return Advice(column.name, [self._attribute({})])
         if dates := self._date_parts():
             return Advice(column.name, dates)
         if len(column.numbers) > FEW_VALUES and column.written and column.holds_durations():
             return Advice(column.name, [self._cut()])
         if self._identifies():
             return Advice(column.name, objection="it seems to be an identifier")
-        offer = self._offer({})
-        if isinstance(offer.categories, Bins):
-            offer = self._cut()
-        elif not offer.categories.ordered:
-            offer = self._in_order(offer)
-        size = len(offer.categories.labels)
+        attribute = self._attribute({})
+        if isinstance(attribute.categories, Bins):
+            attribute = self._cut()
+        elif not attribute.categories.ordered:
+            attribute = self._in_order(attribute)
+        size = attribute.size
         if size == 1 and 0 < self._counts[column.missing()].sum() < self._counts.sum():
             remark = "one value or none, so an empty cell is taken for an unticked box"
-            return Advice(column.name, [self._offer({"missing_as": "blank"}, remark)])
+            return Advice(column.name, [self._attribute({"missing_as": "blank"}, remark)])
         if size < 2:
             return Advice(column.name, objection=f"it has {'no' if column.missing().all() else 'one'} value")
         if size > _MOST_CATEGORIES:
             return Advice(column.name, objection=f"it has {size:,} values; `groups` could merge them")
-        is_flag = offer.categories.labels in (("0", "1"), ("false", "true"))
-        return Advice(column.name, [offer], is_rare_flag=is_flag and self._share_of(offer, 1) < _RARE_FLAG)
+        is_flag = attribute.categories.labels in (("0", "1"), ("false", "true"))
+        is_rare = is_flag and self._share_of(attribute, 1) < _RARE_FLAG
+        return Advice(column.name, [attribute], is_rare_flag=is_rare)
 
-    def _offer(self, spec: dict[str, Any], remark: str = "") -> ProposedAttribute:
+    def _attribute(self, spec: dict[str, Any], remark: str = "") -> ProposedAttribute:
         if self._unknown:
             spec = {**spec, "missing_values": self._unknown}
         column = filled(self._column, spec.get("missing_as"), self._table.notation)
@@ -141,9 +141,9 @@ class _Adviser:
             is_number=is_number and not spec.get("date_part"),
         )
 
-    def _share_of(self, offer: ProposedAttribute, category: int) -> float:
+    def _share_of(self, attribute: ProposedAttribute, category: int) -> float:
         return float(
-            self._counts[offer.categories.assign(self._column) == category].sum() / self._counts.sum()
+            self._counts[attribute.categories.assign(self._column) == category].sum() / self._counts.sum()
         )
 
     def _identifies(self) -> bool:
@@ -167,30 +167,30 @@ class _Adviser:
             return True
         return is_long and _number_rows(numbers[column.rows.codes()])
 
-    def _in_order(self, offer: ProposedAttribute) -> ProposedAttribute:
-        labels = offer.categories.labels
+    def _in_order(self, attribute: ProposedAttribute) -> ProposedAttribute:
+        labels = attribute.categories.labels
         if holds_padded_codes(self._column) or self._column.level == "nominal":
-            return offer
+            return attribute
         if not 3 <= len(labels) <= _MOST_CATEGORIES or not (scale := find_scale(labels)):
-            return offer
-        return self._offer({"order": scale.order})._replace(cyclic=scale.cyclic)
+            return attribute
+        return self._attribute({"order": scale.order})._replace(cyclic=scale.cyclic)
 
     def _cut(self) -> ProposedAttribute:
         values = np.unique(self._column.numbers[~np.isnan(self._column.numbers)])
-        return self._offer(
+        return self._attribute(
             {"cut_points": MOST_CUT_POINTS}, _doubt_about_codes(values) if len(values) > 3 else ""
         )
 
     def _date_parts(self) -> list[ProposedAttribute]:
         if not _are_dates(strays(self._column), self._table.spec.date_format):
             return []
-        offers = []
+        attributes = []
         for part in ("month", "weekday", "hour"):
-            offer = self._offer({"column": self._column.name, "date_part": part})
-            parts = offer.categories.assign(self._column)
-            if len(np.unique(parts[parts < len(offer.categories.labels)])) > 1:
-                offers.append(offer._replace(name=self._free_name(part), cyclic=True))
-        return [self._offer({"cut_points": MOST_CUT_POINTS}), *offers]
+            attribute = self._attribute({"column": self._column.name, "date_part": part})
+            parts = attribute.categories.assign(self._column)
+            if len(np.unique(parts[parts < attribute.size])) > 1:
+                attributes.append(attribute._replace(name=self._free_name(part), cyclic=True))
+        return [self._attribute({"cut_points": MOST_CUT_POINTS}), *attributes]
 
     def _free_name(self, part: str) -> str:
         name = f"{self._column.name} {part}"

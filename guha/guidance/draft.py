@@ -51,10 +51,10 @@ class Draft(ABC):
     def length(self) -> int: ...
 
     @abstractmethod
-    def spec(self, offer: ProposedAttribute) -> Keys: ...
+    def spec(self, attribute: ProposedAttribute) -> Keys: ...
 
     @abstractmethod
-    def literal(self, offer: ProposedAttribute, advice: Advice) -> Keys: ...
+    def literal(self, attribute: ProposedAttribute, advice: Advice) -> Keys: ...
 
     @abstractmethod
     def _rest(self) -> list[Iterator[str]]:
@@ -66,8 +66,8 @@ class Draft(ABC):
         return ()
 
     @cached_property
-    def offers(self) -> list[tuple[ProposedAttribute, Advice]]:
-        return [(offer, each) for each in self.advice for offer in each.offers]
+    def attributes(self) -> list[tuple[ProposedAttribute, Advice]]:
+        return [(attribute, each) for each in self.advice for attribute in each.attributes]
 
     @cached_property
     def items(self) -> set[str]:
@@ -100,19 +100,21 @@ class Draft(ABC):
             yield from entry("design", self.design)
 
     def _attributes(self) -> Iterator[str]:
-        offers = [*(offer for offer, _ in self.offers), *self.outcomes]
-        if declared := [offer for offer in offers if self.spec(offer)]:
+        attributes = [*(attribute for attribute, _ in self.attributes), *self.outcomes]
+        if declared := [attribute for attribute in attributes if self.spec(attribute)]:
             yield "# How columns become categories. These are guesses: look them over."
             yield "# Any other column has a category for each of its values."
             yield "attributes:"
-        for offer in declared:
-            yield from entry(offer.name, self.spec(offer), offer.remark, depth=1)
+        for attribute in declared:
+            yield from entry(attribute.name, self.spec(attribute), attribute.remark, depth=1)
 
     def _antecedent(self) -> Iterator[str]:
         yield '# The left side of a rule: facts about a row, joined by "and".'
         yield "antecedent:"
         yield from entry("length", self.length, "at most this many facts", depth=1)
-        yield from self._any_column({offer.name: self.literal(offer, each) for offer, each in self.offers})
+        yield from self._any_column(
+            {attribute.name: self.literal(attribute, each) for attribute, each in self.attributes}
+        )
         for each in self.advice:
             if each.objection:
                 yield from comment(f"Left out {quoted([each.column])}: {each.objection}", depth=1)
@@ -131,7 +133,7 @@ class Draft(ABC):
         remark = f"any {'other ' if named else ''}column, {how}"
         yield from entry(pattern, PRESENT if self.items else None, remark, depth=2)
         excepted = [name for each in self.advice if each.objection for name in each.names or [each.column]]
-        if excepted := excepted + [offer.name for offer in self.outcomes]:
+        if excepted := excepted + [attribute.name for attribute in self.outcomes]:
             yield from entry("except", excepted, depth=1)
 
 
@@ -142,14 +144,14 @@ class OpenDraft(Draft):
 
     @property
     def length(self) -> int:
-        return 2 if self.items or len(self.offers) <= _MOST_FOR_PAIRS else 1
+        return 2 if self.items or len(self.attributes) <= _MOST_FOR_PAIRS else 1
 
-    def spec(self, offer: ProposedAttribute) -> Keys:
-        return offer.spec | ({"cut_points": _OPEN_CUT_POINTS} if "cut_points" in offer.spec else {})
+    def spec(self, attribute: ProposedAttribute) -> Keys:
+        return attribute.spec | ({"cut_points": _OPEN_CUT_POINTS} if "cut_points" in attribute.spec else {})
 
-    def literal(self, offer: ProposedAttribute, advice: Advice) -> Keys:
-        size = min(offer.size, _OPEN_CUT_POINTS + 1) if "cut_points" in offer.spec else offer.size
-        return neighbours(offer, size) if offer.is_scale else {}
+    def literal(self, attribute: ProposedAttribute, advice: Advice) -> Keys:
+        size = min(attribute.size, _OPEN_CUT_POINTS + 1) if "cut_points" in attribute.spec else attribute.size
+        return neighbours(attribute, size) if attribute.is_scale else {}
 
     def _rest(self) -> list[Iterator[str]]:
         return [self._succedent(), self._quantifiers(), self._confirm()]
@@ -157,7 +159,7 @@ class OpenDraft(Draft):
     def _succedent(self) -> Iterator[str]:
         yield "# The right side: the fact to explain. To ask about one column, run `guha init` with --target."
         yield "succedent:"
-        yield from self._any_column({offer.name: {} for offer, _ in self.offers})
+        yield from self._any_column({attribute.name: {} for attribute, _ in self.attributes})
 
     def _quantifiers(self) -> Iterator[str]:
         base = int(float(f"{max(isqrt(self.table.cases) // 2, 1):.1g}"))
@@ -173,8 +175,8 @@ class OpenDraft(Draft):
         yield from confirm_lines({"method": "holdout" if can_split(self.table) else "layered"})
 
 
-def neighbours(offer: ProposedAttribute, size: int) -> Keys:
-    return {"cyclic" if offer.cyclic else "sequence": min((size + 1) // 2, _LONGEST_SEQUENCE)}
+def neighbours(attribute: ProposedAttribute, size: int) -> Keys:
+    return {"cyclic" if attribute.cyclic else "sequence": min((size + 1) // 2, _LONGEST_SEQUENCE)}
 
 
 def confirm_lines(confirm: Keys) -> Iterator[str]:

@@ -17,7 +17,7 @@ COLLECTIVE = re.compile(
     rf"|block|plot|interviewer|rater|judge|study|psu)({_NUMBER})?"
 )
 _IDENTIFIER = re.compile(r"id .*|.* (id|uuid)")
-# As in `distid`, but not in `paid`.
+# A name that ends as `distid` does, but not as `paid` does.
 PERHAPS_IDENTIFIER = re.compile(r".*[^aeiou]id")
 OCCASION = re.compile(
     r"(.* )?(year|yr|quarter|month|week|day|date|time|period|wave|visit|occasion|session|round|trial)s?( .*)?"
@@ -27,7 +27,7 @@ PREDICTOR = re.compile(
     r"(.* )?(age|birth|dob|cohort|hour|income|price|score|dose|zip|postcode|type|category|status|level"
     r"|education|occupation|industry|diagnosis|species|language)( .*)?"
 )
-# So are these, unless each has a row for each occasion.
+# Places are predictors too, unless each has a row for each occasion.
 PLACE = re.compile(r"(.* )?(state|country|nation|region|province|county|city)( .*)?")
 
 LONGEST_SCALE = 25  # with no more values, `school` may be years of schooling

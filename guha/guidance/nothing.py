@@ -29,7 +29,7 @@ _DROPPED = "Some rules are true, but `select.drop` drops them all. Remove it to 
 
 def explain_nothing(procedure: Procedure, threads: int, seconds: float = SECONDS) -> Sequence[str]:
     """Sentences for the reader of an empty result. They come from further searches, `seconds` long in all."""
-    return list(_Inquiry(procedure, threads, seconds).sentences())
+    return list(_Explanation(procedure, threads, seconds).sentences())
 
 
 class Constraint(NamedTuple):
@@ -48,7 +48,7 @@ class Constraint(NamedTuple):
         return max(member.bounds.least_a, member.bounds.least_rows)
 
 
-def constraints_of(procedure: Procedure) -> list[Constraint]:
+def _constraints_of(procedure: Procedure) -> list[Constraint]:
     criteria, columns = procedure.criteria, procedure.no_rules().values
     constraints = []
     for member, text in criteria.texts.items():
@@ -68,19 +68,19 @@ class _NearMisses:
     """How many rules a search found, and the best of each batch that could be the best of all."""
 
     ranking: Ranking | None
-    nothing: Rules  # what the search holds of each batch
+    nothing: Rules  # an empty table, which `keep` gives back so that the search holds no rules
     count: int = 0
     is_complete: bool = False
-    _leaders: list[Rules] = field(default_factory=list)
+    _ties: list[Rules] = field(default_factory=list)
     _score: float = -math.inf
     _lock: Lock = field(default_factory=Lock)
 
     def keep(self, rules: Rules) -> Rules:
-        leader = rules.take(self.ranking.best(rules, 1)) if self.ranking and len(rules) else None
+        best = rules.take(self.ranking.best(rules, 1)) if self.ranking and len(rules) else None
         with self._lock:
             self.count += len(rules)
-            if self.ranking and leader and (score := float(self.ranking.scores(leader)[0])) >= self._score:
-                self._leaders = [*self._leaders, leader] if score == self._score else [leader]
+            if self.ranking and best and (score := float(self.ranking.scores(best)[0])) >= self._score:
+                self._ties = [*self._ties, best] if score == self._score else [best]
                 self._score = score
         return self.nothing
 
@@ -88,18 +88,18 @@ class _NearMisses:
         if not self.ranking or self._score == -math.inf:
             return None
         # Batches end wherever the threads' work was cut, so a tie must not go to the first one seen.
-        leaders = Rules.join(sorted(self._leaders, key=_literal_ids))
-        return leaders.take(self.ranking.best(leaders, 1))
+        ties = Rules.join(sorted(self._ties, key=_literal_ids))
+        return ties.take(self.ranking.best(ties, 1))
 
 
 def _literal_ids(rule: Rules) -> list[list[int]]:
     return [sorted(cedents.ids[0].tolist()) for cedents in rule.cedents.values()]
 
 
-class _Inquiry:
+class _Explanation:
     def __init__(self, procedure: Procedure, threads: int, seconds: float) -> None:
         self._procedure, self._threads = procedure, threads
-        self._constraints = constraints_of(procedure)
+        self._constraints = _constraints_of(procedure)
         self._end = time.monotonic() + seconds
         self._seconds_each = seconds / (len(self._constraints) + 1)
         self._ran_out = False
@@ -112,11 +112,9 @@ class _Inquiry:
         if select and select.drop and self._search({}).count:
             yield _DROPPED
             return
-        sentences = [line for constraint in self._constraints for line in self._as_last_obstacle(constraint)]
+        sentences = [line for each in self._constraints for line in self._rules_that_only_it_rejects(each)]
         if not sentences and len(self._constraints) > 1:
-            sentences = [
-                line for constraint in self._constraints for line in self._as_sole_obstacle(constraint)
-            ]
+            sentences = [line for each in self._constraints for line in self._whether_it_rejects_all(each)]
         if sentences:
             yield from sentences
         elif self._ran_out:
@@ -124,15 +122,15 @@ class _Inquiry:
         else:
             yield f"Removing any one quantifier would still leave no rule. {_LOOSEN}"
 
-    def _as_last_obstacle(self, constraint: Constraint) -> Iterator[str]:
-        tally = self._nearest(constraint, [])
-        if tally.count:
-            rules = ("" if tally.is_complete else "at least ") + counted(tally.count, "rule")
+    def _rules_that_only_it_rejects(self, constraint: Constraint) -> Iterator[str]:
+        misses = self._nearest(constraint, [])
+        if misses.count:
+            rules = ("" if misses.is_complete else "at least ") + counted(misses.count, "rule")
             others = " that the other quantifiers accept" if len(self._constraints) > 1 else ""
             yield f"{constraint.text} rejects {rules}{others}."
-            yield from self._nearest_miss(tally)
+            yield from self._nearest_miss(misses)
 
-    def _as_sole_obstacle(self, constraint: Constraint) -> Iterator[str]:
+    def _whether_it_rejects_all(self, constraint: Constraint) -> Iterator[str]:
         others = [other for other in self._constraints if other is not constraint]
         alone = self._search({other.member: 0 for other in others})
         if alone.is_complete and not alone.count:
@@ -144,36 +142,36 @@ class _Inquiry:
         floors: dict[Member, float] = {other.member: 0 for other in also_waived}
         floor, nearer = constraint.least_size / 2, None
         while floor > 1 and nearer is None:
-            tally = self._search(floors | {constraint.member: floor}, constraint.ranking)
-            if tally.count or not tally.is_complete:
-                nearer, tally.is_complete = tally, False
+            misses = self._search(floors | {constraint.member: floor}, constraint.ranking)
+            if misses.count or not misses.is_complete:
+                nearer, misses.is_complete = misses, False
             floor /= 4
         whole = self._search(floors | {constraint.member: 0}, constraint.ranking)
         return whole if whole.is_complete or not (nearer and nearer.count) else nearer
 
     def _search(self, floors: Mapping[Member, float], ranking: Ranking | None = None) -> _NearMisses:
-        tally = _NearMisses(ranking, self._procedure.no_rules())
+        misses = _NearMisses(ranking, self._procedure.no_rules())
         runner = Runner(self._threads, min(self._seconds_each, self._end - time.monotonic()))
         try:
             runner.check_time()
             for each in self._procedure.waived(floors).passes(runner):
-                runner.run(each.search, each.judge, tally.keep)
-            tally.is_complete = True
+                runner.run(each.search, each.judge, misses.keep)
+            misses.is_complete = True
         # A quantifier may fail on tables that another one usually keeps from it.
         except (LimitError, PluginError, TaskError):
             self._ran_out = True
-        return tally
+        return misses
 
-    def _nearest_miss(self, tally: _NearMisses) -> Iterator[str]:
-        if tally.ranking and (rule := tally.best()):
+    def _nearest_miss(self, misses: _NearMisses) -> Iterator[str]:
+        if misses.ranking and (rule := misses.best()):
             reading = next(Reading.each(rule))
             view = view_of(self._procedure.findings(rule))
-            value = reading.cells[tally.ranking.column]
+            value = reading.cells[misses.ranking.column]
             shown = f"{value:,.0f}" if float(value).is_integer() else number(value, 4)
-            among = "" if tally.is_complete else " found in a short search"
+            among = "" if misses.is_complete else " found in a short search"
             basis = f", on {_sizes(view, rule)}" if view.is_weighted else ""
             formula = view.formula(reading)
-            yield f"The nearest miss{among} has {tally.ranking.column} = {shown}{basis}: {formula}"
+            yield f"The nearest miss{among} has {misses.ranking.column} = {shown}{basis}: {formula}"
 
 
 def _sizes(view: View, rule: Rules) -> str:

@@ -27,7 +27,8 @@ class Plan(NamedTuple):
     confirm: dict[str, Any]
 
 
-# For a number of cut points: [attribute, size], how many literals there are, and how many kinds of them.
+# From a number of cut points to two arrays [attribute, length]: the literals, and the kinds of literal, that
+# count so much towards a cedent's length. A band counts as two.
 Sizes = Callable[[int], tuple[Floats, Floats]]
 
 
@@ -42,28 +43,28 @@ def plan_search(sizes: Sizes, outcomes: int, table: Table, *, can_shuffle: bool,
     rows, cases = table.height, table.cases
 
     def work(length: int, cut_points: int, searched: float) -> tuple[float, float]:
+        """That of filling the cubes from the rows, and that of scanning them for cedents."""
         literals, kinds = sizes(cut_points)
-        reading = combinations(kinds, length) * (_FOR_A_CUBE + searched)
-        return outcomes * reading, outcomes * combinations(literals, length) * _FOR_A_CEDENT
+        filling = combinations(kinds, length) * (_FOR_A_CUBE + searched)
+        return outcomes * filling, outcomes * combinations(literals, length) * _FOR_A_CEDENT
 
-    def ladder(searched: float) -> list[int]:
+    def cut_point_counts(searched: float) -> list[int]:
         return [min(count, max(int(searched // _ROWS_FOR_A_BIN), 3)) for count in _CUT_POINTS]
 
     if can_shuffle and not (must_split or table.sample) and cases <= _MOST_CASES_TO_SHUFFLE:
         # Half of a very small table would show little, so it rather gets shorter rules.
-        for length, cut_points in product(
-            (LONGEST, 2)[: 1 + (cases < _ENOUGH_CASES_TO_SPLIT)], ladder(cases)
-        ):
+        lengths = (LONGEST, 2) if cases < _ENOUGH_CASES_TO_SPLIT else (LONGEST,)
+        for length, cut_points in product(lengths, cut_point_counts(cases)):
             if sum(work(length, cut_points, cases)) * _SHUFFLES <= _ALL_SHUFFLES:
                 return Plan(length, cut_points, {"method": "permutation", "permutations": _SHUFFLES})
     share = max(0.5, round(1 - _MOST_ROWS_TO_SEARCH / rows, 3))
     confirm = {"method": "holdout"} | ({"share": min(share, 0.999)} if share > 0.5 else {})
     if table.sample and not must_split and (cases <= _MOST_CASES_TO_SHUFFLE or not can_split(table)):
         share, confirm = 0, {"method": "layered"}
-    searched, counts = rows * (1 - share), ladder(cases * (1 - share))
+    searched, counts = rows * (1 - share), cut_point_counts(cases * (1 - share))
     length = next((n for n in range(LONGEST, 1, -1) if sum(work(n, counts[-1], searched)) <= _LONG_SEARCH), 1)
     for cut_points in counts:
-        reading, scanning = work(length, cut_points, searched)
-        if scanning <= max(_QUICK_SEARCH, reading / 2):
+        filling, scanning = work(length, cut_points, searched)
+        if scanning <= max(_QUICK_SEARCH, filling / 2):
             break
     return Plan(length, cut_points, confirm)

@@ -76,28 +76,29 @@ def _draft(
     left_out |= dict.fromkeys(excepted, _EXCEPTED)
     catalog = Catalog(table, task.attributes if task else {}, threads)
     names = [name for name in table.names if name not in left_out]
-    goal, value = None, None
+    on_target, value = None, None
     if task:
-        goal, value, outcome = _advise_on_target(task.target, catalog)
-        advice = _advise_on_others(catalog, [name for name in names if name != goal.column], goal, outcome)
+        on_target, value, outcome = _advise_on_target(task.target, catalog)
+        others = [name for name in names if name != on_target.column]
+        advice = _advise_on_others(catalog, others, on_target, outcome)
     else:
         advice = [advise(column, table) for column in table.columns(names)]
     advice += [
         Advice(name, objection=left_out[name], names=catalog.names_of(name))
         for name in table.names
-        if name in left_out and not (goal and name == goal.column)
+        if name in left_out and not (on_target and name == on_target.column)
     ]
-    if sum(bool(each.offers) for each in advice) < (1 if goal else 2):
+    if sum(bool(each.attributes) for each in advice) < (1 if on_target else 2):
         reasons = "".join(f"\n  {each.column}: {each.objection}" for each in advice[:10] if each.objection)
         raise DataError(f"A rule needs two usable columns, and {table.name} has fewer.{reasons}")
-    if not (task and goal):
+    if not (task and on_target):
         return OpenDraft(table, design, advice), list(_notices(advice))
     can_shuffle = not (task.condition or "confirm" in task.model_fields_set)
-    draft = TargetDraft(table, design, advice, goal, value, can_shuffle, must_split=bool(task.follow_up))
-    notices = list(_notices([*advice, goal]))
+    draft = TargetDraft(table, design, advice, on_target, value, can_shuffle, must_split=bool(task.follow_up))
+    notices = list(_notices([*advice, on_target]))
     if draft.length < LONGEST and task.antecedent is None:
         notices.append(
-            f"With {len(draft.offers):,} attributes an exact search for three literals would be long, so "
+            f"With {len(draft.attributes):,} attributes an exact search for three literals would be long, so "
             f"rules have at most {draft.length}. For longer ones, leave columns out with `except`, or set "
             "`antecedent: {length: 3}`."
         )
@@ -110,7 +111,7 @@ def _excepted(task: TargetTask, table: Table) -> list[str]:
 
 
 def _notices(advice: list[Advice]) -> Iterator[str]:
-    """What costs the user data is said aloud, besides standing in the task. Like cases share a notice."""
+    """Notices of the columns and values that the task leaves out, one for all that have the same reason."""
     by_remedy: dict[str, list[Advice]] = {}
     by_reason: dict[str, list[str]] = {}
     by_unknown: dict[tuple[str, ...], list[str]] = {}
@@ -119,7 +120,7 @@ def _notices(advice: list[Advice]) -> Iterator[str]:
             by_remedy.setdefault(each.objection.rpartition(". ")[2], []).append(each)
         elif each.objection and each.objection != _EXCEPTED:
             by_reason.setdefault(each.objection, []).append(each.column)
-        elif each.offers and (unknown := each.offers[0].spec.get("missing_values")):
+        elif each.attributes and (unknown := each.attributes[0].spec.get("missing_values")):
             by_unknown.setdefault(tuple(unknown), []).append(each.column)
     for alike in by_remedy.values():
         yield f"Left out {quoted(each.column for each in alike)}. {alike[0].objection}"
@@ -130,7 +131,10 @@ def _notices(advice: list[Advice]) -> Iterator[str]:
 
 
 def _with_counts(table: Table, outcomes: Sequence[str]) -> Table:
-    """In a table of counts, most combinations of the other columns' values have a row, and none has two."""
+    """The table weighted by its column of counts, if it is a table of counts.
+
+    In one, most combinations of the other columns' values have a row, and none has two.
+    """
     named = [name for name in table.names if name.lower() in COUNT_NAMES and name not in outcomes]
     if len(named) != 1 or table.frequencies is not None or table.source.baskets or own_sampling_weight(table):
         return table
@@ -140,7 +144,7 @@ def _with_counts(table: Table, outcomes: Sequence[str]) -> Table:
         return table
     cells, combinations, usable = np.zeros(table.height, np.int64), 1, 0
     for column in table.columns([name for name in table.names if name != weight.name]):
-        if advise(column, table, is_target=column.name in outcomes).offers:
+        if advise(column, table, is_target=column.name in outcomes).attributes:
             if (combinations := combinations * len(column.numbers)) > 2 * table.height:
                 return table
             cells, usable = cells * len(column.numbers) + column.rows.codes(), usable + 1
@@ -164,8 +168,8 @@ def _advise_on_target(target: str, catalog: Catalog) -> tuple[Advice, str | None
         raise DataError(advice.objection)
     if advice.objection:
         raise DataError(f"{column.name!r} cannot be the target: {advice.objection}.", at=("target",))
-    labels = advice.offers[0].categories.labels
-    if value is not None and "cut_points" in advice.offers[0].spec:
+    labels = advice.attributes[0].categories.labels
+    if value is not None and "cut_points" in advice.attributes[0].spec:
         raise TaskError(
             f"{name!r} has too many values to ask about one; name it alone, or give it `breaks`.",
             at=("target",),
@@ -178,25 +182,25 @@ def _advise_on_target(target: str, catalog: Catalog) -> tuple[Advice, str | None
 
 
 def _advice(catalog: Catalog, column: Column, target: str | None = None) -> Advice:
-    """What the task says of a column comes first. Where it gives no way to make categories, one is chosen."""
+    """The column's attributes as the task declares them. Where it names no way, one is proposed."""
     names = [target] if target else catalog.names_of(column.name)
     specs = [catalog.spec_for(name, column) for name in names]
-    if target and specs[0].cut_points:  # a pattern's, which is meant for the other columns
+    if target and specs[0].cut_points:  # these come from a pattern, and are meant for the other columns
         specs = [specs[0].model_copy(update={"cut_points": None})]
     if names == [column.name] and not specs[0].way:
         [spec], given = specs, specs[0].model_dump(exclude_defaults=True)
         advice = advise(
             catalog.as_declared(column, spec, spec.missing_values)[0], catalog.table, is_target=bool(target)
         )
-        offers = []
-        for offer in advice.offers:
-            codes = [*spec.missing_values, *offer.spec.get("missing_values", ())]
-            offers.append(
-                offer._replace(spec=offer.spec | given | ({"missing_values": codes} if codes else {}))
+        attributes = []
+        for attribute in advice.attributes:
+            codes = [*spec.missing_values, *attribute.spec.get("missing_values", ())]
+            attributes.append(
+                attribute._replace(spec=attribute.spec | given | ({"missing_values": codes} if codes else {}))
             )
-        return replace(advice, offers=offers)
-    attributes = catalog.attributes(names)
-    offers = [
+        return replace(advice, attributes=attributes)
+    declared = catalog.attributes(names)
+    attributes = [
         ProposedAttribute(
             each.name,
             {},
@@ -204,37 +208,38 @@ def _advice(catalog: Catalog, column: Column, target: str | None = None) -> Advi
             is_declared=True,
             is_number=isinstance(each.categories, Bins) and not target,
         )
-        for each in attributes
+        for each in declared
     ]
-    return Advice(column.name, offers, names=names, gaps=int(catalog.counts(attributes[0])[-1]))
+    return Advice(column.name, attributes, names=names, gaps=int(catalog.counts(declared[0])[-1]))
 
 
-def _advise_on_others(catalog: Catalog, names: Sequence[str], goal: Advice, outcome: Outcome) -> list[Advice]:
+def _advise_on_others(
+    catalog: Catalog, names: Sequence[str], on_target: Advice, outcome: Outcome
+) -> list[Advice]:
     table = catalog.table
-    advice, recodings, sources = [], set(), {goal.column, *table.made_from.get(goal.column, ())}
+    advice, recodings, sources = [], set(), {on_target.column, *table.made_from.get(on_target.column, ())}
     for column in table.columns(names):
-        advice.append(own := _advice(catalog, column))
+        own = _advice(catalog, column)
         if not {column.name, *table.made_from.get(column.name, ())}.isdisjoint(sources):
-            advice[-1] = replace(
-                own, offers=[], objection=f"it and {goal.column} are computed from the same data"
-            )
-        elif own.offers and not table.source.baskets and restates(column, outcome):
+            objection = f"it and {on_target.column} are computed from the same data"
+            own = replace(own, attributes=[], objection=objection)
+        elif own.attributes and not table.source.baskets and restates(column, outcome):
             recodings.add(column.name)
-    if (
-        sum(bool(each.offers) for each in advice) >= len(recodings) + 2
-    ):  # otherwise there is no rest to speak of
-        objection = f"it alone fixes {goal.column}, so would crowd out the rest"
+        advice.append(own)
+    # Recodings stay if fewer than two other columns would be left.
+    if sum(bool(each.attributes) for each in advice) >= len(recodings) + 2:
+        objection = f"it alone fixes {on_target.column}, so would crowd out the rest"
         advice = [
-            replace(each, offers=[], objection=objection) if each.column in recodings else each
+            replace(each, attributes=[], objection=objection) if each.column in recodings else each
             for each in advice
         ]
     return advice
 
 
-def _outcome(catalog: Catalog, column: Column, goal: Advice, value: str | None) -> Outcome:
-    table, offer = catalog.table, goal.offers[0]
-    spec = catalog.spec_for(offer.name, column).model_copy(update=offer.spec)
-    column = table.as_declared(column, spec.missing_values, spec.missing_as if offer.spec else None)
-    categories = offer.categories.assign(column)
-    categories = np.where(categories == offer.size, -1, categories)
-    return Outcome.of(column, categories, has_mean=has_mean(goal, value))
+def _outcome(catalog: Catalog, column: Column, on_target: Advice, value: str | None) -> Outcome:
+    table, attribute = catalog.table, on_target.attributes[0]
+    spec = catalog.spec_for(attribute.name, column).model_copy(update=attribute.spec)
+    column = table.as_declared(column, spec.missing_values, spec.missing_as if attribute.spec else None)
+    categories = attribute.categories.assign(column)
+    categories = np.where(categories == attribute.size, -1, categories)
+    return Outcome.of(column, categories, has_mean=has_mean(on_target, value))

@@ -11,7 +11,7 @@ from guha.rules.significance import mid_ranks
 
 _CASES_PER_CATEGORY = 10  # with fewer, a column may fix the target by chance
 _LEAST_CORRELATION, _LEAST_AGREEMENT = 0.995, 0.99
-_MOST_ROWS = 20_000  # these tell as much as all
+_MOST_ROWS = 20_000  # more rows would not change the verdict
 
 
 class Outcome(NamedTuple):
@@ -45,10 +45,8 @@ def restates(column: Column, outcome: Outcome) -> bool:
     categories = outcome.categories[known]
     by_value = np.zeros(len(column.numbers), categories.dtype)
     by_value[values] = categories
-    is_recoding = (by_value[values] == categories).all() and len(column.numbers) * _CASES_PER_CATEGORY <= len(
-        known
-    )
-    return bool(is_recoding) or _are_bins(numbers, categories)
+    has_few_values = len(column.numbers) * _CASES_PER_CATEGORY <= len(known)
+    return (has_few_values and bool((by_value[values] == categories).all())) or _are_bins(numbers, categories)
 
 
 def _gaps_mark_a_category(has_value: Mask, categories: Codes) -> bool:

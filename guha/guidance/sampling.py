@@ -9,7 +9,7 @@ from guha.data.table import Table
 from guha.errors import DataError, TaskError
 from guha.guidance.claims import outcome_columns, tests_or_fits
 from guha.guidance.clusters import find_cluster
-from guha.guidance.surveys import WHAT, find_survey, sampling_weight_evidence
+from guha.guidance.surveys import DESCRIPTIONS, find_survey, sampling_weight_evidence
 from guha.guidance.writing import flow
 from guha.rules.findings import Findings
 from guha.task.data import NO_WEIGHT, DataSpec
@@ -85,7 +85,7 @@ def propose_design(table: Table, given: Design | None, outcomes: Sequence[str]) 
     if given:
         design, table = _with_own_weight(given, table)
         survey = find_survey(table, outcomes)
-        others = survey.others | {name: WHAT[key] for key, name in survey.design.items()}
+        others = survey.others | {name: DESCRIPTIONS[key] for key, name in survey.design.items()}
         return Sampled(design, with_design(table, design), others)
     found = recognise(table, outcomes)
     if not found.design:

@@ -9,11 +9,15 @@ import numpy as np
 from guha.data.coded import holds_collections
 from guha.data.column import Numbers
 from guha.data.table import Table
-from guha.guidance.glimpse import glimpse
+from guha.guidance.excerpt import excerpt
 from guha.guidance.names import words_of
 
 COUNT_NAMES = ("n", "count", "counts", "freq", "frequency")
-WHAT = {"weight": "a sampling weight", "strata": "a survey's strata", "cluster": "a survey's sampling units"}
+DESCRIPTIONS = {
+    "weight": "a sampling weight",
+    "strata": "a survey's strata",
+    "cluster": "a survey's sampling units",
+}
 
 _WT = "(weights?|wgh?t|wt)"
 # These match a name or title in lower case, without its spaces and signs. The better choice comes first.
@@ -25,7 +29,7 @@ _WEIGHTS = [
         rf"dweight|pweight|hhwt|wgtp|(design|household|population|analysis){_WT}\d*|wt(saf|dr\w+|s[a-c])\dyr",
     )
 ]
-# A thing may also be weighed, so here the values decide.
+# These may also name the weight of a thing, so the column's values decide.
 _LIKELY_WEIGHT = re.compile(
     rf"(.*sample|samp|smp|final|fin|person|respondent|case|hh){_WT}\d*|{_WT}final|w?pw"
 )
@@ -36,7 +40,7 @@ _UNITS = re.compile(r"(sdmv|v|var|p|pseudo)?psu(id|no)?|.*primarysamplingunit.*|
 _CLUSTERS = re.compile(r"(sampling|sample)?clust(er)?(id|no|number)?")
 _OF_PEOPLE = re.compile(r"(.* )?(sex|gender|female|male|age|race)( .*)?")
 _SIGNS = re.compile(r"[\W_]+")
-_HINT = re.compile(r"w|str|psu|clust|unit|brr", re.IGNORECASE)  # spares a wide table the patterns above
+_HINT = re.compile(r"w|str|psu|clust|unit|brr", re.IGNORECASE)  # a quick first test, for wide tables
 
 _LEAST_ROWS = 50
 _LEAST_SPREAD = 0.3  # over the mean. People, cars and newborns vary less
@@ -83,13 +87,12 @@ def find_survey(table: Table, unavailable: Collection[str] = (), weight: str | N
         units += named(_CLUSTERS)
     if not (weight or weights or replicates or (strata and units)):
         return Survey({}, {})
-    others = dict.fromkeys(replicates, "a replicate weight") | dict.fromkeys(weights, WHAT["weight"])
-    others |= dict.fromkeys(strata, WHAT["strata"]) | dict.fromkeys(units, WHAT["cluster"])
+    others = dict.fromkeys(replicates, "a replicate weight") | dict.fromkeys(weights, DESCRIPTIONS["weight"])
+    others |= dict.fromkeys(strata, DESCRIPTIONS["strata"]) | dict.fromkeys(units, DESCRIPTIONS["cluster"])
     usable = [name for name, values in weights.items() if np.nanstd(values) > 0]
+    usable.sort(key=lambda name: bool(np.isnan(weights[name]).any()))  # those without gaps first
     choices = {
-        "weight": [weight]
-        if weight
-        else sorted(usable, key=lambda name: bool(np.isnan(weights[name]).any())),
+        "weight": [weight] if weight else usable,
         "strata": [name for name in strata if 1 < len(table.column(name).numbers) <= table.height / 2],
         "cluster": [name for name in units if 1 < len(table.column(name).numbers) < table.height],
     }
@@ -140,7 +143,7 @@ def _are_scaled(values: Numbers, table: Table) -> bool:
 
 def _is_cross_table(table: Table) -> bool:
     """Whether the rows are different cells, and a fair share of all that the columns' values could form."""
-    columns = list(glimpse(table).values())
+    columns = list(excerpt(table).values())
     # A row's number, or a share that was worked out from the counts, says nothing of the cells.
     if sum(2 * len(each.sizes) > len(each.codes) for each in columns) == 1:
         columns = [each for each in columns if 2 * len(each.sizes) <= len(each.codes)]

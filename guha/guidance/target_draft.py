@@ -15,31 +15,27 @@ from guha.tables import Floats
 _FINDINGS = 10
 _LEAST_VALUES_FOR_A_MEAN = 5
 _MOST_NEGATED = 30  # among more categories, all but one are nearly all rows
-# Gaps matter by their number alone. To ask whether they go with the target would use up the held-out rows.
+# `x(unknown)` is offered by the number of gaps alone: a look at the target would use the held-out rows.
 _LEAST_GAPS, _LEAST_GAP_SHARE = 10, 0.02
 
 
-def has_mean(goal: Advice, value: str | None) -> bool:
-    offer = goal.offers[0]
-    is_measured = "cut_points" in offer.spec or offer.size >= _LEAST_VALUES_FOR_A_MEAN
-    return (
-        value is None
-        and offer.is_number
-        and is_measured
-        and getattr(offer.categories, "unit", "number") == "number"
-    )
+def has_mean(on_target: Advice, value: str | None) -> bool:
+    attribute = on_target.attributes[0]
+    is_measured = "cut_points" in attribute.spec or attribute.size >= _LEAST_VALUES_FOR_A_MEAN
+    is_plain = attribute.is_number and getattr(attribute.categories, "unit", "number") == "number"
+    return value is None and is_plain and is_measured
 
 
 @dataclass
 class TargetDraft(Draft):
-    goal: Advice
+    on_target: Advice  # the advice on the target's column
     value: str | None  # the one category that is asked about
     can_shuffle: bool
     must_split: bool  # a follow-up holds rows out, whatever the test
 
     @property
     def question(self) -> str:
-        return f"with {self.goal.column}"
+        return f"with {self.on_target.column}"
 
     @property
     def length(self) -> int:
@@ -47,48 +43,50 @@ class TargetDraft(Draft):
 
     @property
     def outcomes(self) -> Sequence[ProposedAttribute]:
-        return self.goal.offers[:1]
+        return self.on_target.attributes[:1]
+
+    @property
+    def _has_mean(self) -> bool:
+        return has_mean(self.on_target, self.value)
 
     @cached_property
     def plan(self) -> Plan:
         outcome = self.outcomes[0]
         size = min(outcome.size, 4) if "cut_points" in outcome.spec else outcome.size
-        searches = 1 if has_mean(self.goal, self.value) or self.value is not None or size <= 2 else size
+        searches = 1 if self._has_mean or self.value is not None or size <= 2 else size
         return plan_search(
             self._sizes, searches, self.table, can_shuffle=self.can_shuffle, must_split=self.must_split
         )
 
-    def spec(self, offer: ProposedAttribute) -> Keys:
-        if offer is self.outcomes[0]:
-            own = {key: value for key, value in offer.spec.items() if key != "cut_points"}
-            return own if own == offer.spec or has_mean(self.goal, self.value) else own | {"cut_points": 3}
-        return offer.spec | ({"cut_points": self.plan.cut_points} if _is_cut(offer) else {})
+    def spec(self, attribute: ProposedAttribute) -> Keys:
+        if attribute is not self.outcomes[0]:
+            return attribute.spec | ({"cut_points": self.plan.cut_points} if _is_cut(attribute) else {})
+        own = {key: value for key, value in attribute.spec.items() if key != "cut_points"}
+        return own if own == attribute.spec or self._has_mean else own | {"cut_points": 3}
 
-    def literal(self, offer: ProposedAttribute, advice: Advice) -> Keys:
+    def literal(self, attribute: ProposedAttribute, advice: Advice) -> Keys:
         keys: Keys = {}
-        if offer.cyclic:
-            keys = neighbours(offer, offer.size)
-        elif offer.is_scale:
-            keys = {"cuts": "all", "bands": True} if offer.is_number else {"cuts": "all"}
-        elif 2 < offer.size <= _MOST_NEGATED:
+        if attribute.cyclic:
+            keys = neighbours(attribute, attribute.size)
+        elif attribute.is_scale:
+            keys = {"cuts": "all", "bands": True} if attribute.is_number else {"cuts": "all"}
+        elif 2 < attribute.size <= _MOST_NEGATED:
             keys = {"sign": "both"}
-        gaps_matter = advice.gaps >= max(_LEAST_GAPS, _LEAST_GAP_SHARE * self.table.cases) and offer.size > 1
-        return {**keys, "unknown": True} if gaps_matter and offer is advice.offers[0] else keys
+        has_gaps = advice.gaps >= max(_LEAST_GAPS, _LEAST_GAP_SHARE * self.table.cases) and attribute.size > 1
+        return {**keys, "unknown": True} if has_gaps and attribute is advice.attributes[0] else keys
 
     def _sizes(self, cut_points: int) -> tuple[Floats, Floats]:
-        literals, kinds = np.zeros((2, len(self.offers), 3))
-        for place, (offer, advice) in enumerate(self.offers):
-            keys, size = (
-                self.literal(offer, advice),
-                min(offer.size, cut_points + 1) if _is_cut(offer) else offer.size,
-            )
-            plain = size * (2 if "cuts" in keys or "sign" in keys else keys.get("cyclic", 1))
-            literals[place, 1:] = plain, size * size / 2 * ("bands" in keys)
+        literals, kinds = np.zeros((2, len(self.attributes), 3))
+        for place, (attribute, advice) in enumerate(self.attributes):
+            keys = self.literal(attribute, advice)
+            size = min(attribute.size, cut_points + 1) if _is_cut(attribute) else attribute.size
+            single = size * (2 if "cuts" in keys or "sign" in keys else keys.get("cyclic", 1))
+            literals[place, 1:] = single, size * size / 2 * ("bands" in keys)
             kinds[place, 1:] = 1 + ("unknown" in keys), "bands" in keys
         return literals, kinds
 
     def _rest(self) -> list[Iterator[str]]:
-        outcome = self._mean() if has_mean(self.goal, self.value) else self._succedent()
+        outcome = self._mean() if self._has_mean else self._succedent()
         return [outcome, self._select(), confirm_lines(self.plan.confirm)]
 
     def _mean(self) -> Iterator[str]:
@@ -105,16 +103,15 @@ class TargetDraft(Draft):
         [outcome], literal = self.outcomes, dict[str, object]()
         if self.value is not None:
             literal = {"category": self.value}
-        elif self.goal.is_rare_flag and self.items:
+        elif self.on_target.is_rare_flag and self.items:
             literal = dict(PRESENT)
         elif outcome.is_scale and not outcome.cyclic and (outcome.size > 3 or not outcome.is_number):
             literal = {"cuts": 2 if "cut_points" in outcome.spec else outcome.size // 2}
         yield "# The right side: the fact to explain."
-        yield from (
-            ["succedent:", *literal_lines({outcome.name: literal})]
-            if literal
-            else entry("succedent", outcome.name)
-        )
+        if literal:
+            yield from ["succedent:", *literal_lines({outcome.name: literal})]
+        else:
+            yield from entry("succedent", outcome.name)
         if self.value is not None:
             yield from _quantifier_lines(
                 outside_average=(0.1, "it is at least 10% more or less common than usual")
@@ -130,8 +127,9 @@ class TargetDraft(Draft):
         yield from entry("select", {"findings": _FINDINGS})
 
 
-def _is_cut(offer: ProposedAttribute) -> bool:
-    return "cut_points" in offer.spec or (offer.is_number and offer.is_scale and not offer.is_declared)
+def _is_cut(attribute: ProposedAttribute) -> bool:
+    is_numeric_scale = attribute.is_number and attribute.is_scale
+    return "cut_points" in attribute.spec or (is_numeric_scale and not attribute.is_declared)
 
 
 def _quantifier_lines(**quantifiers: tuple[object, str]) -> Iterator[str]:

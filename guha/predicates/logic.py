@@ -53,7 +53,7 @@ class Translator(Generic[Expression]):
         conjuncts = []
         for clause in (clause for each in cedents for clause in clauses_of(each)):
             conjuncts.append(reduce(or_, map(self._literal, clause)))
-            if self._missing == "complete" and len(clause) > 1:  # a lone literal sees to that itself
+            if self._missing == "complete" and len(clause) > 1:  # a lone literal is already null at a gap
                 gapped = (each.attribute for each in clause if not each.is_unknown)
                 conjuncts += [self._cells(each).is_not_null() for each in gapped if self._has_unknown(each)]
         return reduce(and_, conjuncts) if conjuncts else self._language.constant(True)
@@ -80,14 +80,8 @@ class Translator(Generic[Expression]):
         """SQLite would take the name of a column that does not exist for a text, and pick wrong rows."""
         data, column = self._data, attribute.column.casefold()
         is_answer = any(column.startswith(f"{clean(name).casefold()}: ") for name in data.split)
-        key = (
-            "compute"
-            if attribute.made_from
-            else "split"
-            if is_answer
-            else "basket_per_line" * data.basket_per_line
-        )
-        if key:
+        makers = {"compute": attribute.made_from, "split": is_answer, "basket_per_line": data.basket_per_line}
+        if key := next((key for key, is_maker in makers.items() if is_maker), None):
             raise OutputError(
                 f"{attribute.column!r} is made by `{key}`, and is no column of the table. Use `rule.rows`, "
                 "or make the column in the table itself."
@@ -168,6 +162,6 @@ def _is_numeric(attribute: Attribute) -> bool:
 
 
 def _category_of_gaps(attribute: Attribute) -> int | None:
-    """Where an empty cell goes: among the unknown values, into a category or, as a box unticked, nowhere."""
+    """The category of an empty cell: one past the last if it is unknown, and None for an unticked box."""
     empty = load_table(pl.DataFrame({attribute.column: [None]}, {attribute.column: pl.String}))
     return next(iter(attribute.bit_strings(empty)[:, 0].nonzero()[0].tolist()), None)

@@ -23,15 +23,15 @@ _FREEDOM = Term(
 )
 
 
-class Design(NamedTuple):
+class DesignText(NamedTuple):
     columns: Mapping[str, str]  # by the keys of `design`
     strata: int
     clusters: int
     freedom: int
 
     @classmethod
-    def of(cls, findings: Findings) -> "Design | None":
-        """That of a search or an evaluation. A model's own notes describe its design."""
+    def of(cls, findings: Findings) -> "DesignText | None":
+        """The design of a search or an evaluation, if it has one. A model describes its own in its notes."""
         spec, sizes = findings.task.design, findings.details.get("design")
         return cls(spec.columns, **sizes) if isinstance(spec, DesignSpec) and sizes else None
 
@@ -58,7 +58,7 @@ class Design(NamedTuple):
         return [*(_TERMS[key] for key in self.columns), _FREEDOM]
 
     def estimation(self) -> Iterator[str]:
-        """For a paper's methods, as is `inference`."""
+        """Sentences for a paper's methods on how figures were estimated."""
         yield self.description
         if self.is_weighted:
             yield (
@@ -67,6 +67,7 @@ class Design(NamedTuple):
             )
 
     def inference(self, *, is_split: bool) -> Iterator[str]:
+        """The same on how they were tested."""
         units, is_stratified = "clusters" if "cluster" in self.columns else "rows", self.strata > 1
         if is_split and is_stratified:
             yield (

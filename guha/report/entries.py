@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from guha.report import summary
+from guha.report.axis import Axis
 from guha.report.glossary import is_raw_p, is_weighted_total, term
-from guha.report.overview import Axis
 from guha.report.text import number, styled
 from guha.report.views.parts import Bars, CountTable, Shown
 from guha.report.views.view import HELD_OUT, Reading, View
@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     texts: list[str]  # of the listed columns
     measures: dict[str, str]
     verdict: str
-    grids: Sequence[CountTable]
+    count_tables: Sequence[CountTable]
     charts: Sequence[Bars]
 
     @property
@@ -59,7 +59,7 @@ def entries(view: View, rules: Rules, columns: Sequence[Shown]) -> Iterator[Entr
                 if rule.cells[name] != ""
             },
             verdict=summary.verdict(rule.cells),
-            grids=view.grids(rule),
+            count_tables=view.count_tables(rule),
             charts=view.charts(rule),
         )
 

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from guha.report import summary
+from guha.report.axis import Axis
 from guha.report.entries import Entry, entries
-from guha.report.overview import Axis
-from guha.report.packing import Pack, fair_share, in_report_order, spelled
+from guha.report.packing import Pack, best_of_each_outcome, in_report_order, spelled
 from guha.report.text import plain
 from guha.report.views.view import View
 from guha.rules.table import Rules
@@ -35,7 +35,7 @@ def explorer(view: View, draw: Callable[[Entry], str]) -> Explorer:
     rules, leading = findings.rules.take(in_report_order(findings)), len(findings.lead().rules)
     room = RULES_HELD
     while True:
-        held = rules.take(fair_share(rules, view.outcome_roles, leading, room))
+        held = rules.take(best_of_each_outcome(rules, view.outcome_roles, leading, room))
         made = _explorer(view, held, leading, draw)
         size = sum(map(len, made.packed))
         if size <= MOST_CHARACTERS or len(held) <= leading:
@@ -57,7 +57,7 @@ def _explorer(view: View, rules: Rules, leading: int, draw: Callable[[Entry], st
             column["places"] = [None if value is None else axis.place(value) for value in samples]
         columns.append(column)
     cells = sum(math.prod(counts.shape[1:]) for counts in rules.counts.values())
-    drawn = fair_share(
+    drawn = best_of_each_outcome(
         rules, view.outcome_roles, leading, max(leading, min(RULES_DRAWN, CELLS_DRAWN // cells))
     )
     details = map(draw, entries(view, rules.take(drawn), listed))

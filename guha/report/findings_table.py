@@ -6,8 +6,8 @@ from typing import NamedTuple
 from guha.report import summary
 from guha.report.design import WEIGHTING
 from guha.report.methods import basis, without_intervals
-from guha.report.text import capitalized, listed, p_value, styled
-from guha.report.views.parts import Comparison, Estimate, Groups
+from guha.report.text import capitalized, styled
+from guha.report.views.parts import Comparison, Estimate
 from guha.report.views.view import Reading, View, level
 
 _STRICTER = (
@@ -72,7 +72,7 @@ class FindingsTable:
                 self.spelled(each.adjusted) for each in compared
             ]
         if any(each.p is not None for each in self.findings):
-            columns["Adjusted p"] = ["-" if each.p is None else p_value(each.p) for each in self.findings]
+            columns["Adjusted p"] = [styled(each.p, "p") for each in self.findings]
         if any(each.status for each in self.findings):
             columns["Since the earlier result"] = [each.status for each in self.findings]
         return columns | {"Verdict": [each.verdict for each in self.findings]}
@@ -88,7 +88,7 @@ class FindingsTable:
             f"n is the size of the group, and N that of the group and the others together, in {view.unit}s.",
             WEIGHTING * view.is_weighted,
             *self._notes_on_intervals(),
-            f"Adjusted for {listed(findings.confirm.adjust_for)}." * self.is_adjusted,
+            f"Adjusted for {view.confounders}." * self.is_adjusted,
             basis(view),
             _STRICTER * ("twins" in findings.rules.values and "confirmed" in findings.rules.values),
             view.caveat,
@@ -106,7 +106,9 @@ class FindingsTable:
             yield "An empty cell, or too few clusters, leaves an effect without one."
 
     def group(self, finding: Finding) -> str:
-        return f"{finding.place}. {_in_words(finding.comparison.groups)}"
+        group, _, others, among = finding.comparison.groups
+        text = f"{finding.place}. {group}" + f", against {others}" * bool(others)
+        return text + f"; among those where {among}" * bool(among)
 
     def spelled(self, estimate: Estimate | None) -> str:
         """Such as "9.00 (3.57 to 22.7)"."""
@@ -114,8 +116,3 @@ class FindingsTable:
             styled(each, self.scale.style).replace("inf", "∞") for each in estimate or [None] * 3
         )
         return f"{value} ({low} to {high})" if estimate and None not in estimate else value
-
-
-def _in_words(groups: Groups) -> str:
-    against = f", against {groups.others}" if groups.others else ""
-    return groups.group + against + (f"; among those where {groups.among}" if groups.among else "")

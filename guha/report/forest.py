@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 from rich.console import Console
 from rich.text import Text
 
+from guha.report.axis import Axis
 from guha.report.findings_table import Finding, FindingsTable
-from guha.report.overview import Axis
 from guha.report.pictures import picture
 from guha.report.text import plain
 from guha.report.views.parts import Estimate

@@ -126,11 +126,11 @@ _VARIANTS = {
 def term(column: str) -> Term:
     """The title of a result's column, and what its measure means."""
     title, measure = _parsed(column)
-    return Term(title, plain_term(measure).meaning)
+    return Term(title, measure_term(measure).meaning)
 
 
-def plain_term(column: str) -> Term:
-    """That of the measure itself: the lift, for `holdout_lift`."""
+def measure_term(column: str) -> Term:
+    """The term of the measure that a column is made from: the lift, for `holdout_lift`."""
     measure = _parsed(column)[1]
     return TERMS.get(
         measure, Term(measure.replace("_", " "), "A measure that one of the quantifiers defines.")
@@ -148,7 +148,7 @@ def _parsed(column: str) -> tuple[str, str]:
 
 
 def is_weighted_total(column: str) -> bool:
-    """Whether it goes with a count. The lift of weighted categories is a measure."""
+    """Whether it is the weighted form of a count, as `weighted_a` is and `weighted_lift` is not."""
     return bool(re.search(r"(^|_)weighted_([abcd]|n|rest_n)\d*$", column))
 
 

@@ -8,7 +8,7 @@ from guha.language.roles import Use
 from guha.report import summary
 from guha.report.evaluated import were_given
 from guha.report.glossary import TERMS, term
-from guha.report.text import capitalized, counted, listed
+from guha.report.text import counted, listed
 from guha.report.views.view import HELD_OUT, View, level
 from guha.rules.findings import Findings
 
@@ -73,7 +73,7 @@ _ROLES = {
     "succedent_before": "earlier outcome",
     "succedent_after": "later outcome",
 }
-# Whole phrases of the tests' remarks, so that no attribute's name is changed.
+# Lay words for GUHA's terms in the remarks. Whole phrases are replaced, so that no attribute's name changes.
 _PLAIN_WORDS = {
     "its antecedent and succedent": "its group and outcome",
     "the antecedent's attributes": "the attributes that describe groups",
@@ -133,7 +133,7 @@ def _search(view: View) -> Iterator[str]:
     if were_given(findings):
         yield f"We counted {counted(len(findings.rules), 'given rule')} in {rows}."
     else:
-        yield f"With the GUHA method, we searched {summary.possible(findings)} possible rules in {rows}."
+        yield f"With the GUHA method, we searched {summary.possible_rules(findings)} in {rows}."
         yield from _cedents(findings)
     if criteria := [criterion(text, view) for text in findings.quantifiers]:
         yield f"A rule was kept if {', and if '.join(criteria)}."
@@ -215,8 +215,8 @@ def _intervals(view: View) -> Iterator[str]:
     yield f"Each {scale.name} has a {level(findings)} confidence interval by {scale.method}."
     if view.design and view.design_interval == "odds_ratio":
         yield "A group's share with the outcome has the interval of Korn and Graubard."
-    if confounders := listed(findings.confirm.adjust_for):
-        alike = f"{view.unit}s with the same {confounders}"
+    if view.confounders:
+        alike = f"{view.unit}s with the same {view.confounders}"
         yield f"The adjusted {scale.name} compares {alike}{scale.adjustment}."
     yield "The intervals are not corrected for the number of rules."
-    yield capitalized(basis(view))
+    yield basis(view)

@@ -33,7 +33,7 @@ def in_report_order(findings: Findings) -> Positions:
     return order
 
 
-def fair_share(rules: Rules, outcome_roles: Sequence[str], leading: int, room: int) -> Positions:
+def best_of_each_outcome(rules: Rules, outcome_roles: Sequence[str], leading: int, room: int) -> Positions:
     """The `leading` rules, and then equally many of each outcome's first ones: `room` at most, in order."""
     if len(rules) <= room:
         return np.arange(len(rules))
@@ -54,9 +54,11 @@ def spelled(column: pl.Series, style: Style) -> tuple[list[str], list[Any], Colu
     pending = [(0, len(values) - 1)] if values else []
     while pending:
         low, high = pending.pop()
-        if high - low == 1 and styled(values[low], style) != styled(values[high], style):
+        if styled(values[low], style) == styled(values[high], style):
+            continue
+        if high - low == 1:
             firsts.append(high)
-        elif high - low > 1 and styled(values[low], style) != styled(values[high], style):
+        else:
             pending += [((low + high) // 2, high), (low, (low + high) // 2)]
     firsts = [0, *firsts] if values else []
     codes = np.searchsorted(firsts, column.rank("dense").fill_null(0).to_numpy(), side="left")
@@ -68,13 +70,13 @@ class Pack:
     """Arrays of whole numbers, which a description refers to by their positions."""
 
     def __init__(self) -> None:
-        self._planes: list[bytes] = []
+        self._bytes: list[bytes] = []
         self._widths: list[int] = []
 
     def add(self, numbers: Column) -> int:
         """Low and high bytes are kept apart, since they compress better so."""
         width = max(1, (int(numbers.max(initial=0)).bit_length() + 7) // 8)
-        self._planes += [(numbers >> 8 * byte).astype(np.uint8).tobytes() for byte in range(width)]
+        self._bytes += [(numbers >> 8 * byte).astype(np.uint8).tobytes() for byte in range(width)]
         self._widths.append(width)
         return len(self._widths) - 1
 
@@ -91,7 +93,7 @@ class Pack:
         """The description and the arrays, each compressed and in Base64."""
         # Only runs repeat in these arrays, and looking for nothing else is several times as quick.
         packer = zlib.compressobj(strategy=zlib.Z_RLE)
-        arrays = b"".join([*map(packer.compress, self._planes), packer.flush()])
+        arrays = b"".join([*map(packer.compress, self._bytes), packer.flush()])
         layout = {"widths": self._widths, "checksum": zlib.crc32(arrays)}
         described = json.dumps(description | layout, separators=(",", ":")).encode()
         return b64encode(zlib.compress(described)).decode(), b64encode(arrays).decode()

@@ -17,7 +17,7 @@ from guha.report.entries import entries, measure_names
 from guha.report.evaluated import were_given
 from guha.report.explorer import explorer
 from guha.report.findings_table import FindingsTable
-from guha.report.glossary import plain_term
+from guha.report.glossary import measure_term
 from guha.report.methods import methods
 from guha.report.pictures import picture
 from guha.report.text import FORMULA_START, counted, plain, styled
@@ -81,7 +81,7 @@ def _rules(findings: Findings) -> dict[str, Any]:
     columns, table = summary.listed_columns(view), FindingsTable(view)
     pieces: Any = _templates().get_template("rule.html").module
     explained = [(view.scale.name, view.scale.meaning), *((each.title, each.meaning) for each in columns)]
-    explained += map(plain_term, measure_names(rules))
+    explained += map(measure_term, measure_names(rules))
     explained += view.design.terms if view.design else ()
     return content | {
         "entries": list(entries(view, rules.take(findings.lead().rules), columns)),

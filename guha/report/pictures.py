@@ -1,8 +1,9 @@
 """A result's figure, and figures as files. matplotlib is imported only when one is drawn."""
 
 import warnings
+from functools import partial
 from io import BytesIO
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from guha.errors import OutputError
 from guha.report.findings_table import FindingsTable
@@ -43,3 +44,10 @@ def picture(figure: "Figure", kind: str, dpi: int = 300) -> bytes:
             warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(file, format=kind, dpi=dpi, metadata=_METADATA[kind])
     return file.getvalue()
+
+
+def _write(kind: str, findings: Findings, file: BinaryIO) -> None:
+    file.write(picture(figure_of(findings), kind))
+
+
+write_svg, write_png, write_pdf = (partial(_write, kind) for kind in ("svg", "png", "pdf"))

@@ -8,7 +8,7 @@ from typing import Any
 
 Progress = Callable[[float], None]
 
-_SECONDS_WITHOUT_A_BAR = 1.0
+SECONDS_WITHOUT_A_BAR = 1.0
 _SECONDS_BETWEEN_UPDATES = 0.2
 
 
@@ -21,7 +21,7 @@ def notebook_progress() -> Iterator[Progress | None]:
     from IPython.display import HTML, display
 
     shown: Any = None
-    due = time.monotonic() + _SECONDS_WITHOUT_A_BAR
+    due = time.monotonic() + SECONDS_WITHOUT_A_BAR
 
     def advance(share: float) -> None:
         nonlocal shown, due

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from guha.language.roles import Use
-from guha.report.design import Design
+from guha.report.design import DesignText
 from guha.report.evaluated import comparison_columns, tally_of_statuses, were_given
 from guha.report.glossary import TERMS, is_raw_p, term
 from guha.report.text import counted, listed
@@ -21,7 +21,9 @@ from guha.rules.table import Rules
 def in_brief(findings: Findings) -> list[str]:
     """The whole run in a few sentences."""
     found = (
-        [] if findings.is_statistical else [lead_title(findings), *findings.why_nothing, standing(findings)]
+        []
+        if findings.is_statistical
+        else [lead_title(findings), *findings.why_nothing, confirmation(findings)]
     )
     return [line for line in (scope(findings), *found, *findings.remarks) if line]
 
@@ -32,7 +34,7 @@ def scope(findings: Findings) -> str:
 
 
 def design(findings: Findings) -> str:
-    return sampled.in_brief if (sampled := Design.of(findings)) else ""
+    return sampled.in_brief if (sampled := DesignText.of(findings)) else ""
 
 
 def _searched(findings: Findings) -> str:
@@ -41,12 +43,16 @@ def _searched(findings: Findings) -> str:
         return f"Read {rows}."
     if were_given(findings):
         return f"Counted the given rules on {rows}."
-    return f"Searched {possible(findings)} possible rules on {rows}, for {', '.join(findings.quantifiers)}."
+    return f"Searched {possible_rules(findings)} on {rows}, for {', '.join(findings.quantifiers)}."
 
 
 def possible(findings: Findings) -> str:
     digits = str(findings.searched)  # it may be too large for a float
     return f"{findings.searched:,}" if len(digits) <= 15 else f"{digits[0]}.{digits[1]}e{len(digits) - 1}"
+
+
+def possible_rules(findings: Findings) -> str:
+    return f"{possible(findings)} possible rule" + "s" * (findings.searched != 1)
 
 
 def lead_title(findings: Findings) -> str:
@@ -55,8 +61,8 @@ def lead_title(findings: Findings) -> str:
     total, shown = len(findings.rules), len(lead.rules)
     if not total:
         return "No rules were found."
-    held = f"{held_as(findings).capitalize()} {counted(total, 'rule')}."
-    return held if shown == total else f"{held} Shown: the {counted(shown, 'rule')} {lead.chosen}."
+    text = f"{verb_for_rules(findings).capitalize()} {counted(total, 'rule')}."
+    return text if shown == total else f"{text} Shown: the {counted(shown, 'rule')} {lead.chosen}."
 
 
 def twin_lines(findings: Findings) -> list[str]:
@@ -67,17 +73,14 @@ def twin_lines(findings: Findings) -> list[str]:
     ]
 
 
-def held_as(findings: Findings) -> str:
-    """A selection may leave out true rules, so their number is not that of all that were found."""
+def verb_for_rules(findings: Findings) -> str:
+    """Whether the rules were "found", or only "kept" by a selection that may leave true ones out."""
     if were_given(findings):
         return "tested"
     select = getattr(findings.task, "select", None)
-    return (
-        "kept"
-        if select
-        and (select.top or getattr(select, "findings", None) or (select.drop and not select.explain))
-        else "found"
-    )
+    if select and (select.top or getattr(select, "findings", None) or (select.drop and not select.explain)):
+        return "kept"
+    return "found"
 
 
 def confirmed_count(findings: Findings) -> int | None:
@@ -85,7 +88,7 @@ def confirmed_count(findings: Findings) -> int | None:
     return None if verdicts is None else int(verdicts.sum())
 
 
-def standing(findings: Findings) -> str:
+def confirmation(findings: Findings) -> str:
     """How far the rules may be trusted."""
     total, confirmed = len(findings.rules), confirmed_count(findings)
     if not total:
@@ -101,7 +104,7 @@ def standing(findings: Findings) -> str:
         return "Every rule is confirmed."
     if not confirmed:
         return "No rule is confirmed: all remain exploratory."
-    if len(shown := findings.lead().rules) < total:  # a count of variants would pass for one of findings
+    if len(shown := findings.lead().rules) < total:  # most other rules are variants of these
         leading = int(findings.rules.values["confirmed"][shown].sum())
         among = counted(len(shown), "rule")
         return f"Confirmed: {leading} of the {among} shown. The files give every rule's verdict."
@@ -119,7 +122,7 @@ def measure_columns(view: View) -> list[Shown]:
     findings = view.findings
     columns, ranked_by = list(view.columns()), findings.ranking.column
     taken = {"p_adjusted", *(shown.value.meta.output_name() for shown in columns)}
-    # Beside an adjusted test, a crude measure would pass for the effect that was tested.
+    # Under `adjust_for`, a reader would take an unadjusted measure for the effect that was tested.
     if (
         ranked_by in findings.rules.values
         and ranked_by not in taken

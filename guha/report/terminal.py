@@ -48,8 +48,7 @@ def _show_rules(findings: Findings, console: Console) -> None:
             console,
             [f"Rule 1 in words: {view.sentence(next(Reading.each(rules)))}", *summary.twin_lines(findings)],
         )
-    if standing := summary.standing(findings):
-        _say(console, [standing])
+    _say(console, filter(None, [summary.confirmation(findings)]))
 
 
 def _rule_table(view: View, rules: Rules, width: int) -> Table:

@@ -10,8 +10,8 @@ Style = Literal["count", "share", "number", "p", "verdict", "text"]
 # Control and format characters, surrogates, and line and paragraph separators.
 _UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 _UNDEFINED = "-"
-# What a spreadsheet would run. One that splits on semicolons or tabs overlooks our quotes, so a cell may
-# start within a text. Both polars and a browser read this pattern.
+# The start of a cell that a spreadsheet would run as a formula. One that splits on semicolons or tabs ignores
+# our quotes, so a cell may also start within a text. Both polars and a browser read this pattern.
 FORMULA_START = r'(^|[;\t\r\n])((?:[^\S\t\r\n]|")*[=+\-@])'
 
 
@@ -42,10 +42,6 @@ def share(value: float | None) -> str:
     return ">99.9%" if 0.9995 <= value < 1 else f"{value:.1%}"
 
 
-def ratio(part: float, whole: float) -> float:
-    return part / whole if whole else math.nan
-
-
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 
@@ -60,10 +56,6 @@ def number(value: float | None, digits: int = 3) -> str:
     return f"{value:,.{max(0, digits - before_point)}f}"
 
 
-def p_value(value: float) -> str:
-    return "<0.001" if value < 0.001 else f"{value:.3f}"
-
-
 def styled(value: Any, style: Style) -> str:
     if value is None:
         return _UNDEFINED
@@ -75,7 +67,7 @@ def styled(value: Any, style: Style) -> str:
         case "number":
             return number(value)
         case "p":
-            return p_value(value)
+            return "<0.001" if value < 0.001 else f"{value:.3f}"
         case "verdict":
             return "yes" if value else "no"
         case "text":

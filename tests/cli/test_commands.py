@@ -261,7 +261,7 @@ class Terminal(io.StringIO):
 def test_a_bar_is_drawn_for_long_work_on_a_terminal(monkeypatch, stream, wait, is_drawn):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys, "stderr", errors := stream())
-    monkeypatch.setattr(streams, "_SECONDS_WITHOUT_A_BAR", wait)
+    monkeypatch.setattr(streams, "SECONDS_WITHOUT_A_BAR", wait)
     with streams.progress_bar() as progress:
         if progress:
             progress(0.25)

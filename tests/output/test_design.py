@@ -99,7 +99,7 @@ def test_shares_are_weighted_and_stand_beside_their_rows(procedure, patients, tm
     assert entry.sentence.endswith("counts are not.")
     assert "weighted a" not in entry.measures
     drawn = [value for chart in entry.charts for series in chart.series.values() for value in series]
-    drawn += [value for grid in entry.grids for row in grid.shares for value in row]
+    drawn += [value for grid in entry.count_tables for row in grid.shares for value in row]
     assert pytest.approx(share_of(group, outcome)) in drawn
     for chart in entry.charts[:1]:
         names = chart.series if len(chart.series) > 1 else chart.labels

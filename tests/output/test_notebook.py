@@ -15,7 +15,7 @@ FURTHER_CELLS = {
     "progress": (
         "import IPython.display, guha.report.progress\n"
         "from unittest.mock import patch\n"
-        "guha.report.progress._SECONDS_WITHOUT_A_BAR = 0\n"
+        "guha.report.progress.SECONDS_WITHOUT_A_BAR = 0\n"
         "with patch.object(IPython.display, 'display', wraps=IPython.display.display) as shown:\n"
         "    guha.run(found.task, now)\n"
         "shown.call_args.args[0].data"

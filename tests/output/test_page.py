@@ -8,7 +8,7 @@ import pytest
 from matplotlib.image import imread
 
 import guha
-from guha.report.overview import Axis
+from guha.report.axis import Axis
 from guha.report.packing import spelled
 from guha.report.text import styled
 from tests.output.samples import AWKWARD_LABELS, AWKWARD_NAMES, wait_for

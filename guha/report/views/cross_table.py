@@ -35,7 +35,7 @@ class CrossTableView(View):
         largest = rows.eval(row.max()).list.max() / rows.eval(row.sum()).list.sum()
         return [
             Shown(f"{self.unit}s", pl.col("n"), "count", f"The {self.unit}s in the table."),
-            self.marked(
+            self.noting_weights(
                 Shown("largest cell", largest, "share", "The share of those rows in the fullest cell.")
             ),
         ]
@@ -66,9 +66,9 @@ class CrossTableView(View):
             text = f"{trend}. {capitalized(text)}"
         return wording.among(rule, self.unit, text)
 
-    def grids(self, rule: Reading) -> Sequence[CountTable]:
+    def count_tables(self, rule: Reading) -> Sequence[CountTable]:
         darker, marked = "are further above what chance would give", self._cell(rule)
-        tables = ((ending, Tally.of(cells, "table")) for ending, cells in wording.samples(rule, self.unit))
+        tables = ((ending, Tally.of(cells, "table")) for ending, cells in wording.by_part(rule, self.unit))
         return [_heat_map(rule, ending, table, _excess(table), marked, darker) for ending, table in tables]
 
     def _cell(self, rule: Reading) -> tuple[int, int]:
@@ -119,11 +119,11 @@ class TwoCrossTablesView(View):
             text = f"{'; '.join(trends)}. {capitalized(text)}"
         return wording.among(rule, self.unit, text)
 
-    def grids(self, rule: Reading) -> Sequence[CountTable]:
+    def count_tables(self, rule: Reading) -> Sequence[CountTable]:
         darker, marked = "differ more between the sets", _largest(_contrast(*_both(rule.cells)))
         return [
             _heat_map(rule, f": {name}{ending}", table, _contrast(*_both(cells)), marked, darker)
-            for ending, cells in wording.samples(rule, self.unit)
+            for ending, cells in wording.by_part(rule, self.unit)
             for table, name in zip(_both(cells), wording.set_names(rule, self.unit), strict=True)
         ]
 
@@ -167,7 +167,7 @@ def _excess(table: Tally) -> Floats:
     cells = table.scaled()
     expected = np.outer(cells.sum(axis=1) / max(table.size, 1), cells.sum(axis=0))
     excess = np.maximum(cells - expected, 0) / np.sqrt(np.where(expected > 0, expected, 1))
-    return _well_founded(excess, table.counts)
+    return _of_large_cells(excess, table.counts)
 
 
 def _contrast(first: Tally, second: Tally) -> Floats:
@@ -175,10 +175,10 @@ def _contrast(first: Tally, second: Tally) -> Floats:
     a, c = first.scaled(axis=1), second.scaled(axis=1)
     r, s = (table.counts.sum(axis=1, keepdims=True).astype(np.float64) for table in (first, second))
     contrast = (r + s) * (a * s - c * r) ** 2 / np.maximum(r * s * (a + c) * (r + s - a - c), 1)
-    return _well_founded(contrast, np.minimum(np.minimum(r, s), np.maximum(first.counts, second.counts)))
+    return _of_large_cells(contrast, np.minimum(np.minimum(r, s), np.maximum(first.counts, second.counts)))
 
 
-def _well_founded(scores: Floats, counts: Column) -> Floats:
+def _of_large_cells(scores: Floats, counts: Column) -> Floats:
     """The scores of the cells that have enough cases. If all those are 0, then of any cell."""
     kept = np.where(counts >= _LEAST_COUNT, scores, 0)
     return kept if kept.any() else scores

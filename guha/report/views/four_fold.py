@@ -5,19 +5,22 @@ from collections.abc import Sequence
 import polars as pl
 
 from guha.report.glossary import TERMS
-from guha.report.text import counted, listed, number
-from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Groups, Shown
+from guha.report.text import counted, number
+from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Shown
 from guha.report.views.shares import Cells, Share
 from guha.report.views.view import Reading, View, estimate
 from guha.report.views.wording import (
     AMONG,
     WHEN,
     among,
+    arrow,
+    by_part,
     counts_title,
     group_and_others,
+    one_group,
     outcome_bars,
     outcome_counts,
-    samples,
+    under,
     where,
     within,
 )
@@ -38,13 +41,13 @@ class FourFoldView(View):
         base_rate = (a + c) / (a + b + c + d)
         effect = Shown("lift", pl.col("lift"), "number", TERMS["lift"].meaning)
         title, explained = TERMS["confidence"]
-        if self._confounders:
-            meaning = f"Among {unit}s with the same {self._confounders}: 1 is no association."
+        if self.confounders:
+            meaning = f"Among {unit}s with the same {self.confounders}: 1 is no association."
             effect = Shown("adjusted odds ratio", pl.col("adjusted_odds_ratio"), "number", meaning)
         return [
             Shown(f"{unit}s", _A + _B, "count", f"The {unit}s that match the rule's “when”."),
-            self.marked(Shown("confidence", pl.col("confidence"), "share", explained, title)),
-            self.marked(
+            self.noting_weights(Shown("confidence", pl.col("confidence"), "share", explained, title)),
+            self.noting_weights(
                 Shown("base rate", base_rate, "share", "The share with the outcome, matching or not.")
             ),
             effect,
@@ -58,25 +61,17 @@ class FourFoldView(View):
             Shown(f"all {unit}s with the outcome", _A + _C, "count", "Matching or not."),
         ]
 
-    @property
-    def _confounders(self) -> str:
-        return listed(self.findings.confirm.adjust_for)
-
     def formula(self, rule: Reading) -> str:
-        antecedent, succedent, condition = (
-            rule.cells[role] for role in ("antecedent", "succedent", "condition")
-        )
-        return f"{antecedent or 'all rows'} → {succedent}" + (f" / {condition}" if condition else "")
+        return under(rule, arrow(rule, rule.cells["succedent"]))
 
     def clauses(self) -> Sequence[Clause]:
         a, b, c, d = (self.cell(name).cast(pl.Float64) for name in "abcd")
-        leaning = (a * d - b * c).sign()
-        link = leaning.replace_strict({-1.0: "less often", 0.0: "as often", 1.0: "more often"})
+        direction = (a * d - b * c).sign()
+        link = direction.replace_strict({-1.0: "less often", 0.0: "as often", 1.0: "more often"})
         return [AMONG, WHEN, Clause("succedent", link)]
 
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
-        group = rule.words("antecedent") or f"all {self.unit}s"
-        groups = Groups(group, rule.words("succedent"), among=rule.words("condition"))
+        groups = one_group(rule, self.unit, rule.words("succedent"))
         compared = self.of_shares(groups, *_shares(cells))
         return compared._replace(
             effect=estimate(cells, "odds_ratio") or compared.effect,
@@ -108,7 +103,7 @@ class FourFoldView(View):
         if not held_out:
             return self.says(rule, rule.cells) + self._adjusted(rule.cells)
         if not held_out["a"] + held_out["b"]:
-            return f"no held-out {unit} matches. In the search {unit}s, {self.says(rule, rule.cells)}"
+            return self._without_held_out_rows(rule)
         group, others = _shares(rule.cells)
         return (
             f"in the held-out {unit}s, {self.says(rule, held_out)}{self._adjusted(held_out)} The search "
@@ -120,19 +115,19 @@ class FourFoldView(View):
         return not rule.words("condition") and sum(rule.cells[cell] for cell in "abcd") < self.findings.rows
 
     def _adjusted(self, cells: Cells) -> str:
-        if not self._confounders:
+        if not self.confounders:
             return ""
         odds_ratio, limits = cells["adjusted_odds_ratio"], self.limits(cells, "adjusted_odds_ratio")
-        among_alike = f" Among {self.unit}s with the same {self._confounders}"
+        among_alike = f" Among {self.unit}s with the same {self.confounders}"
         if odds_ratio is None:
             return f"{among_alike}, there are none to compare them with."
         return f"{among_alike}, the odds ratio is {number(odds_ratio)}{f' ({limits})' * bool(limits)}."
 
-    def grids(self, rule: Reading) -> Sequence[CountTable]:
+    def count_tables(self, rule: Reading) -> Sequence[CountTable]:
         title, names = within(rule, counts_title(rule)), group_and_others(rule, "antecedent", self.unit)
         return [
             outcome_counts(title + ending, names, rule.words("succedent"), *_shares(cells))
-            for ending, cells in samples(rule, self.unit)
+            for ending, cells in by_part(rule, self.unit)
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
@@ -140,7 +135,7 @@ class FourFoldView(View):
         names = group_and_others(rule, "antecedent", self.unit)
         return [
             outcome_bars(rule, title + ending, names, *_shares(cells))
-            for ending, cells in samples(rule, self.unit)
+            for ending, cells in by_part(rule, self.unit)
         ]
 
 

@@ -24,7 +24,7 @@ class _HistogramsView(View):
     outcome_roles = ("target",)
     caveat = _CAVEAT
 
-    def _subject(self, rule: Reading, bars: Tally, others: Tally) -> list[int]:
+    def _categories(self, rule: Reading, bars: Tally, others: Tally) -> list[int]:
         """The categories to speak of: those that the task names, or else the one with the largest excess."""
         attribute = rule.rules.cedents["target"].attribute(rule.position)
         if asked := {attribute.category(label) for label in self._asked} - {None}:
@@ -46,7 +46,7 @@ class HistogramView(_HistogramsView):
         meaning = "The share of those rows in the most common category."
         return [
             Shown(f"{self.unit}s", pl.col("n"), "count", f"The {self.unit}s that match the rule's “among”."),
-            self.marked(Shown("largest share", bars.max() / bars.sum(), "share", meaning)),
+            self.noting_weights(Shown("largest share", bars.max() / bars.sum(), "share", meaning)),
         ]
 
     def formula(self, rule: Reading) -> str:
@@ -56,41 +56,41 @@ class HistogramView(_HistogramsView):
         return [Clause("condition", "among", "all rows"), _SPREAD]
 
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
-        subject = self._subject(rule, *self._with_whole(rule.cells))
+        chosen = self._categories(rule, *self._with_whole(rule.cells))
         groups = Groups(
-            rule.words("condition") or f"all {self.unit}s", wording.category(rule, "target", *subject)
+            rule.words("condition") or f"all {self.unit}s", wording.category(rule, "target", *chosen)
         )
-        return self.of_shares(groups, *(each.share_of(*subject) for each in self._with_rest(cells)))
+        return self.of_shares(groups, *(each.share_of(*chosen) for each in self._with_rest(cells)))
 
     def says(self, rule: Reading, cells: Cells) -> str:
         searched, searched_whole = self._with_whole(rule.cells)
-        most, measures = self._subject(rule, searched, searched_whole), wording.measured(rule, cells)
+        chosen, measures = self._categories(rule, searched, searched_whole), wording.measured(rule, cells)
         bars, whole = self._with_whole(cells)
         found = f"of the {counted(bars.size, self.unit)}{wording.where(rule, 'condition')}"
-        found += f", {_finding(rule, bars, *most)}"
+        found += f", {_share_in_words(rule, bars, *chosen)}"
         if bars.size == whole.size:
             return f"{found}.{measures}"
         is_partial = self.findings.missing != "complete" and searched_whole.size < self.findings.rows
-        found += f", against {whole.share_of(*most).percent} of all {whole.size:,} {self.unit}s"
+        found += f", against {whole.share_of(*chosen).percent} of all {whole.size:,} {self.unit}s"
         found += " where it is known" * is_partial
         gaps = searched.shares - searched_whole.shares
         if len(gaps) > 2 and gaps.any() and not self._asked:
             least = int(np.argmin(gaps))
-            found += f"; {_finding(rule, bars, least)}, against {whole.share_of(least).percent}"
+            found += f"; {_share_in_words(rule, bars, least)}, against {whole.share_of(least).percent}"
         return f"{found}.{measures}"
 
-    def grids(self, rule: Reading) -> Sequence[CountTable]:
+    def count_tables(self, rule: Reading) -> Sequence[CountTable]:
         names = wording.group_and_others(rule, "condition", self.unit)
         return [
-            _grid(rule, ending, dict(zip(names, self._with_rest(cells), strict=True)))
-            for ending, cells in wording.samples(rule, self.unit)
+            _count_table(rule, ending, dict(zip(names, self._with_rest(cells), strict=True)))
+            for ending, cells in wording.by_part(rule, self.unit)
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
         names = rule.words("condition") or f"any {self.unit}", f"all {self.unit}s"
         charts = [
             _bars(rule, ending, dict(zip(names, self._with_whole(cells), strict=True)))
-            for ending, cells in wording.samples(rule, self.unit)
+            for ending, cells in wording.by_part(rule, self.unit)
         ]
         return [chart._replace(reference=list(chart.series)[-1]) for chart in charts]
 
@@ -122,33 +122,33 @@ class TwoHistogramsView(_HistogramsView):
         return [wording.AMONG, _SPREAD, *wording.set_clauses(self.findings)]
 
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
-        subject = self._subject(rule, *_both(rule.cells))
-        groups = wording.two_sets(rule, self.unit, wording.category(rule, "target", *subject))
-        return self.of_shares(groups, *(each.share_of(*subject) for each in _both(cells)))
+        chosen = self._categories(rule, *_both(rule.cells))
+        groups = wording.two_sets(rule, self.unit, wording.category(rule, "target", *chosen))
+        return self.of_shares(groups, *(each.share_of(*chosen) for each in _both(cells)))
 
     def says(self, rule: Reading, cells: Cells) -> str:
-        most = self._subject(rule, *_both(rule.cells))
+        chosen = self._categories(rule, *_both(rule.cells))
         first, second = _both(cells)
         return wording.among(
             rule,
             self.unit,
             f"of the {counted(first.size, self.unit)}{wording.where(rule, 'first_set')}, "
-            f"{_finding(rule, first, *most)}, against {second.share_of(*most)} "
+            f"{_share_in_words(rule, first, *chosen)}, against {second.share_of(*chosen)} "
             f"of the {second.size:,}{wording.where(rule, 'second_set') or ' in all'}."
             + wording.measured(rule, cells),
         )
 
-    def grids(self, rule: Reading) -> Sequence[CountTable]:
-        return [_grid(rule, ending, series) for ending, series in self._samples(rule)]
+    def count_tables(self, rule: Reading) -> Sequence[CountTable]:
+        return [_count_table(rule, ending, series) for ending, series in self._series(rule)]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
-        return [_bars(rule, ending, series) for ending, series in self._samples(rule)]
+        return [_bars(rule, ending, series) for ending, series in self._series(rule)]
 
-    def _samples(self, rule: Reading) -> list[tuple[str, dict[str, Tally]]]:
+    def _series(self, rule: Reading) -> list[tuple[str, dict[str, Tally]]]:
         names = wording.set_names(rule, self.unit)
         return [
             (wording.within(rule, "") + ending, dict(zip(names, _both(cells), strict=True)))
-            for ending, cells in wording.samples(rule, self.unit)
+            for ending, cells in wording.by_part(rule, self.unit)
         ]
 
 
@@ -156,11 +156,11 @@ def _both(cells: Cells) -> tuple[Tally, Tally]:
     return Tally.of(cells, "histogram1"), Tally.of(cells, "histogram2")
 
 
-def _finding(rule: Reading, bars: Tally, *positions: int) -> str:
+def _share_in_words(rule: Reading, bars: Tally, *positions: int) -> str:
     return f"{wording.category(rule, 'target', *positions)} in {bars.share_of(*positions)}"
 
 
-def _grid(rule: Reading, ending: str, series: Mapping[str, Tally]) -> CountTable:
+def _count_table(rule: Reading, ending: str, series: Mapping[str, Tally]) -> CountTable:
     target, counts = rule.cells["target"], np.column_stack([bars.counts for bars in series.values()])
     title = f"{wording.counts_title(rule)} of {target}{ending}"
     return CountTable(title, target, wording.labels(rule, "target"), list(series), counts.tolist())

@@ -8,8 +8,8 @@ import polars as pl
 
 from guha.language.notation import spell_name
 from guha.report.glossary import TERMS
-from guha.report.text import counted, listed, number
-from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Estimate, Groups, Scale, Shown
+from guha.report.text import counted, number
+from guha.report.views.parts import Bars, Clause, Comparison, Estimate, Scale, Shown
 from guha.report.views.shares import Cells
 from guha.report.views.view import Reading, View, estimate
 from guha.report.views.wording import (
@@ -17,9 +17,11 @@ from guha.report.views.wording import (
     TOGETHER,
     WHEN,
     among,
+    arrow,
+    by_part,
     chart_note,
     group_and_others,
-    samples,
+    one_group,
     sized,
     under,
     where,
@@ -52,30 +54,29 @@ class MeansView(View):
         effect = Shown(
             "difference", pl.col("mean") - pl.col("rest_mean"), "number", "The one less the other."
         )
-        if confounders := listed(self.findings.confirm.adjust_for):
-            meaning = f"Among {unit}s with the same {confounders}: 0 is no association."
+        if self.confounders:
+            meaning = f"Among {unit}s with the same {self.confounders}: 0 is no association."
             effect = Shown("adjusted difference", pl.col("adjusted_difference"), "number", meaning)
         return [
             Shown(f"{unit}s", pl.col("n"), "count", f"The {unit}s that match the rule's “when”."),
-            self.marked(Shown("mean", pl.col("mean"), "number", "The target's mean in those.")),
-            self.marked(
+            self.noting_weights(Shown("mean", pl.col("mean"), "number", "The target's mean in those.")),
+            self.noting_weights(
                 Shown("mean of others", pl.col("rest_mean"), "number", f"Its mean in the other {unit}s.")
             ),
             effect,
         ]
 
     def formula(self, rule: Reading) -> str:
-        return under(rule, f"{rule.cells['antecedent'] or 'all rows'} → {spell_name(rule.cells['target'])}")
+        return under(rule, arrow(rule, spell_name(rule.cells["target"])))
 
     def clauses(self) -> Sequence[Clause]:
-        leaning = (pl.col("mean") - pl.col("overall_mean")).sign()
+        direction = (pl.col("mean") - pl.col("overall_mean")).sign()
         words = {-1.0: "lower mean", 1.0: "higher mean"}
-        return [AMONG, WHEN, Clause("target", leaning.replace_strict(words, default="usual mean"))]
+        return [AMONG, WHEN, Clause("target", direction.replace_strict(words, default="usual mean"))]
 
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
-        group = rule.words("antecedent") or f"all {self.unit}s"
         return Comparison(
-            Groups(group, cells["target"], among=rule.words("condition")),
+            one_group(rule, self.unit, cells["target"]),
             cells["n"],
             cells["n"] + cells["rest_n"],
             number(cells["mean"]),
@@ -100,16 +101,13 @@ class MeansView(View):
         if cells["rest_n"]:
             text += f", against {number(cells['rest_mean'])} in the other {cells['rest_n']:,}"
         if (adjusted := cells.get("adjusted_difference")) is not None:
-            alike = f"{self.unit}s with the same {listed(self.findings.confirm.adjust_for)}"
+            alike = f"{self.unit}s with the same {self.confounders}"
             text += f". Among {alike}, the difference is {number(adjusted)}"
         return among(rule, self.unit, f"{text}.")
 
-    def grids(self, rule: Reading) -> Sequence[CountTable]:
-        return ()
-
     def charts(self, rule: Reading) -> Sequence[Bars]:
         title = within(rule, f"Mean {rule.cells['target']}")
-        return [self._bars(rule, title + ending, cells) for ending, cells in samples(rule, self.unit)]
+        return [self._bars(rule, title + ending, cells) for ending, cells in by_part(rule, self.unit)]
 
     def _bars(self, rule: Reading, title: str, cells: Cells) -> Bars:
         names = [*group_and_others(rule, "antecedent", self.unit), TOGETHER]

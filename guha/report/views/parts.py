@@ -51,9 +51,7 @@ class Bars(NamedTuple):
     title: str
     labels: Sequence[str]
     series: Mapping[str, Sequence[float]]  # NaN where undefined
-    reference: str = (
-        ""  # the series, or else the last label, that the others are compared with; drawn in grey
-    )
+    reference: str = ""  # the series or label that the others are compared with, which is drawn in grey
     style: Style = "share"
     note: str = ""
 
@@ -79,7 +77,7 @@ class Estimate(NamedTuple):
 
 
 class Groups(NamedTuple):
-    """Whom a rule compares, and in what."""
+    """The rows that a rule compares, and its outcome, in words."""
 
     group: str
     outcome: str

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from guha.report.text import ratio, share
+from guha.report.text import share
 from guha.rules.table import WEIGHTED, Column
 from guha.tables import Floats
 
@@ -48,7 +48,7 @@ class Share:
 
     @property
     def value(self) -> float:
-        return ratio(self.weight, self.weight + self.other_weight)
+        return self.weight / total if (total := self.weight + self.other_weight) else np.nan
 
     @property
     def percent(self) -> str:

@@ -46,7 +46,7 @@ class _TwoFoldsView(View):
             )
             for number, title in enumerate(self.titles, start=1)
         ]
-        return wording.with_sizes(self, sizes, list(map(self.marked, self._confidences())))
+        return wording.with_sizes(self, sizes, list(map(self.noting_weights, self._confidences())))
 
     def counts(self) -> Sequence[Shown]:
         return [
@@ -57,7 +57,7 @@ class _TwoFoldsView(View):
             for words, value in [(f"matching {self.unit}s", a + b), ("with the outcome", a)]
         ]
 
-    def grids(self, rule: Reading) -> Sequence[CountTable]:
+    def count_tables(self, rule: Reading) -> Sequence[CountTable]:
         return [
             wording.outcome_counts(wording.counts_title(rule) + title, names, outcome, *table)
             for title, names, outcome, table in self._tables(rule)
@@ -81,7 +81,7 @@ class _TwoFoldsView(View):
         return f" {capitalized(wording.measure_is(name, cells[name + '1'], cells[name + '2']))}."
 
     def _tables(self, rule: Reading) -> Iterator[tuple[str, Sequence[str], str, tuple[Share, Share]]]:
-        for ending, cells in wording.samples(rule, self.unit):
+        for ending, cells in wording.by_part(rule, self.unit):
             tables = zip(self._names(rule), self._outcomes(rule), (1, 2), strict=True)
             for (title, names), outcome, number in tables:
                 table = _group(cells, number), Share.of(cells, f"c{number}", f"d{number}")
@@ -96,9 +96,7 @@ class TwoFourFoldsView(_TwoFoldsView):
         return f"Which groups differ in what goes with {self.subject('succedent')}?"
 
     def formula(self, rule: Reading) -> str:
-        return wording.in_two_sets(
-            rule, f"{rule.cells['antecedent'] or 'all rows'} → {rule.cells['succedent']}"
-        )
+        return wording.in_two_sets(rule, wording.arrow(rule, rule.cells["succedent"]))
 
     def clauses(self) -> Sequence[Clause]:
         return [
@@ -140,8 +138,8 @@ class ActionView(_TwoFoldsView):
         self._outcome_changes = "succedent_after" in findings.rules.cedents
         self.caveat = "The group is the state after the change, and the others are the state before it."
         # Only a test counts the later outcome in the earlier state, which an odds ratio needs.
-        is_crossed = "a12" in findings.rules.counts or f"{HELD_OUT}a12" in findings.rules.values
-        if self._outcome_changes and not is_crossed:
+        has_odds_ratio = "a12" in findings.rules.counts or f"{HELD_OUT}a12" in findings.rules.values
+        if self._outcome_changes and not has_odds_ratio:
             self.scale = _LATER_SHARE._replace(method="") if self.design else _LATER_SHARE
             self.caveat += " The two shares are of different outcomes, so they cannot be compared."
 
@@ -157,7 +155,7 @@ class ActionView(_TwoFoldsView):
         ]
 
     def question(self) -> str:
-        role = "succedent_after" if "succedent_after" in self.findings.rules.cedents else "succedent"
+        role = "succedent_after" if self._outcome_changes else "succedent"
         return f"Which changes go with a difference in {self.subject(role)}?"
 
     def formula(self, rule: Reading) -> str:

@@ -10,7 +10,7 @@ import polars as pl
 from guha.language.cedent import CedentSpace, Literal
 from guha.language.formatting import describe
 from guha.language.roles import Use
-from guha.report.design import WEIGHTING, Design
+from guha.report.design import WEIGHTING, DesignText
 from guha.report.glossary import TERMS
 from guha.report.text import Style, capitalized, listed, styled
 from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Estimate, Groups, Scale, Shown
@@ -116,7 +116,7 @@ class View(ABC):
     table_names = "in the first set", "in the second set"  # of rules that have two tables
     caveat = ""  # what a reader of the findings table has to know of this kind of rule
     may_overlap = False  # whether a row can be both in the group and among the others
-    # Under a design: the effect to which a test gives an interval, and the scale that says how.
+    # Under a design only a test gives an interval. These are the column that gets one, and its scale.
     design_interval = ""
     design_scale = ODDS_RATIO._replace(
         method="Wald's method for its logarithm, with the design's standard error and a t distribution",
@@ -125,7 +125,8 @@ class View(ABC):
 
     def __init__(self, findings: Findings) -> None:
         self.findings, self.unit = findings, findings.unit
-        self.design = Design.of(findings)
+        self.confounders = listed(findings.confirm.adjust_for)
+        self.design = DesignText.of(findings)
         self.is_weighted = bool(self.design and self.design.is_weighted)
         if self.design:
             limits = {f"{part}{self.design_interval}_low" for part in ("", HELD_OUT)}
@@ -136,8 +137,8 @@ class View(ABC):
         """A count's column among `Rules.cells`, from which shares are made."""
         return pl.col(WEIGHTED * self.is_weighted + name)
 
-    def marked(self, shown: Shown) -> Shown:
-        """A page has room to say in the heading that a column is weighted."""
+    def noting_weights(self, shown: Shown) -> Shown:
+        """The column with "weighted" in its heading on a page, if it is so. A terminal has no room."""
         return shown._replace(lay_heading=f"{shown.title}, weighted") if self.is_weighted else shown
 
     @abstractmethod
@@ -209,12 +210,13 @@ class View(ABC):
         elif all(held_out.get(size, 1) for size in ("n", "n1", "n2")):
             text = f"in the held-out {self.unit}s, {self.says(rule, held_out)}"
         else:
-            text = (
-                f"no held-out {self.unit} matches. In the search {self.unit}s, {self.says(rule, rule.cells)}"
-            )
+            text = self._without_held_out_rows(rule)
         if gapped := self.with_gaps(rule):
             text += f" Only {self.unit}s with a value for {gapped} are counted."
         return text
+
+    def _without_held_out_rows(self, rule: Reading) -> str:
+        return f"no held-out {self.unit} matches. In the search {self.unit}s, {self.says(rule, rule.cells)}"
 
     def with_gaps(self, rule: Reading) -> str:
         """The rule's attributes whose gaps keep rows out of its table under `missing: complete`."""
@@ -222,13 +224,13 @@ class View(ABC):
         named = (literal.attribute.name for literal in rule.literals if not literal.is_unknown)
         return listed([name for name in dict.fromkeys(named) if name in gaps])
 
-    @abstractmethod
-    def grids(self, rule: Reading) -> Sequence[CountTable]: ...
+    def count_tables(self, rule: Reading) -> Sequence[CountTable]:
+        return ()
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
         return ()
 
     def subject(self, role: str) -> str:
-        """The attributes that may stand in a role, in a few words."""
+        """The attributes that may stand in a role, in a few words for the report's title."""
         names = [attribute.caption for attribute in self.findings.rules.cedents[role].space.attributes]
         return " or ".join(names) if 0 < len(names) <= 3 else f"any of {len(names):,} attributes"

@@ -74,6 +74,10 @@ def among(rule: Reading, unit: str, sentence: str) -> str:
     )
 
 
+def arrow(rule: Reading, right: str) -> str:
+    return f"{rule.cells['antecedent'] or 'all rows'} → {right}"
+
+
 def under(rule: Reading, formula: str) -> str:
     return f"{formula} / {condition}" if (condition := rule.cells["condition"]) else formula
 
@@ -92,10 +96,12 @@ def set_clauses(findings: Findings) -> list[Clause]:
 
 
 def set_names(rule: Reading, unit: str) -> tuple[str, str]:
-    first, everyone = rule.words("first_set"), f"all {unit}s"
-    if "second_set" not in rule.rules.cedents:
-        return first or everyone, f"the other {unit}s"
-    return first or everyone, rule.words("second_set") or everyone
+    second = rule.words("second_set") if "second_set" in rule.rules.cedents else f"the other {unit}s"
+    return rule.words("first_set") or f"all {unit}s", second or f"all {unit}s"
+
+
+def one_group(rule: Reading, unit: str, outcome: str) -> Groups:
+    return Groups(rule.words("antecedent") or f"all {unit}s", outcome, among=rule.words("condition"))
 
 
 def two_sets(rule: Reading, unit: str, outcome: str, within: str = "") -> Groups:
@@ -103,7 +109,7 @@ def two_sets(rule: Reading, unit: str, outcome: str, within: str = "") -> Groups
     return Groups(first, outcome, second, both(rule.words("condition"), within))
 
 
-def samples(rule: Reading, unit: str) -> Iterator[tuple[str, Cells]]:
+def by_part(rule: Reading, unit: str) -> Iterator[tuple[str, Cells]]:
     """The rule's cells, or under a holdout those of both parts, each with an ending for a title."""
     if held_out := rule.held_out:
         yield f" (held-out {unit}s)", held_out

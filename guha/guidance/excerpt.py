@@ -23,9 +23,7 @@ _PROBED_ROWS = 64
 
 
 @dataclass
-class Values:
-    """A column in the rows of a glimpse."""
-
+class ExcerptColumn:
     name: str
     codes: Codes  # for each row, −1 where unknown
     numbers: Numbers | None  # for each code, if the column holds numbers
@@ -46,31 +44,31 @@ class Values:
         return 1 - float(np.square(self.sizes / max(self.sizes.sum(), 1)).sum())
 
 
-def glimpse(table: Table, wanted: Iterable[str] = ()) -> dict[str, Values]:
+def excerpt(table: Table, wanted: Iterable[str] = ()) -> dict[str, ExcerptColumn]:
     """The `wanted` columns and those at the table's ends. The rows keep their order."""
     names, size = table.names, max(_LEAST_ROWS, _ROWS_PER_ROOT * isqrt(table.height))
     if size < table.height:
         table = table.take(np.sort(np.random.default_rng(0).choice(table.height, size, replace=False)))
     chosen = {*names[:_FIRST_COLUMNS], *names[-_LAST_COLUMNS:], *wanted}
     return {
-        name: _values(table, name, cells)
+        name: _column(table, name, cells)
         for batch in table.batches([name for name in names if name in chosen])
         for name, cells in batch.items()
         if not holds_collections(cells)
     }
 
 
-def _values(table: Table, name: str, cells: Cells) -> Values:
+def _column(table: Table, name: str, cells: Cells) -> ExcerptColumn:
     cells = compact(name, cells, table.spec.decimal)
     if isinstance(cells, pl.Series) and _are_many_labels(cells):
         # Cleaning thousands of labels one by one would take longer than all the rest.
         if cells.dtype == pl.String:
             cells = cells.set(cells.str.to_lowercase().is_in(["", *MISSING_MARKERS]), None)
-        return Values(name, cells.rank("dense").fill_null(0).to_numpy().astype(np.intp) - 1, None)
+        return ExcerptColumn(name, cells.rank("dense").fill_null(0).to_numpy().astype(np.intp) - 1, None)
     column = table.encode(name, cells)
     gaps = gaps_of(column)
     codes = np.where(gaps, -1, np.arange(len(gaps)))[column.rows.codes()]
-    return Values(name, codes, None if np.isnan(column.numbers[~gaps]).any() else column.numbers)
+    return ExcerptColumn(name, codes, None if np.isnan(column.numbers[~gaps]).any() else column.numbers)
 
 
 def _are_many_labels(cells: pl.Series) -> bool:
