@@ -22,8 +22,8 @@ def errors_naming_options() -> Iterator[None]:
     try:
         yield
     except GuhaError as error:
-        keys = [str(key) for key in error.at if key in (*DATA_OPTIONS, "target", "except", "design")]
-        error.source = option_of(keys[0]) if keys else ""
+        key = next((str(key) for key in error.at if key != "data"), "")
+        error.source = option_of(key) if key in (*DATA_OPTIONS, "target", "except", "design") else ""
         error.message, error.at = naming_options(error.message), ()
         raise
 
