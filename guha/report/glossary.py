@@ -36,6 +36,10 @@ TERMS = {
             ("log10_doubt", "log doubt", _DOUBT),
         ]
     },
+    "a": Term("count a", "How many are in the group and have the outcome."),
+    "b": Term("count b", "How many are in the group and lack the outcome."),
+    "c": Term("count c", "How many of the others have the outcome."),
+    "d": Term("count d", "How many of the others lack the outcome."),
     "n": Term("size", "How many are counted in the rule's table."),
     "lift": Term("lift", "The group's share with the outcome over everyone's: 2 is twice as often as usual."),
     "lift_distance": Term("distance of lift from 1", "How far the lift is from 1, in either direction."),
@@ -105,7 +109,9 @@ TERMS = {
     "p_adjusted": Term("adjusted p", "The p-value, corrected for all the rules that were tried."),
     "confirmed": Term("confirmed", "Whether the rule passed the test that allows for the search."),
     "status": Term("status", "Whether the rule of an earlier result held, weakened or reversed."),
-    "dropped": Term("dropped", "Why the selection would leave the rule out."),
+    "effect_kept": Term("effect kept", "The new effect as a multiple of the earlier one."),
+    "twins": Term("twins", "Other groups with nearly the same members, which the data cannot tell apart."),
+    "dropped": Term("dropped", "Why the selection would leave the rule out, and which rule replaces it."),
 }
 # How a column's name is made from that of a measure, and its title from the measure's title.
 _VARIANTS = {
@@ -140,6 +146,8 @@ def measure_term(column: str) -> Term:
 def _parsed(column: str) -> tuple[str, str]:
     if column in TERMS:
         return TERMS[column].title, column
+    if column.startswith("replacing_"):
+        return column.replace("_", " "), "dropped"
     for pattern, form in _VARIANTS.items():
         if variant := re.fullmatch(pattern, column):
             title, measure = _parsed(variant[1])

@@ -80,7 +80,8 @@ def _rules(findings: Findings) -> dict[str, Any]:
 
     columns, table = summary.listed_columns(view), FindingsTable(view)
     pieces: Any = _templates().get_template("rule.html").module
-    explained = [(view.scale.name, view.scale.meaning), *((each.title, each.meaning) for each in columns)]
+    explained = [(view.scale.name, view.scale.meaning)]
+    explained += [(each.title.removesuffix(", weighted"), each.meaning) for each in columns]
     explained += map(measure_term, measure_names(rules))
     explained += view.design.terms if view.design else ()
     return content | {

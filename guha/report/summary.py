@@ -62,7 +62,11 @@ def lead_title(findings: Findings) -> str:
     if not total:
         return "No rules were found."
     text = f"{verb_for_rules(findings).capitalize()} {counted(total, 'rule')}."
-    return text if shown == total else f"{text} Shown: the {counted(shown, 'rule')} {lead.chosen}."
+    if shown == total:
+        return text
+    if shown == 1:
+        return f"{text} Shown: those {lead.chosen}, of which there is one."
+    return f"{text} Shown: the {shown:,} rules {lead.chosen}."
 
 
 def twin_lines(findings: Findings) -> list[str]:

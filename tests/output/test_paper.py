@@ -14,7 +14,8 @@ from statsmodels.stats.contingency_tables import StratifiedTable, Table2x2
 
 import guha
 from guha.plugins.registry import Registry
-from guha.report.glossary import TERMS, is_raw_p
+from guha.report.entries import measure_names
+from guha.report.glossary import TERMS, is_raw_p, measure_term
 from guha.report.methods import criterion
 from guha.report.views import view_of
 from guha.rules.findings import Lead
@@ -211,11 +212,20 @@ def test_empty_and_statistical_results_have_files_too(empty, regression, documen
         guha.load(tmp_path / "fit.json").plot()
 
 
+def test_guha_s_own_columns_are_not_called_a_plugin_s(survey, survey_task, result):
+    explained = guha.mine(survey, **survey_task, select={"drop": ["unproductive"], "explain": True})
+    findings = guha.mine(survey, **survey_task, select={"findings": 1})
+    for each in (explained, findings, guha.evaluate(survey, result.best(1))):
+        names = [measure_term(name) for name in measure_names(each.findings.rules)]
+        assert names
+        assert [term for term in names if term not in TERMS.values()] == []
+
+
 def test_every_built_in_quantifier_and_measure_has_lay_words(smokers):
     view = view_of(smokers.findings)
     for entry in Registry().listing().quantifiers:
         has_limits = any("at_least" in parameter for parameter in entry.parameters)
         given = "at_least=1" if has_limits else "p=0.5, count=1, limits=a > 1"
         assert "`" not in criterion(f"{entry.name}({given})", view)
-        assert all(name in TERMS or is_raw_p(name) or name in "a" for name in entry.measure.split(", "))
+        assert all(name in TERMS or is_raw_p(name) for name in entry.measure.split(", ") if name)
     assert criterion("mine(k=2)", view) == "the quantifier `mine(k=2)` held"

@@ -32,6 +32,15 @@ def test_selected_rules_are_not_passed_off_as_all_that_are_true(survey, survey_t
     assert "Kept 3 rules.\n" in shown(guha.mine(survey, **survey_task, select={"top": 3}))
 
 
+def test_a_cross_table_that_names_its_replacement_has_a_sentence():
+    table = pl.DataFrame({"x": list("ppqq"), "y": list("uuvv")})
+    select = {"drop": ["mirrored"], "explain": True}
+    result = guha.mine(
+        table, procedure="kl", rows="*", columns="*", quantifiers={"cramers_v": 1}, select=select
+    )
+    assert [rule.sentence.rpartition(". ")[2] for rule in result] == ["Cramér's V is 1.00."] * 2
+
+
 def test_rows_with_unknown_values_are_not_called_all_rows():
     table = pl.DataFrame({"x": list("ppqqq"), "y": ["u", "u", "v", "v", None]})
     rule = guha.mine(table, antecedent="x", succedent="y", quantifiers={"base": 2})[0]

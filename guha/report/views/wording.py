@@ -19,7 +19,7 @@ SETS = {"1": "first set", "2": "second set"}
 AMONG = Clause("condition", "among")
 WHEN = Clause("antecedent", "when", "any row")
 TOGETHER = "both together"
-_NO_MEASURES = "n", "p_adjusted", "confirmed", "dropped", "status", "effect_kept"
+_NO_MEASURES = "n", "p_adjusted", "effect_kept"
 
 
 def labels(rule: Reading, axis: str) -> Sequence[str]:
@@ -48,7 +48,8 @@ def measured(rule: Reading, cells: Cells, but: str = "") -> str:
         is_second = column.endswith("2") and f"{column[:-1]}1" in values
         if is_comparison or is_second or is_raw_p(name) or name in (but, *_NO_MEASURES):
             continue
-        if values[column].ndim == 1 and not name.startswith((HELD_OUT, "earlier_")):
+        is_number = values[column].ndim == 1 and values[column].dtype.kind in "iuf"
+        if is_number and not name.startswith((HELD_OUT, "earlier_")):
             pair = [column, f"{name}2"] if f"{name}2" in values else [column]
             stated.append(measure_is(name if pair[1:] else column, *map(cells.get, pair)))
     return f" {capitalized(listed(stated))}." if stated else ""
