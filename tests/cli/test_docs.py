@@ -18,6 +18,11 @@ def words(text):
     return " ".join(text.split())
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.fixture
 def clone(guha):
     Path("configs").mkdir()
@@ -32,12 +37,23 @@ def test_an_example_is_listed_and_finds_something(guha, example):
     assert len(Path("found.csv").read_text("utf-8").splitlines()) > 1
 
 
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = []
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "configs/README.md"]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
+
+
 def test_the_tutorial(guha, clone):
     shown, names = "", {}
     for language, text in blocks("tutorial.md"):
         if language == "sh":
             status, shown, errors = guha(*shlex.split(text)[1:])
             assert status == 0, errors
+            assert "1 rule that are" not in shown
         elif language == "yaml":
             with Path(re.match(r"# (\w+\.yaml)", text)[1]).open("a", encoding="utf-8") as file:
                 file.write(text)
@@ -48,6 +64,14 @@ def test_the_tutorial(guha, clone):
     assert len(names["confirmed"])
     assert len(names["result"]) >= 3
     assert Path("report.html").exists()
+
+
+def test_the_findings_of_the_worked_survey(guha):
+    page = (ROOT / "docs/surveys.md").read_text("utf-8")
+    shown = guha("run", ROOT / "configs/cholesterol.csv.gz", "--target", "high_cholesterol(yes)").out
+    shares = re.findall(r"[\d.]+%", page.partition("It confirms two")[2].partition("**3.")[0])
+    assert len(shares) == 3
+    assert [text for text in (*shares, "2 of 3 rules are confirmed") if text not in shown] == []
 
 
 def test_the_translations_from_other_miners(clone):
