@@ -214,9 +214,8 @@ class Result:
         """A pandas mask goes by its index, which `to_pandas` sets to the rules' positions."""
         if not (hasattr(which, "iloc") and which.dtype.kind == "b"):
             return np.asarray(which)
-        if which.index.dtype.kind not in "iu" or not np.array_equal(
-            np.sort(which.index), np.arange(len(self))
-        ):
+        index = which.index
+        if index.dtype.kind not in "iu" or not np.array_equal(np.sort(index), np.arange(len(self))):
             raise IndexError(
                 "The index of a pandas mask must hold each rule's position once, as that of `to_pandas()` "
                 "does. For the rules of a filtered frame, write result[frame.index]."

@@ -1,5 +1,5 @@
 """Results as files, which appear whole or not at all."""
 
-from guha.export.files import check_output, inputs_of, write
+from guha.export.files import check_output, inputs_of
 
-__all__ = ["check_output", "inputs_of", "write"]
+__all__ = ["check_output", "inputs_of"]

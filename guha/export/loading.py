@@ -26,6 +26,7 @@ Kind = Literal["integer", "number", "boolean", "text"]
 Records = Sequence[Mapping[str, Any]]
 
 _ADVICE = "`guha.load` reads the .json file that `guha run -o` or `Result.write` made."
+_SIGNS_OF_DAMAGE = AttributeError, TypeError, ValueError, IndexError, OverflowError
 _BYTES_AT_ONCE = 1 << 18
 _TYPES: dict[Kind, Any] = {"integer": int, "number": float, "boolean": bool, "text": str}
 
@@ -102,15 +103,7 @@ def _read(file: BinaryIO, path: Path) -> Findings:
         cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}"
     except KeyError as error:
         cause = f"{error} is missing"
-    except (
-        GuhaError,
-        AttributeError,
-        TypeError,
-        ValueError,
-        IndexError,
-        OverflowError,
-        pl.exceptions.PolarsError,
-    ) as error:
+    except (GuhaError, pl.exceptions.PolarsError, *_SIGNS_OF_DAMAGE) as error:
         cause = str(error)
     raise OutputError(f"{path} is damaged ({cause}). Restore it from a copy, or run its task again.")
 

@@ -154,7 +154,8 @@ class OpenDraft(Draft):
         return neighbours(attribute, size) if attribute.is_scale else {}
 
     def _rest(self) -> list[Iterator[str]]:
-        return [self._succedent(), self._quantifiers(), self._confirm()]
+        confirm = confirm_lines({"method": "holdout" if can_split(self.table) else "layered"})
+        return [self._succedent(), self._quantifiers(), confirm]
 
     def _succedent(self) -> Iterator[str]:
         yield "# The right side: the fact to explain. To ask about one column, run `guha init` with --target."
@@ -163,20 +164,24 @@ class OpenDraft(Draft):
 
     def _quantifiers(self) -> Iterator[str]:
         base = int(float(f"{max(isqrt(self.table.cases) // 2, 1):.1g}"))
-        yield "# A rule is true if all of these hold. `guha quantifiers` lists others."
-        yield "quantifiers:"
-        yield from entry("base", base, "at least this many rows have both sides", depth=1)
-        # A test would take the rows for independent.
+        # Under a design, a test is refused, since it takes the rows for independent.
         name, least = ("leverage", 0.001) if self.table.sample else ("chi_square", 0.5)
-        yield from entry(name, least, "they go together; this also ranks the rules", depth=1)
+        yield from quantifier_lines(
+            base=(base, "at least this many rows have both sides"),
+            **{name: (least, "they go together; this also ranks the rules")},
+        )
         yield from entry("select", {"top": _OPEN_RULES}, "keep the best")
-
-    def _confirm(self) -> Iterator[str]:
-        yield from confirm_lines({"method": "holdout" if can_split(self.table) else "layered"})
 
 
 def neighbours(attribute: ProposedAttribute, size: int) -> Keys:
     return {"cyclic" if attribute.cyclic else "sequence": min((size + 1) // 2, _LONGEST_SEQUENCE)}
+
+
+def quantifier_lines(**quantifiers: tuple[object, str]) -> Iterator[str]:
+    yield "# A rule is true if all of these hold. `guha quantifiers` lists others."
+    yield "quantifiers:"
+    for name, (value, remark) in quantifiers.items():
+        yield from entry(name, value, remark, depth=1)
 
 
 def confirm_lines(confirm: Keys) -> Iterator[str]:

@@ -7,7 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from guha.guidance.columns import Advice, ProposedAttribute
-from guha.guidance.draft import PRESENT, Draft, Keys, confirm_lines, literal_lines, neighbours
+from guha.guidance.draft import (
+    PRESENT,
+    Draft,
+    Keys,
+    confirm_lines,
+    literal_lines,
+    neighbours,
+    quantifier_lines,
+)
 from guha.guidance.plan import Plan, plan_search
 from guha.guidance.writing import entry
 from guha.tables import Floats
@@ -87,17 +95,12 @@ class TargetDraft(Draft):
 
     def _rest(self) -> list[Iterator[str]]:
         outcome = self._mean() if self._has_mean else self._succedent()
-        return [outcome, self._select(), confirm_lines(self.plan.confirm)]
+        return [outcome, self._quantifiers(), self._select(), confirm_lines(self.plan.confirm)]
 
     def _mean(self) -> Iterator[str]:
-        base = 5 if self.table.cases < 100 else 10 if self.table.cases < 2000 else 20
         yield "# The right side: the number whose mean is high or low in such a group."
         yield "procedure: means"
         yield from entry("target", self.outcomes[0].name)
-        yield from _quantifier_lines(
-            base=(base, "the group has at least this many rows"),
-            impact=({"at_least": 0, "absolute": True}, "its mean may be higher or lower"),
-        )
 
     def _succedent(self) -> Iterator[str]:
         [outcome], literal = self.outcomes, dict[str, object]()
@@ -112,15 +115,23 @@ class TargetDraft(Draft):
             yield from ["succedent:", *literal_lines({outcome.name: literal})]
         else:
             yield from entry("succedent", outcome.name)
+
+    def _quantifiers(self) -> Iterator[str]:
+        cases = self.table.cases
+        if self._has_mean:
+            base = 5 if cases < 100 else 10 if cases < 2000 else 20
+            return quantifier_lines(
+                base=(base, "the group has at least this many rows"),
+                impact=({"at_least": 0, "absolute": True}, "its mean may be higher or lower"),
+            )
         if self.value is not None:
-            yield from _quantifier_lines(
+            return quantifier_lines(
                 outside_average=(0.1, "it is at least 10% more or less common than usual")
             )
-        else:
-            yield from _quantifier_lines(
-                base=(min(5, max(self.table.cases // 10, 1)), "at least this many rows have both sides"),
-                odds_ratio=(1.2, "the left side raises the odds of the right side at least so many times"),
-            )
+        return quantifier_lines(
+            base=(min(5, max(cases // 10, 1)), "at least this many rows have both sides"),
+            odds_ratio=(1.2, "the left side raises the odds of the right side at least so many times"),
+        )
 
     def _select(self) -> Iterator[str]:
         yield "# Keep the rules in which each fact matters, and which add to those before them."
@@ -130,11 +141,3 @@ class TargetDraft(Draft):
 def _is_cut(attribute: ProposedAttribute) -> bool:
     is_numeric_scale = attribute.is_number and attribute.is_scale
     return "cut_points" in attribute.spec or (is_numeric_scale and not attribute.is_declared)
-
-
-def _quantifier_lines(**quantifiers: tuple[object, str]) -> Iterator[str]:
-    yield ""
-    yield "# A rule is true if all of these hold. `guha quantifiers` lists others."
-    yield "quantifiers:"
-    for name, (value, remark) in quantifiers.items():
-        yield from entry(name, value, remark, depth=1)

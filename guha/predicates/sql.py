@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partialmethod
 
 from guha.data.cells import format_number
 from guha.errors import OutputError
@@ -34,23 +35,12 @@ class Sql:
     def __invert__(self) -> "Sql":
         return Sql(f"NOT ({self})")
 
-    def __eq__(self, other: object) -> "Sql":  # type: ignore[override]
-        return Sql(f"{self} = {other}")
+    def _compared(self, sign: str, other: "Sql") -> "Sql":
+        return Sql(f"{self} {sign} {other}")
 
-    def __ne__(self, other: object) -> "Sql":  # type: ignore[override]
-        return Sql(f"{self} <> {other}")
-
-    def __lt__(self, other: "Sql") -> "Sql":
-        return Sql(f"{self} < {other}")
-
-    def __le__(self, other: "Sql") -> "Sql":
-        return Sql(f"{self} <= {other}")
-
-    def __gt__(self, other: "Sql") -> "Sql":
-        return Sql(f"{self} > {other}")
-
-    def __ge__(self, other: "Sql") -> "Sql":
-        return Sql(f"{self} >= {other}")
+    __eq__, __ne__ = partialmethod(_compared, "="), partialmethod(_compared, "<>")  # type: ignore[assignment]
+    __lt__, __le__ = partialmethod(_compared, "<"), partialmethod(_compared, "<=")
+    __gt__, __ge__ = partialmethod(_compared, ">"), partialmethod(_compared, ">=")
 
     def is_in(self, values: Sequence[Value]) -> "Sql":
         listed = ", ".join(map(_constant, values))

@@ -29,13 +29,11 @@ def comparison_columns(findings: Findings, measures: list[Shown]) -> list[Shown]
     if "status" not in values:
         return []
     status = Shown("status", pl.col("status"), "text", "Whether the rule held, weakened or reversed.")
+    meaning = "In the earlier result."
     if findings.task.procedure == "means":
         before = pl.col("earlier_mean") - pl.col("earlier_rest_mean")
-        return [Shown("earlier difference", before, "number", "In the earlier result."), status]
+        return [Shown("earlier difference", before, "number", meaning), status]
     for shown in reversed(measures):
         if shown.value.meta.is_column() and (name := f"earlier_{shown.value.meta.output_name()}") in values:
-            return [
-                Shown(f"earlier {shown.heading}", pl.col(name), shown.style, "In the earlier result."),
-                status,
-            ]
+            return [Shown(f"earlier {shown.heading}", pl.col(name), shown.style, meaning), status]
     return [status]

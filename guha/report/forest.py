@@ -22,6 +22,7 @@ from guha.report.views.parts import Estimate
 _WIDTH, _MARGIN, _LINE = 3.8, 0.2, 0.165
 _FONT_SIZE, _LINE_LENGTH = 8.5, 50
 _INK, _SOFT, _BLUE, _ORANGE = "#1c2430", "#5b6573", "#2b66b1", "#b8620f"
+_TEXT: dict[str, Any] = {"fontsize": _FONT_SIZE, "parse_math": False, "va": "center", "color": _INK}
 
 
 class _ShownFigure(Figure):
@@ -42,9 +43,8 @@ def forest_plot(table: FindingsTable) -> Figure:
     figure = _ShownFigure(figsize=(_WIDTH, height * _LINE), dpi=150)
     side = _MARGIN / _WIDTH
     axes = figure.add_axes((side, bottom / height, 1 - 2 * side, lines / height))
-    words: dict[str, Any] = {"fontsize": _FONT_SIZE, "parse_math": False, "va": "center", "color": _INK}
     for at, line in enumerate(caption):
-        axes.text(0, at + 0.9 - top, line, transform=axes.get_yaxis_transform(), weight="bold", **words)
+        axes.text(0, at + 0.9 - top, line, transform=axes.get_yaxis_transform(), weight="bold", **_TEXT)
     axes.set_ylim(lines, 0)
     if not table.findings:
         axes.set_axis_off()
@@ -53,7 +53,7 @@ def forest_plot(table: FindingsTable) -> Figure:
     behind = {"facecolor": "white", "edgecolor": "none", "pad": 1}
     for finding, label in zip(table.findings, labels, strict=True):
         for line in label:
-            axes.text(0, y, line, transform=axes.get_yaxis_transform(), bbox=behind, **words)
+            axes.text(0, y, line, transform=axes.get_yaxis_transform(), bbox=behind, **_TEXT)
             y += 1
         estimates = finding.comparison.effect, finding.comparison.adjusted
         for estimate, colour, marker in list(zip(estimates, (_BLUE, _ORANGE), "oD", strict=True))[:series]:
@@ -124,16 +124,8 @@ def _draw_interval(
 ) -> None:
     """An arrowhead stands for a value beyond the axis, such as an infinite odds ratio."""
     if estimate is None or estimate.value is None:
-        axes.text(
-            0.05,
-            y,
-            "cannot be estimated",
-            transform=axes.get_yaxis_transform(),
-            color=_SOFT,
-            fontsize=_FONT_SIZE,
-            style="italic",
-            va="center",
-        )
+        words: dict[str, Any] = _TEXT | {"color": _SOFT, "style": "italic"}
+        axes.text(0.05, y, "cannot be estimated", transform=axes.get_yaxis_transform(), **words)
         return
     least, greatest = axis.limits
     value, *ends = (min(max(each, least), greatest) for each in estimate if each is not None)

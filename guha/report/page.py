@@ -58,12 +58,7 @@ def notebook_html(findings: Findings) -> str:
 
 def _statistics(findings: Findings) -> dict[str, Any]:
     title = "; ".join(analysis.title for analysis in findings.analyses.values())
-    return {
-        "title": title,
-        "entries": [],
-        "attributes": [],
-        "methods": [summary.scope(findings), *findings.remarks],
-    }
+    return {"title": title, "entries": [], "attributes": [], "methods": summary.in_brief(findings)}
 
 
 def _rules(findings: Findings) -> dict[str, Any]:

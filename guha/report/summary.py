@@ -20,30 +20,26 @@ from guha.rules.table import Rules
 
 def in_brief(findings: Findings) -> list[str]:
     """The whole run in a few sentences."""
-    found = (
-        []
-        if findings.is_statistical
-        else [lead_title(findings), *findings.why_nothing, confirmation(findings)]
-    )
-    return [line for line in (scope(findings), *found, *findings.remarks) if line]
+    lines = [scope(findings)]
+    if not findings.is_statistical:
+        lines += lead_title(findings), *findings.why_nothing, confirmation(findings)
+    return [*filter(None, lines), *findings.remarks]
 
 
 def scope(findings: Findings) -> str:
     """What was searched, and under which design."""
-    return f"{_searched(findings)} {design(findings)}".rstrip()
+    rows = f"{counted(findings.rows, findings.unit)} of {findings.table}"
+    if findings.is_statistical:
+        text = f"Read {rows}."
+    elif were_given(findings):
+        text = f"Counted the given rules on {rows}."
+    else:
+        text = f"Searched {possible_rules(findings)} on {rows}, for {', '.join(findings.quantifiers)}."
+    return f"{text} {design(findings)}".rstrip()
 
 
 def design(findings: Findings) -> str:
     return sampled.in_brief if (sampled := DesignText.of(findings)) else ""
-
-
-def _searched(findings: Findings) -> str:
-    rows = f"{counted(findings.rows, findings.unit)} of {findings.table}"
-    if findings.is_statistical:
-        return f"Read {rows}."
-    if were_given(findings):
-        return f"Counted the given rules on {rows}."
-    return f"Searched {possible_rules(findings)} on {rows}, for {', '.join(findings.quantifiers)}."
 
 
 def possible(findings: Findings) -> str:

@@ -44,10 +44,8 @@ def _show_rules(findings: Findings, console: Console) -> None:
     if len(lead.rules):
         view, rules = view_of(findings), findings.rules.take(lead.rules)
         console.print("", _rule_table(view, rules, console.width), "", sep="\n")
-        _say(
-            console,
-            [f"Rule 1 in words: {view.sentence(next(Reading.each(rules)))}", *summary.twin_lines(findings)],
-        )
+        sentence = view.sentence(next(Reading.each(rules)))
+        _say(console, [f"Rule 1 in words: {sentence}", *summary.twin_lines(findings)])
     _say(console, filter(None, [summary.confirmation(findings)]))
 
 

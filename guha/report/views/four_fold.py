@@ -6,24 +6,10 @@ import polars as pl
 
 from guha.report.glossary import TERMS
 from guha.report.text import counted, number
+from guha.report.views import wording
 from guha.report.views.parts import Bars, Clause, Comparison, CountTable, Shown
 from guha.report.views.shares import Cells, Share
 from guha.report.views.view import Reading, View, estimate
-from guha.report.views.wording import (
-    AMONG,
-    WHEN,
-    among,
-    arrow,
-    by_part,
-    counts_title,
-    group_and_others,
-    one_group,
-    outcome_bars,
-    outcome_counts,
-    under,
-    where,
-    within,
-)
 
 _A, _B, _C, _D = map(pl.col, "abcd")
 
@@ -62,16 +48,16 @@ class FourFoldView(View):
         ]
 
     def formula(self, rule: Reading) -> str:
-        return under(rule, arrow(rule, rule.cells["succedent"]))
+        return wording.under(rule, wording.arrow(rule, rule.cells["succedent"]))
 
     def clauses(self) -> Sequence[Clause]:
         a, b, c, d = (self.cell(name).cast(pl.Float64) for name in "abcd")
         direction = (a * d - b * c).sign()
         link = direction.replace_strict({-1.0: "less often", 0.0: "as often", 1.0: "more often"})
-        return [AMONG, WHEN, Clause("succedent", link)]
+        return [wording.AMONG, wording.WHEN, Clause("succedent", link)]
 
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
-        groups = one_group(rule, self.unit, rule.words("succedent"))
+        groups = wording.one_group(rule, self.unit, rule.words("succedent"))
         compared = self.of_shares(groups, *_shares(cells))
         return compared._replace(
             effect=estimate(cells, "odds_ratio") or compared.effect,
@@ -83,7 +69,8 @@ class FourFoldView(View):
         words, verb = rule.words("succedent"), "has" if group.count == 1 else "have"
         found = f"{group.count:,}"
         outcome = f"{found} {verb} {words}" if rule.lists_items("succedent") else f"{words} in {found}"
-        text = f"of the {counted(group.size, unit)}{where(rule, 'antecedent')}, {outcome} ({group.percent}"
+        where = wording.where(rule, "antecedent")
+        text = f"of the {counted(group.size, unit)}{where}, {outcome} ({group.percent}"
         # Under a design, a reader cannot judge a share's precision by its counts.
         limits = self.limits(cells, "confidence", "share") if self.design else ""
         text += f"; {limits})" if limits else ")"
@@ -96,7 +83,7 @@ class FourFoldView(View):
         else:
             everyone = f"the {everyone} where both sides are known"
         against = f", against {overall.percent} of {everyone}" if others.size or gapped else ""
-        return among(rule, unit, f"{text}{against}.")
+        return wording.among(rule, unit, f"{text}{against}.")
 
     def _sentence(self, rule: Reading) -> str:
         held_out, unit = rule.held_out, self.unit
@@ -124,18 +111,19 @@ class FourFoldView(View):
         return f"{among_alike}, the odds ratio is {number(odds_ratio)}{f' ({limits})' * bool(limits)}."
 
     def count_tables(self, rule: Reading) -> Sequence[CountTable]:
-        title, names = within(rule, counts_title(rule)), group_and_others(rule, "antecedent", self.unit)
+        title = wording.within(rule, wording.counts_title(rule))
+        names = wording.group_and_others(rule, "antecedent", self.unit)
         return [
-            outcome_counts(title + ending, names, rule.words("succedent"), *_shares(cells))
-            for ending, cells in by_part(rule, self.unit)
+            wording.outcome_counts(title + ending, names, rule.words("succedent"), *_shares(cells))
+            for ending, cells in wording.by_part(rule, self.unit)
         ]
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
-        title = within(rule, f"How often {rule.words('succedent')}")
-        names = group_and_others(rule, "antecedent", self.unit)
+        title = wording.within(rule, f"How often {rule.words('succedent')}")
+        names = wording.group_and_others(rule, "antecedent", self.unit)
         return [
-            outcome_bars(rule, title + ending, names, *_shares(cells))
-            for ending, cells in by_part(rule, self.unit)
+            wording.outcome_bars(rule, title + ending, names, *_shares(cells))
+            for ending, cells in wording.by_part(rule, self.unit)
         ]
 
 

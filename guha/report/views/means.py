@@ -9,24 +9,10 @@ import polars as pl
 from guha.language.notation import spell_name
 from guha.report.glossary import TERMS
 from guha.report.text import counted, number
+from guha.report.views import wording
 from guha.report.views.parts import Bars, Clause, Comparison, Estimate, Scale, Shown
 from guha.report.views.shares import Cells
 from guha.report.views.view import Reading, View, estimate
-from guha.report.views.wording import (
-    AMONG,
-    TOGETHER,
-    WHEN,
-    among,
-    arrow,
-    by_part,
-    chart_note,
-    group_and_others,
-    one_group,
-    sized,
-    under,
-    where,
-    within,
-)
 from guha.rules.effects import differences
 from guha.tables import Sums
 
@@ -67,16 +53,16 @@ class MeansView(View):
         ]
 
     def formula(self, rule: Reading) -> str:
-        return under(rule, arrow(rule, spell_name(rule.cells["target"])))
+        return wording.under(rule, wording.arrow(rule, spell_name(rule.cells["target"])))
 
     def clauses(self) -> Sequence[Clause]:
         direction = (pl.col("mean") - pl.col("overall_mean")).sign()
-        words = {-1.0: "lower mean", 1.0: "higher mean"}
-        return [AMONG, WHEN, Clause("target", direction.replace_strict(words, default="usual mean"))]
+        link = direction.replace_strict({-1.0: "lower mean", 1.0: "higher mean"}, default="usual mean")
+        return [wording.AMONG, wording.WHEN, Clause("target", link)]
 
     def comparison(self, rule: Reading, cells: Cells) -> Comparison:
         return Comparison(
-            one_group(rule, self.unit, cells["target"]),
+            wording.one_group(rule, self.unit, cells["target"]),
             cells["n"],
             cells["n"] + cells["rest_n"],
             number(cells["mean"]),
@@ -94,7 +80,7 @@ class MeansView(View):
         return self.from_counts(differences(one_stratum, self.findings.confirm.alpha), "difference")
 
     def says(self, rule: Reading, cells: Cells) -> str:
-        group = counted(cells["n"], self.unit) + where(rule, "antecedent")
+        group = counted(cells["n"], self.unit) + wording.where(rule, "antecedent")
         text = f"the {group} have a mean {cells['target']} of {number(cells['mean'])}"
         if limits := self.limits(cells, "mean"):
             text += f" ({limits})"
@@ -103,17 +89,18 @@ class MeansView(View):
         if (adjusted := cells.get("adjusted_difference")) is not None:
             alike = f"{self.unit}s with the same {self.confounders}"
             text += f". Among {alike}, the difference is {number(adjusted)}"
-        return among(rule, self.unit, f"{text}.")
+        return wording.among(rule, self.unit, f"{text}.")
 
     def charts(self, rule: Reading) -> Sequence[Bars]:
-        title = within(rule, f"Mean {rule.cells['target']}")
-        return [self._bars(rule, title + ending, cells) for ending, cells in by_part(rule, self.unit)]
+        title = wording.within(rule, f"Mean {rule.cells['target']}")
+        return [self._bars(rule, title + ending, cells) for ending, cells in wording.by_part(rule, self.unit)]
 
     def _bars(self, rule: Reading, title: str, cells: Cells) -> Bars:
-        names = [*group_and_others(rule, "antecedent", self.unit), TOGETHER]
+        names = [*wording.group_and_others(rule, "antecedent", self.unit), wording.TOGETHER]
         sizes = cells["n"], cells["rest_n"], cells["n"] + cells["rest_n"]
-        labels = [sized(rule, name, size) for name, size in zip(names, sizes, strict=True)]
-        return Bars(title, labels, {"mean": _means(cells)}, labels[-1], "number", chart_note(rule, "Means"))
+        labels = [wording.sized(rule, name, size) for name, size in zip(names, sizes, strict=True)]
+        note = wording.chart_note(rule, "Means")
+        return Bars(title, labels, {"mean": _means(cells)}, labels[-1], "number", note)
 
 
 def _means(cells: Cells) -> list[float]:

@@ -4,7 +4,8 @@ Without sampling weights, a row weighs 1.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -31,12 +32,7 @@ class Share:
         return cls(cells[inside], cells[outside], _weighted(cells, inside), _weighted(cells, outside))
 
     def __add__(self, other: "Share") -> "Share":
-        return Share(
-            self.count + other.count,
-            self.other_count + other.other_count,
-            self.weight + other.weight,
-            self.other_weight + other.other_weight,
-        )
+        return Share(*map(add, astuple(self), astuple(other)))
 
     def __str__(self) -> str:
         """Such as "30 (75.0%)"."""
