@@ -269,8 +269,8 @@ class Sums(Batch):
     def _take(self, which: Selection) -> Self:
         return type(self)(*self.cells[:, which])
 
-    def as_one_stratum(self) -> Self:
-        """With arrays [1, rule], as the tests within strata take them."""
+    def as_one_layer(self) -> Self:
+        """With arrays [1, rule], as the tests within layers take them."""
         return type(self)(*self.cells[:, None])
 
     @cached_property

@@ -60,7 +60,7 @@ def find_completions(completions: Completions, goals: Sequence[Goal]) -> tuple[F
             fresh = ~found[owners[which]]
             cells[:, owners[which[fresh]]] = witnesses[:, fresh]
             found[owners[which]] = True
-        halves, parents = step.halves(np.flatnonzero(step.count_possible & ~found[owners]))
+        halves, parents = step.halves(np.flatnonzero(step.is_possible & ~found[owners]))
         for start in range(0, len(parents), _SETS_AT_ONCE):
             part = np.arange(start, min(start + _SETS_AT_ONCE, len(parents)))
             stack.append((halves.take(part), owners[parents[part]]))
@@ -79,19 +79,19 @@ class _Step:
             for goal, extreme in zip(goals, self.extremes, strict=True)
         ]
         # A law says nothing across a change that empties a margin, so such sets are split before trusting it.
-        self.count_possible = np.ones(len(sets), dtype=np.bool_)
+        self.is_possible = np.ones(len(sets), dtype=np.bool_)
         for goal, extreme, candidate in zip(goals, self.extremes, self.candidates, strict=True):
             possible = goal.met(extreme).copy()
             for margin in goal.law.margins:
                 possible |= sets.may_be_empty_or_not(margin)
             if not goal.law.attained:
                 possible |= ~goal.law.same_empty_margins(extreme, candidate)
-            self.count_possible &= possible
+            self.is_possible &= possible
         self.objects = np.zeros((len(goals), len(sets)), dtype=np.bool_)  # the goal failed on a candidate
 
     def successes(self) -> Iterator[tuple[Indices, Floats]]:
         """The sets in which a goal's candidate meets all the goals, with its cells."""
-        pending = np.flatnonzero(self.count_possible)
+        pending = np.flatnonzero(self.is_possible)
         for candidate in self.candidates:
             if not len(pending):
                 return

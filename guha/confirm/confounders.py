@@ -1,4 +1,4 @@
-"""The groups of tested cases that are alike in the attributes of `adjust_for`."""
+"""The *layers* of `adjust_for`: the sets of tested cases that are alike in its attributes."""
 
 import numpy as np
 import polars as pl
@@ -15,19 +15,19 @@ from guha.errors import LimitError, TaskError, suggest
 from guha.procedures.grouping import GroupProcedure
 from guha.procedures.procedure import Procedure
 from guha.rules.linearised import Units
-from guha.rules.table import Rules
+from guha.rules.table import Rules, positions_by_value
 from guha.tables import Floats
 from guha.task.confirm import Confirm
 
 ADJUST_FOR = ("confirm", "adjust_for")
-MAX_STRATA = 1000
+MAX_LAYERS = 1000
 _TABLES_AT_ONCE = 1 << 20
-# Automatic bins are cut up no further than to so many strata, or so few cases in each.
-_MOST_FINE_STRATA, _LEAST_CASES = 400, 10
+# Automatic bins are cut up no further than to so many layers, or so few cases in each.
+_MOST_FINE_LAYERS, _LEAST_CASES = 400, 10
 
 
 class Confounders:
-    """A case with an unknown confounder is in no stratum: among such cases it could still be at work."""
+    """A case with an unknown confounder is in no layer: among such cases it could still be at work."""
 
     def __init__(self, procedure: Procedure, settings: Confirm, tested: Cases) -> None:
         if settings.adjust_for and not isinstance(procedure, GroupProcedure):
@@ -39,9 +39,9 @@ class Confounders:
         self.names = " and ".join(attribute.name for attribute in self.attributes)
         binned = [each for each in self.attributes if isinstance(each.categories, Bins)]
         automatic = [each for each in binned if not procedure.catalog.spec_of(each).bins]
-        self.strata = _strata(tested, self.attributes, automatic) if self.attributes else []
+        self.layers = _layers(tested, self.attributes, automatic) if self.attributes else []
         self.cautions = []
-        if self.strata and (unknown := tested.size - sum(part.size for part in self.strata)):
+        if self.layers and (unknown := tested.size - sum(part.size for part in self.layers)):
             unit = procedure.catalog.table.unit
             self.cautions.append(
                 f"The test within groups leaves out {unknown:,} {unit}s whose group is unknown."
@@ -50,34 +50,30 @@ class Confounders:
             self.cautions.append(f"Differences in {declared} inside one bin are not adjusted for.")
 
     def test(self, matrix: BitMatrix, rules: Rules, runner: Runner) -> dict[str, Floats]:
-        """`log_p` within the groups, and the adjusted effect. The matrix holds all the tested cases."""
+        """`log_p` within the layers, and the adjusted effect. The matrix holds all the tested cases."""
         procedure = self._procedure
         assert isinstance(procedure, GroupProcedure)
         if matrix.sample:
             units = Units(matrix.as_complete(), self._by_bit(matrix))
             return procedure.test_under_design(units, rules, self._alpha, runner.check_time)
-        groups = [procedure.matrix_of(stratum).as_complete() for stratum in self.strata]
-        parts = np.array_split(np.arange(len(rules)), 1 + len(rules) * len(groups) // _TABLES_AT_ONCE)
+        layers = [procedure.matrix_of(layer).as_complete() for layer in self.layers]
+        parts = np.array_split(np.arange(len(rules)), 1 + len(rules) * len(layers) // _TABLES_AT_ONCE)
         pieces = [
-            procedure.adjusted(groups, rules.take(each), self._alpha, runner.check_time) for each in parts
+            procedure.adjusted(layers, rules.take(each), self._alpha, runner.check_time) for each in parts
         ]
         return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
 
-    def in_words(self, test: str) -> tuple[str, str]:
-        """The test and its null hypothesis, with what the groups add to them."""
-        if not self.strata:
-            return test, self._procedure.null
-        return (
-            f"{test}, and again within the {len(self.strata)} groups of {self.names}",
-            f"{self._procedure.null}, either overall or among cases with the same {self.names}",
-        )
+    @property
+    def in_words(self) -> str:
+        """Words that follow the name of a test."""
+        return f", and again within the {len(self.layers)} groups of {self.names}" if self.layers else ""
 
     def _by_bit(self, matrix: BitMatrix) -> NDArray[np.intp]:
-        """The stratum of each of a matrix's rows, or −1."""
-        strata = np.full(self.strata[0].whole.table.height, np.nan)
-        for number, part in enumerate(self.strata):
-            strata[part.rows] = number
-        return np.nan_to_num(matrix.by_bit(strata), nan=-1).astype(np.intp)
+        """The layer of each of a matrix's rows, or −1."""
+        layers = np.full(self.layers[0].whole.table.height, np.nan)
+        for number, part in enumerate(self.layers):
+            layers[part.rows] = number
+        return np.nan_to_num(matrix.by_bit(layers), nan=-1).astype(np.intp)
 
 
 def _named(catalog: Catalog, settings: Confirm) -> list[Attribute]:
@@ -91,38 +87,37 @@ def _named(catalog: Catalog, settings: Confirm) -> list[Attribute]:
     return catalog.attributes(dict.fromkeys(names))
 
 
-def _strata(part: Cases, confounders: list[Attribute], automatic: list[Attribute]) -> list[Cases]:
+def _layers(part: Cases, confounders: list[Attribute], automatic: list[Attribute]) -> list[Cases]:
     codes = np.array([part.codes(attribute) for attribute in confounders])
     unknown = np.array([[len(attribute.labels)] for attribute in confounders])
     known = np.flatnonzero((codes != unknown).all(axis=0))
     if not len(known):
         raise TaskError("no tested row has a value for each of these attributes.", at=ADJUST_FOR)
-    part, strata = part.take(known), joint_codes(codes[:, known], len(known))
-    if (count := strata.max() + 1) > MAX_STRATA:
+    part, layers = part.take(known), joint_codes(codes[:, known], len(known))
+    if (count := layers.max() + 1) > MAX_LAYERS:
         raise LimitError(
-            f"these attributes make {count:,} groups; the limit is {MAX_STRATA:,}. "
+            f"these attributes make {count:,} groups; the limit is {MAX_LAYERS:,}. "
             "Adjust for fewer, or merge their categories.",
             at=ADJUST_FOR,
         )
     if automatic:
-        strata = _cut_finer(strata, part, automatic)
-    ends = np.bincount(strata).cumsum()[:-1]
-    return [part.take(rows) for rows in np.split(np.argsort(strata, kind="stable"), ends)]
+        layers = _cut_finer(layers, part, automatic)
+    return [part.take(rows) for _, rows in positions_by_value(layers)]
 
 
-def _cut_finer(strata: NDArray[np.intp], part: Cases, numeric: list[Attribute]) -> NDArray[np.intp]:
+def _cut_finer(layers: NDArray[np.intp], part: Cases, numeric: list[Attribute]) -> NDArray[np.intp]:
     """Five bins leave a tenth of a number's effect, which a large sample would confirm.
 
     With √n of them, what is left shrinks faster than the standard error.
     """
-    count, cases = int(strata.max()) + 1, part.size
-    room = min(_MOST_FINE_STRATA, cases / _LEAST_CASES) / count
+    count, cases = int(layers.max()) + 1, part.size
+    room = min(_MOST_FINE_LAYERS, cases / _LEAST_CASES) / count
     pieces = int(min(room ** (1 / len(numeric)), cases**0.5 / AUTOMATIC_BINS))
     if pieces < 2:
-        return strata
+        return layers
     for values in part.whole.typed([attribute.name for attribute in numeric]):
-        frame = pl.DataFrame({"stratum": strata, "value": values.gather(part.rows)})
+        frame = pl.DataFrame({"layer": layers, "value": values.gather(part.rows)})
         below = pl.col("value").rank("min").cast(pl.Int64).fill_null(1) - 1  # `missing_as` may leave gaps
-        piece = frame.select((below * pieces // pl.len()).over("stratum")).to_series().to_numpy()
-        strata = joint_codes([strata, piece], len(strata))
-    return strata
+        piece = frame.select((below * pieces // pl.len()).over("layer")).to_series().to_numpy()
+        layers = joint_codes([layers, piece], len(layers))
+    return layers

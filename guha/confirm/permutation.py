@@ -66,7 +66,7 @@ class Permutation:
         profiles = (
             joint_codes(map(self._cases.codes, targets), size) if procedure.association else np.arange(size)
         )
-        self.shuffles = Shuffles(self._strata(), profiles, settings.shuffles, settings.seed)
+        self.shuffles = Shuffles(self._layers(), profiles, settings.shuffles, settings.seed)
 
     def test(self, findings: Findings, runner: Runner) -> Evidence:
         procedure, rules = self._procedure, findings.rules
@@ -88,18 +88,18 @@ class Permutation:
         are_ignored = self._procedure.task.missing == "ignore" and self._procedure.association
         return not are_ignored and bool(self._procedure.catalog.counts(attribute)[-1])
 
-    def _strata(self) -> np.typing.NDArray[np.intp]:
+    def _layers(self) -> np.typing.NDArray[np.intp]:
         """A shuffle must keep what the null leaves free: the target's ties to conditions, and its gaps."""
         cases = self._cases
         gaps = [cases.codes(attribute) == len(attribute.labels) for attribute in self._gapped]
-        strata = joint_codes([*map(cases.codes, self._conditions), *gaps], cases.size)
-        if (alone := np.count_nonzero(np.bincount(strata) == 1)) > cases.size / 2 and strata.any():
+        layers = joint_codes([*map(cases.codes, self._conditions), *gaps], cases.size)
+        if (alone := np.count_nonzero(np.bincount(layers) == 1)) > cases.size / 2 and layers.any():
             raise TaskError(
                 f"the target is shuffled among rows {self._alike()}, and {alone:,} of {cases.size:,} rows "
                 "have no such partner. Use fewer of these attributes, or `holdout` or `layered`.",
                 at=METHOD,
             )
-        return strata
+        return layers
 
     def _alike(self) -> str:
         same = [attribute.name for attribute in self._conditions]

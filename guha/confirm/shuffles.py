@@ -21,9 +21,9 @@ _SHUFFLES_A_JOB = 32
 
 @dataclass(frozen=True, eq=False)
 class Shuffles:
-    """Random exchanges of the targets between the rows of each stratum."""
+    """Random exchanges of the targets between the rows of each layer."""
 
-    strata: NDArray[np.intp]
+    layers: NDArray[np.intp]
     profiles: NDArray[np.intp]  # equal for rows whose targets are equal
     count: int
     seed: int
@@ -31,10 +31,10 @@ class Shuffles:
     def order(self, number: int) -> NDArray[np.intp]:
         """For each row, one whose targets it gets. A shuffle depends only on the seed and its number."""
         random = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(number,)))
-        rows = len(self.strata)
-        if self._narrow_strata.any():
+        rows = len(self.layers)
+        if self._narrow_layers.any():
             order = random.permutation(rows)
-            order[self._by_stratum] = order[np.argsort(self._narrow_strata[order], kind="stable")]
+            order[self._by_layer] = order[np.argsort(self._narrow_layers[order], kind="stable")]
         else:  # drawing is most of a test's time, and the commonest profile needs none
             common, others = self._commonest_and_others
             order = np.full(rows, common)
@@ -49,7 +49,7 @@ class Shuffles:
         strings, places = np.unique([targets.true, targets.unknown], return_inverse=True)
         places = places.reshape(2, -1) - (strings[0] == NOTHING)
         rows = np.array(
-            [unpack(pool[each].view(np.uint64), len(self.strata)) for each in strings if each >= 0]
+            [unpack(pool[each].view(np.uint64), len(self.layers)) for each in strings if each >= 0]
         )
 
         def shuffled(numbers: range) -> Ints:
@@ -71,9 +71,9 @@ class Shuffles:
             yield numbers, builder.build(true, unknown, np.tile(targets.attribute_keys, (len(numbers), 1)))
 
     @cached_property
-    def _narrow_strata(self) -> NDArray[np.unsignedinteger]:
+    def _narrow_layers(self) -> NDArray[np.unsignedinteger]:
         """NumPy sorts small integers in linear time."""
-        return self.strata.astype(code_type(int(self.strata.max()) + 1))
+        return self.layers.astype(code_type(int(self.layers.max()) + 1))
 
     @cached_property
     def _commonest_and_others(self) -> tuple[np.intp, NDArray[np.intp]]:
@@ -81,5 +81,5 @@ class Shuffles:
         return is_common.argmax(), np.flatnonzero(~is_common)
 
     @cached_property
-    def _by_stratum(self) -> NDArray[np.intp]:
-        return np.argsort(self.strata, kind="stable")
+    def _by_layer(self) -> NDArray[np.intp]:
+        return np.argsort(self.layers, kind="stable")

@@ -22,9 +22,9 @@ from guha.language.cedent import Cedents
 from guha.plugins.quantifier import Direction
 from guha.procedures.grouping import GroupProcedure
 from guha.rules.counting import four_folds
-from guha.rules.groups import positions_by_value, sums_of
+from guha.rules.groups import sums_of
 from guha.rules.significance import impact, mid_ranks, oriented
-from guha.rules.table import CedentsByRole, Rules, take_cedents
+from guha.rules.table import CedentsByRole, Rules, positions_by_value, take_cedents
 from guha.tables import Floats, FourFold
 
 TIE = 1e-9

@@ -40,6 +40,9 @@ class Criteria:
         self.missing = missing
         self.bounds = reduce(and_, (member.bounds for member in members), Bounds())
         self._unknowns = MODES[missing](self.members) if missing in MODES else None
+        # What the quantifiers look for together: more, if none says; either, if they differ.
+        declared = {member.direction for member in members if member.direction is not None}
+        self.direction = Direction.EITHER if len(declared) > 1 else next(iter(declared), Direction.MORE)
         self._names = _name_columns(self.members)
         # The result column of each member that has a measure.
         self.columns: dict[Any, str] = {each: self._names[each.measure] for each in members if each.measure}
@@ -76,12 +79,6 @@ class Criteria:
     def ordered(self) -> tuple[Criterion, ...]:
         """The members that make sense only for ordered categories."""
         return tuple(member for member in self.members if member.ordered)
-
-    @property
-    def direction(self) -> Direction:
-        """What the quantifiers look for together: more, if none says; either, if they differ."""
-        declared = {member.direction for member in self.members if member.direction is not None}
-        return Direction.EITHER if len(declared) > 1 else next(iter(declared), Direction.MORE)
 
     def signs(self, tables: FourFold | NineFold) -> NDArray[np.int8]:
         """For each table, +1 if its rule claims more of the succedent than usual, and −1 if less."""

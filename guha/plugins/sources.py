@@ -34,7 +34,7 @@ class Offer:
 
 
 def installed_offers() -> Iterator[Offer]:
-    """An entry point is named after its quantifier, with `.4ft`, `.cf` or `.kl` added where need be."""
+    """An entry point is named after its quantifier and, where need be, its kind of table: `base.cf`."""
     kinds = {table.kind for table in TABLE_KINDS}
     for entry in quantifier_entry_points():
         name, _, suffix = entry.name.partition(".")

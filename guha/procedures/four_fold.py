@@ -27,12 +27,12 @@ from guha.plugins.quantifier import Direction
 from guha.plugins.registry import Registry
 from guha.procedures.grouping import GroupProcedure
 from guha.procedures.optimistic import OptimisticEstimate
-from guha.procedures.procedure import Columns, SearchPass
+from guha.procedures.procedure import SearchPass
 from guha.rules.counting import (
     CheckTime,
     FourFoldCounter,
     four_folds,
-    four_folds_by_group,
+    four_folds_by_layer,
     nine_folds_of_unknown_condition,
 )
 from guha.rules.design_effects import odds_ratios, share_effects
@@ -42,7 +42,15 @@ from guha.rules.linearised import Linearised, ratio
 from guha.rules.order import Floor, Order
 from guha.rules.significance import fisher_log_p, oriented, score_log_p
 from guha.rules.stratified import stratified_log_p
-from guha.rules.table import CedentsByRole, Positions, Rules, four_fold_cells, take_cedents, with_weighted
+from guha.rules.table import (
+    CedentsByRole,
+    Columns,
+    Positions,
+    Rules,
+    four_fold_cells,
+    take_cedents,
+    with_weighted,
+)
 from guha.tables import Floats, FourFold, Sums
 from guha.task.schema import FourFoldTask
 
@@ -153,20 +161,20 @@ class FourFoldProcedure(GroupProcedure):
         cells = t.r, t.a, ratio(t.a * t.b, t.r), t.s, t.c, ratio(t.c * t.d, t.s)
         return Sums(*(np.divide(cells, mean_weight(self.matrix)) if self.matrix.weights else cells))
 
-    def log_p_within(self, strata: Sums, signs: ArrayLike) -> Floats:
+    def log_p_within(self, layers: Sums, signs: ArrayLike) -> Floats:
         if self.matrix.sample:
-            return score_log_p(strata, signs)
+            return score_log_p(layers, signs)
         cells = np.array(
-            [strata.total, strata.n - strata.total, strata.rest_total, strata.rest_n - strata.rest_total]
+            [layers.total, layers.n - layers.total, layers.rest_total, layers.rest_n - layers.rest_total]
         )
-        if len(strata) == 1:
+        if len(layers) == 1:
             return fisher_log_p(FourFold(*cells[:, 0]), signs)
         return stratified_log_p(oriented(FourFold(*cells), signs))
 
     def adjusted(
-        self, strata: Sequence[BitMatrix], rules: Rules, alpha: float, check_time: CheckTime
+        self, layers: Sequence[BitMatrix], rules: Rules, alpha: float, check_time: CheckTime
     ) -> Columns:
-        tables = four_folds_by_group(strata, rules.cedents, check_time)
+        tables = four_folds_by_layer(layers, rules.cedents, check_time)
         return {
             "log_p": stratified_log_p(oriented(tables, self.signs(rules))),
             **adjusted_effects(tables, alpha),

@@ -19,11 +19,11 @@ from guha.language.cedent import Cedents, in_declared_order
 from guha.language.roles import Role
 from guha.plugins.criteria import Criteria
 from guha.plugins.quantifier import Direction
-from guha.procedures.procedure import Columns, Procedure
+from guha.procedures.procedure import Procedure
 from guha.rules.counting import CheckTime, FourFoldCounter
-from guha.rules.groups import groups_of, positions_by_value
+from guha.rules.groups import groups_of
 from guha.rules.linearised import Linearised, Units
-from guha.rules.table import CedentsByRole, Positions, Rules
+from guha.rules.table import CedentsByRole, Columns, Positions, Rules, positions_by_value
 from guha.tables import Floats, Sums
 
 
@@ -57,14 +57,14 @@ class GroupProcedure(Procedure):
         """The rules' own figures."""
 
     @abstractmethod
-    def log_p_within(self, strata: Sums, signs: ArrayLike) -> Floats:
-        """ln p of its test, for sums [stratum, rule]. Under a design it is only a rough guide."""
+    def log_p_within(self, layers: Sums, signs: ArrayLike) -> Floats:
+        """ln p of its test, for sums [layer, rule]. Under a design it is only a rough guide."""
 
     @abstractmethod
     def adjusted(
-        self, strata: Sequence[BitMatrix], rules: Rules, alpha: float, check_time: CheckTime
+        self, layers: Sequence[BitMatrix], rules: Rules, alpha: float, check_time: CheckTime
     ) -> Columns:
-        """The test within strata as `log_p`, and the adjusted effect."""
+        """The test within layers as `log_p`, and the adjusted effect."""
 
     @abstractmethod
     def _design_effects(self, sides: Linearised, alpha: float, *, adjusted: bool) -> Columns: ...
@@ -82,18 +82,18 @@ class GroupProcedure(Procedure):
         return [alike for _, alike in positions_by_value(outcomes)]
 
     def test_under_design(
-        self, units: Units, found: Rules, alpha: float, check_time: CheckTime, signs: Ints | None = None
+        self, units: Units, found: Rules, alpha: float, check_time: CheckTime
     ) -> dict[str, Floats]:
         if len(found):
-            return super().test_under_design(units, found, alpha, check_time, signs)
+            return super().test_under_design(units, found, alpha, check_time)
         nothing = Linearised.of_cells(units, np.empty((4, 0, units.matrix.words), np.int64))
         return {"log_p": np.empty(0), **self._design_effects(nothing, alpha, adjusted=units.is_layered)}
 
     def _design_batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
         return self.by_outcome(cedents)
 
-    def _test_batch(self, units: Units, found: Rules, signs: Ints | None, alpha: float) -> Columns:
+    def _test_batch(self, units: Units, found: Rules, alpha: float) -> Columns:
         values = self.values(units.matrix, found.cedents[self.outcome.name].take(slice(1)))
         sides = Linearised.of_groups(units, values, groups_of(units.matrix, found.cedents))
-        log_p = sides.log_p(self.signs(found) if signs is None else signs)
+        log_p = sides.log_p(self.signs(found))
         return {"log_p": log_p, **self._design_effects(sides, alpha, adjusted=units.is_layered)}

@@ -1,5 +1,7 @@
 """The procedure CF: a target's histogram under each condition."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,11 +11,10 @@ from guha.engine.matrix import BitMatrix
 from guha.language.roles import CONDITION, TARGET
 from guha.procedures import contrasts
 from guha.procedures.contrasts import Contrast, Tested
-from guha.procedures.procedure import Columns
 from guha.procedures.tabulation.grids import Histograms
 from guha.procedures.tabulation.one_table import OneTableProcedure
 from guha.rules.counting import whole_rows
-from guha.rules.table import CedentsByRole, Column, Rules, with_weighted
+from guha.rules.table import CedentsByRole, Columns, Rules, with_weighted
 from guha.tables import Floats, Histogram, Tables
 
 
@@ -24,15 +25,17 @@ class HistogramProcedure(OneTableProcedure):
         "the categories that stood out under its condition are together no more common there than elsewhere"
     )
 
-    @property
+    @cached_property
     def details(self) -> dict[str, Any]:
         """The whole table's histogram of each target."""
         targets = self.spaces[TARGET.name].attributes
         return {"whole": {target.name: self.catalog.counts(target)[:-1].tolist() for target in targets}}
 
     def _contrast(self, found: Rules, tested: Tested) -> Contrast:
-        searched = found.cells["histogram"], self._rest(found)
-        return contrasts.two_histograms(searched, (tested["histogram"], tested["rest"]))
+        tables = (
+            (each["histogram"], each["rest"]) for each in (with_rest(found, self.details).cells, tested)
+        )
+        return contrasts.two_histograms(*tables)
 
     def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tested:
         rows = self.kind.rows(matrix, cedents)
@@ -48,16 +51,17 @@ class HistogramProcedure(OneTableProcedure):
         rest = with_weighted(_rests, tables) if for_test or self._has_own_wholes else {}
         return self.kind.counts(tables) | rest
 
-    def _rest(self, rules: Rules) -> Column:
-        """The histogram of the rows that each rule counts, but in which its condition is false."""
-        if "rest" in rules.counts:
-            return rules.cells["rest"]
-        histograms = rules.counts["histogram"]
-        wholes = np.zeros((len(self.spaces[TARGET.name].literals) + 1, histograms.shape[1]), np.int64)
-        for whole, counts in zip(wholes[1:], self.details["whole"].values(), strict=True):
-            whole[: len(counts)] = counts[: len(whole)]
-        rest: Column = wholes[rules.cedents[TARGET.name].ids[:, 0]] - histograms
-        return rest
+
+def with_rest(rules: Rules, details: Mapping[str, Any]) -> Rules:
+    """Histograms that are all compared with the whole table do not keep the rest of it, so add that."""
+    if "histogram" not in rules.counts or "rest" in rules.counts:
+        return rules
+    histograms, targets = rules.counts["histogram"], rules.cedents[TARGET.name]
+    wholes = np.zeros((len(targets.space.literals) + 1, histograms.shape[1]), np.int64)
+    for whole, literal in zip(wholes[1:], targets.space.literals, strict=True):
+        counts = details["whole"][literal.attribute.name][: len(whole)]
+        whole[: len(counts)] = counts
+    return replace(rules, counts={**rules.counts, "rest": wholes[targets.ids[:, 0]] - histograms})
 
 
 def _rests(tables: Tables) -> dict[str, Floats]:

@@ -27,7 +27,7 @@ from guha.language.size import count_rules
 from guha.plugins.quantifier import Direction
 from guha.plugins.registry import Registry
 from guha.procedures.grouping import GroupProcedure
-from guha.procedures.procedure import Columns, SearchPass
+from guha.procedures.procedure import SearchPass
 from guha.procedures.tabulation.axes import resolve_axis
 from guha.rules.counting import CheckTime, FourFoldCounter, no_time_limit, size_of
 from guha.rules.design_effects import mean_differences, mean_effects
@@ -37,7 +37,7 @@ from guha.rules.groups import SUMS_FIELDS, as_sums, sum_fields, sums_of
 from guha.rules.linearised import Linearised
 from guha.rules.order import Floor, Order
 from guha.rules.significance import score_log_p
-from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents, with_weighted
+from guha.rules.table import CedentsByRole, Columns, Positions, Rules, take_cedents, with_weighted
 from guha.tables import Floats, Sums
 from guha.task.schema import MeansTask
 
@@ -210,10 +210,10 @@ class MeansProcedure(GroupProcedure):
         return as_sums(matrix, cells)
 
     def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
-        return score_log_p(self.sums(held_out).as_one_stratum(), self.signs(found))
+        return score_log_p(self.sums(held_out).as_one_layer(), self.signs(found))
 
     def effects(self, held_out: Rules, alpha: float) -> Columns:
-        return differences(self.sums(held_out).as_one_stratum(), alpha)
+        return differences(self.sums(held_out).as_one_layer(), alpha)
 
     def outcomes(self, runner: Runner) -> Cedents:
         space = self.spaces[TARGET.name]
@@ -244,14 +244,14 @@ class MeansProcedure(GroupProcedure):
             ]
         return Sums(*cells)
 
-    def log_p_within(self, strata: Sums, signs: ArrayLike) -> Floats:
-        return score_log_p(strata, signs)
+    def log_p_within(self, layers: Sums, signs: ArrayLike) -> Floats:
+        return score_log_p(layers, signs)
 
     def adjusted(
-        self, strata: Sequence[BitMatrix], rules: Rules, alpha: float, check_time: CheckTime
+        self, layers: Sequence[BitMatrix], rules: Rules, alpha: float, check_time: CheckTime
     ) -> Columns:
         sums = Sums(
-            *np.stack([self._count(each, rules.cedents, check_time).cells for each in strata], axis=1)
+            *np.stack([self._count(each, rules.cedents, check_time).cells for each in layers], axis=1)
         )
         return {
             "log_p": score_log_p(sums, self.signs(rules)),

@@ -1,9 +1,8 @@
 """What a procedure declares, and what all of them have in common."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
 
@@ -13,7 +12,6 @@ from guha.bounds import Bounds
 from guha.data.attribute import Attribute
 from guha.data.cases import Cases
 from guha.data.catalog import Catalog
-from guha.engine.layout import Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates, Search, Threshold
 from guha.engine.threads import Runner, Stage
@@ -28,16 +26,14 @@ from guha.plugins.criterion import Comparison, Criterion
 from guha.plugins.registry import Registry
 from guha.plugins.trial import takes_cells_for_cases
 from guha.procedures.result_limit import ResultLimit
-from guha.rules.counting import CheckTime
+from guha.procedures.testable import Testable
 from guha.rules.findings import Findings, Ranking
-from guha.rules.linearised import Units
 from guha.rules.order import Floor, Order
-from guha.rules.table import WEIGHTED, CedentsByRole, Positions, Rules, take_cedents
-from guha.tables import Batch, Floats, as_counts
+from guha.rules.table import WEIGHTED, CedentsByRole, Columns, Rules
+from guha.tables import Batch, as_counts
 from guha.task.schema import SearchTask
 
 Member = Criterion | Comparison
-Columns = Mapping[str, Floats]
 AnyTables = TypeVar("AnyTables", bound=Batch)
 
 
@@ -68,14 +64,11 @@ class Quantifiers(Protocol):
     def waived(self, floors: Mapping[Member, float]) -> Self: ...
 
 
-class Procedure(ABC):
+class Procedure(Testable):
     """A task fitted to a table. Making one checks the task; `search` does the work."""
 
     roles: ClassVar[Sequence[Role]]  # that its rules may have, in the order of the result's columns
     mirrored: ClassVar[tuple[Role, Role] | None] = None  # two that change places in a rule's mirror image
-    # The held-out test and its null hypothesis, in words that follow "tested by" and "A rule is false if".
-    test = "a one-sided exact test of the contrast that the search rows showed"
-    null: str
 
     criteria: Quantifiers
     spaces: Mapping[str, CedentSpace]  # by role
@@ -108,22 +101,6 @@ class Procedure(ABC):
     def passes(self, runner: Runner) -> Iterator[SearchPass]:
         """The searches that together find every true rule."""
 
-    @abstractmethod
-    def no_rules(self) -> Rules:
-        """An empty table with the usual columns."""
-
-    @abstractmethod
-    def _recount(self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Rules:
-        """The rules of one of the `_batches`, with the counts and measures that their test needs."""
-
-    @abstractmethod
-    def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
-        """ln p on the held-out counts, for one rule or more, in the direction that the search rows gave."""
-
-    @abstractmethod
-    def _test_batch(self, units: Units, found: Rules, signs: Ints | None, alpha: float) -> Columns:
-        """`test_under_design` for some rules of one of the `_design_batches`."""
-
     # What it may declare.
 
     @property
@@ -140,22 +117,10 @@ class Procedure(ABC):
         """What the walk may ask of every table once only rules that reach the floor are wanted."""
         return Bounds()
 
-    def effects(self, held_out: Rules, alpha: float) -> Columns:
-        """Effect sizes and their intervals, on the held-out counts."""
-        return {}
-
     @property
     def details(self) -> Mapping[str, Any]:
         """What a view of the rules needs besides them, in a form that JSON can hold."""
         return {}
-
-    def _batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
-        """Given rules in groups that can be counted at once."""
-        return [np.arange(len(next(iter(cedents.values()))))]
-
-    def _design_batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
-        """The same for a test under a design."""
-        return self._batches(matrix, cedents)
 
     # What all have.
 
@@ -211,34 +176,6 @@ class Procedure(ABC):
                 len, runner.run(each.search, each.judge, partial(keep, each), threshold, each.stage)
             )
         return Rules.join(pieces)
-
-    def recount(self, matrix: BitMatrix, rules: Rules, check_time: CheckTime) -> Rules:
-        """The same rules with the counts and measures of other cases."""
-        if not (parts := self._batches(matrix, rules.cedents)):
-            return self.no_rules()
-        pieces = []
-        for part in parts:
-            check_time()
-            pieces.append(self._recount(matrix, take_cedents(rules.cedents, part), check_time))
-        return replace(Rules.join(pieces).take(np.argsort(np.concatenate(parts))), cedents=rules.cedents)
-
-    def test_under_design(
-        self, units: Units, found: Rules, alpha: float, check_time: CheckTime, signs: Ints | None = None
-    ) -> dict[str, Floats]:
-        """Each rule's `log_p` on the units' rows, and its effects with their intervals.
-
-        The direction is that of the rules' own figures, unless a `GroupProcedure` is given `signs`.
-        """
-        columns: dict[str, Floats] = {"log_p": np.zeros(len(found))}
-        for alike in self._design_batches(units.matrix, found.cedents) if len(found) else ():
-            for which in np.array_split(alike, -(-len(alike) // units.rules_at_once)):
-                check_time()
-                own = self._test_batch(
-                    units, found.take(which), None if signs is None else signs[which], alpha
-                )
-                for name, column in own.items():
-                    columns.setdefault(name, np.empty(len(found)))[which] = column
-        return columns
 
     def findings(self, rules: Rules, verified: int = 0) -> Findings:
         details, matrix = dict(self.details), self.matrix

@@ -1,14 +1,12 @@
 """Whether the rules of an earlier result held on new rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 
 from guha.procedures.contrasts import residuals
-from guha.rules.table import Column, Rules
+from guha.rules.table import Column, Columns, Rules
 from guha.tables import Flags, Floats
-
-Columns = Mapping[str, Column]
 
 STATUSES = ("held", "weakened", "reversed", "unclear")
 MEANINGS = (

@@ -7,31 +7,22 @@ from functools import partial
 import numpy as np
 
 from guha.confirm.holdout import holm
-from guha.confirm.method import (
-    SECOND_TEST,
-    Evidence,
-    design_tests,
-    for_second_test,
-    freedom_remarks,
-    name_of_test,
-)
+from guha.confirm.method import Evidence
+from guha.confirm.rule_tests import RuleTests
 from guha.data.catalog import Catalog
-from guha.engine.matrix import BitMatrix
 from guha.engine.threads import Runner
 from guha.language.given import GivenCatalog
+from guha.plugins.quantifier import Direction
 from guha.plugins.registry import Registry
 from guha.procedures.catalogue import PROCEDURES
 from guha.procedures.four_fold import FourFoldProcedure
-from guha.procedures.procedure import Columns
 from guha.replication.change import MEANINGS, effect_kept, statuses
 from guha.replication.four_folds import given_four_folds
 from guha.replication.given import details_of, stored_rules, typed_rules
 from guha.report.text import counted
 from guha.rules.counting import size_of
 from guha.rules.findings import LEAD_SIZES, Findings, Lead, stored_lead
-from guha.rules.significance import fisher_log_p
 from guha.rules.table import Column, Rules
-from guha.tables import Floats
 from guha.task.schema import RulesTask
 
 EARLIER = "earlier_"
@@ -53,10 +44,12 @@ class Evaluation:
         catalog = GivenCatalog(catalog, {role: each.space for role, each in given.cedents.items()})
         self.procedure = PROCEDURES[given.search.procedure](given.search, catalog, registry)  # type: ignore[arg-type]
         self.procedure.sizes = [size_of(given.cedents)]
+        if earlier and self.procedure.association:  # each rule claims what its earlier table showed
+            self.procedure.association.direction = Direction.EITHER
 
     def run(self, runner: Runner) -> Findings:
         procedure, earlier = self.procedure, self._given.earlier
-        rules = self._count(procedure.matrix, runner)
+        rules = self._count(runner)
         findings = procedure.findings(rules)
         findings = replace(
             findings,
@@ -65,53 +58,32 @@ class Evaluation:
             details={**findings.details, **details_of(self._given)},
             choose_lead=partial(stored_lead, {size: self._lead(size) for size in LEAD_SIZES}),
         )
-        alpha, matrix = findings.confirm.alpha, procedure.matrix
-        log_p, effects = self._test(earlier, rules, alpha, runner)
-        complete = for_second_test(procedure, matrix)
-        if complete and not matrix.sample:
-            log_p = np.maximum(log_p, self._test(earlier, self._count(complete, runner), alpha, runner)[0])
-        log_p = np.fmin(log_p, 0)  # an undefined test has p = 1
+        alpha = findings.confirm.alpha
+        tests = RuleTests(procedure, procedure.matrix, alpha)
+        log_p, effects = tests.run(earlier or rules, rules, runner)
+        if not (earlier or procedure.association):  # these rows chose the direction of a typed mean
+            log_p = np.minimum(log_p + math.log(2), 0)
+        promise = (
+            "If the rules were chosen without these rows, the chance of confirming any such rule is at most "
+            f"{100 * alpha:g}%."
+        )
+        remarks = [self._test_in_words(tests.name), *tests.remarks(promise=promise)]
         columns = {**effects, "p_value": np.exp(log_p)}
-        remarks = [
-            self._test_in_words(),
-            *[SECOND_TEST] * bool(complete),
-            self._guarantee(alpha),
-            *freedom_remarks(matrix.sample),
-        ]
         findings = Evidence(holm(log_p, np.ones(len(log_p))), remarks, columns).added_to(findings, alpha)
-        return self._compared(findings, earlier, runner) if earlier else findings
+        return self._compared(findings, earlier, tests, runner) if earlier else findings
 
-    def _count(self, matrix: BitMatrix, runner: Runner) -> Rules:
-        procedure, cedents = self.procedure, self._given.cedents
+    def _count(self, runner: Runner) -> Rules:
+        procedure, matrix, cedents = self.procedure, self.procedure.matrix, self._given.cedents
         if isinstance(procedure, FourFoldProcedure):
             return procedure.rules_of(cedents, given_four_folds(matrix, cedents, runner))
         return procedure.recount(matrix, Rules(cedents, {}), runner.check_time)
 
-    def _test(
-        self, claims: Rules | None, rules: Rules, alpha: float, runner: Runner
-    ) -> tuple[Floats, Columns]:
-        """ln p in the direction that the claims' own figures have, and the effects. A typed rule has none."""
-        procedure, signs, sides = self.procedure, None, 1 if claims else 2
-        if isinstance(procedure, FourFoldProcedure):
-            is_less = claims.four_folds().determinant < 0 if claims else np.zeros(len(rules), np.bool_)
-            signs, sides = np.where(is_less, -1, 1), 1
-        if procedure.matrix.sample:
-            found = replace(claims or rules, cedents=rules.cedents)
-            log_p, effects = design_tests(procedure, procedure.matrix, found, alpha, runner, signs)
-            return log_p + math.log(sides), effects
-        log_p = (
-            procedure.log_p_values(claims or rules, rules)
-            if signs is None
-            else fisher_log_p(rules.four_folds(), signs)
-        )
-        return log_p + math.log(sides), procedure.effects(rules, alpha)
-
-    def _compared(self, findings: Findings, earlier: Rules, runner: Runner) -> Findings:
+    def _compared(self, findings: Findings, earlier: Rules, tests: RuleTests, runner: Runner) -> Findings:
         rules, alpha = findings.rules, findings.confirm.alpha
         kept = effect_kept(self._task.procedure, earlier, rules)
         is_opposite = kept < 0
         if len(turned := rules.take(np.flatnonzero(is_opposite))):
-            is_opposite[is_opposite] = self._test(turned, turned, alpha, runner)[0] <= np.log(alpha / 2)
+            is_opposite[is_opposite] = tests.run(turned, turned, runner)[0] <= np.log(alpha / 2)
         columns: dict[str, Column] = {
             "status": statuses(kept, rules.values["confirmed"], is_opposite),
             "effect_kept": kept,
@@ -129,19 +101,12 @@ class Evaluation:
             return Lead(self._earlier.lead(size).rules, "that led the earlier result")
         return Lead(np.arange(min(size, size_of(self._given.cedents))), "that were given first")
 
-    def _test_in_words(self) -> str:
+    def _test_in_words(self, test: str) -> str:
         if self._earlier:
             claim = "in the direction that it had before"
-        elif isinstance(self.procedure, FourFoldProcedure):
+        elif self.procedure.association:
             claim = "for more of its succedent"
         else:
             claim = "in both directions"
         tests = counted(size_of(self._given.cedents), "test")
-        test = name_of_test(self.procedure)
         return f"Each rule was tested by {test}, {claim}, with Holm's correction for {tests}."
-
-    def _guarantee(self, alpha: float) -> str:
-        return (
-            f"A rule is false if {self.procedure.null}. If the rules were chosen without these rows, the "
-            f"chance of confirming any such rule is at most {100 * alpha:g}%."
-        )

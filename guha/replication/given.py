@@ -1,11 +1,8 @@
 """Rules that are given as text or by an earlier result, made ready to count on a table."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from guha.data.catalog import Catalog
 from guha.data.table import Table
@@ -14,6 +11,7 @@ from guha.export.loading import read_findings
 from guha.language.notation import Parser, Source
 from guha.language.typed import Vocabulary
 from guha.procedures.catalogue import PROCEDURES
+from guha.procedures.histogram import with_rest
 from guha.report.asked import task_data
 from guha.rules.coverage import narrowed, reading_keys
 from guha.rules.findings import Findings
@@ -80,7 +78,7 @@ def stored_rules(task: RulesTask, earlier: Findings) -> Given:
     else:
         asked = parse_task(earlier.details[SEARCH]) if SEARCH in earlier.details else earlier.task
         search = asked.model_copy(update={"missing": task.missing, "design": task.design})
-    return Given(search, cedents, _with_rest(replace(earlier.rules, cedents=cedents), earlier.details))
+    return Given(search, cedents, with_rest(replace(earlier.rules, cedents=cedents), earlier.details))
 
 
 def typed_rules(task: RulesTask, catalog: Catalog) -> Given:
@@ -129,14 +127,3 @@ def _target_settings(earlier: Findings) -> dict[str, AttributeSpec]:
 def _require_procedure(task: RulesTask, procedure: str) -> None:
     if "procedure" in task.model_fields_set and task.procedure != procedure:
         raise TaskError(f"these are rules of {procedure}; remove this key", at=("procedure",))
-
-
-def _with_rest(rules: Rules, details: Mapping[str, Any]) -> Rules:
-    """Histograms that are all compared with the whole table do not store the rest of it."""
-    if "histogram" not in rules.counts or "rest" in rules.counts:
-        return rules
-    histograms, targets = rules.counts["histogram"], rules.cedents["target"]
-    wholes = np.zeros((len(targets.space.literals) + 1, histograms.shape[1]), histograms.dtype)
-    for whole, literal in zip(wholes[1:], targets.space.literals, strict=True):
-        whole[: len(literal.categories)] = details["whole"][literal.attribute.name]
-    return replace(rules, counts={**rules.counts, "rest": wholes[targets.ids[:, 0]] - histograms})

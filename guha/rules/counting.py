@@ -224,11 +224,11 @@ def four_fold_rows(matrix: BitMatrix, cedents: CedentsByRole) -> Ints:
     return np.array([rows & succedent.sure, rows & ~succedent.possible])
 
 
-def four_folds_by_group(
-    groups: Sequence[BitMatrix], cedents: CedentsByRole, check_time: CheckTime
+def four_folds_by_layer(
+    layers: Sequence[BitMatrix], cedents: CedentsByRole, check_time: CheckTime
 ) -> FourFold:
-    """Tables whose cells are [group, rule]. Each group of cases has its own matrix."""
-    tables = [four_folds(matrix, cedents, check_time) for matrix in groups]
+    """Tables whose cells are [layer, rule]. Each layer has its own matrix."""
+    tables = [four_folds(matrix, cedents, check_time) for matrix in layers]
     return FourFold(*([getattr(each, cell) for each in tables] for cell in "abcd"))
 
 

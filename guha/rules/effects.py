@@ -26,11 +26,11 @@ def effects(tables: FourFold, alpha: float) -> dict[str, Floats]:
     }
 
 
-def adjusted_effects(strata: FourFold, alpha: float) -> dict[str, Floats]:
-    """Mantel and Haenszel's odds ratio over tables [stratum, rule], with Robins' interval."""
-    n = np.maximum(strata.n, 1)
-    agreeing, disagreeing = strata.a * strata.d / n, strata.b * strata.c / n
-    on_diagonal = (strata.a + strata.d) / n
+def adjusted_effects(layers: FourFold, alpha: float) -> dict[str, Floats]:
+    """Mantel and Haenszel's odds ratio over tables [layer, rule], with Robins' interval."""
+    n = np.maximum(layers.n, 1)
+    agreeing, disagreeing = layers.a * layers.d / n, layers.b * layers.c / n
+    on_diagonal = (layers.a + layers.d) / n
     above, below = agreeing.sum(axis=0), disagreeing.sum(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
         shares = on_diagonal / above + (1 - on_diagonal) / below
@@ -40,23 +40,23 @@ def adjusted_effects(strata: FourFold, alpha: float) -> dict[str, Floats]:
     return {"adjusted_odds_ratio": ratio, "adjusted_odds_ratio_low": low, "adjusted_odds_ratio_high": high}
 
 
-def differences(strata: Sums, alpha: float, name: str = "difference") -> dict[str, Floats]:
-    """The group's mean less the rest's, over sums [stratum, rule], with Welch's interval.
+def differences(layers: Sums, alpha: float, name: str = "difference") -> dict[str, Floats]:
+    """The group's mean less the rest's, over sums [layer, rule], with Welch's interval.
 
-    Strata are weighted as in a regression on the group and the strata. A side with one case takes its
-    stratum's variance.
+    Layers are weighted as in a regression on the group and the layers. A side with one case takes its
+    layer's variance.
     """
     from scipy.special import stdtrit
 
-    everyone = strata.n + strata.rest_n
+    everyone = layers.n + layers.rest_n
     with np.errstate(divide="ignore", invalid="ignore"):
-        weights = np.nan_to_num(strata.n * strata.rest_n / everyone)
+        weights = np.nan_to_num(layers.n * layers.rest_n / everyone)
         weights /= weights.sum(axis=0)
-        gaps = np.nan_to_num(strata.mean - strata.rest_mean)
-        common = (strata.squares + strata.rest_squares + gaps**2 * strata.n * strata.rest_n / everyone) / (
+        gaps = np.nan_to_num(layers.mean - layers.rest_mean)
+        common = (layers.squares + layers.rest_squares + gaps**2 * layers.n * layers.rest_n / everyone) / (
             everyone - 1
         )
-        sizes, squares = np.array([strata.n, strata.rest_n]), np.array([strata.squares, strata.rest_squares])
+        sizes, squares = np.array([layers.n, layers.rest_n]), np.array([layers.squares, layers.rest_squares])
         parts = np.nan_to_num(
             weights**2 * np.where(sizes > 1, squares / (sizes - 1), common) / sizes, posinf=0
         )

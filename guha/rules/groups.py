@@ -1,6 +1,5 @@
 """The group of rows that a rule of 4ft or `means` speaks of, and the sums of an outcome in it."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from guha.engine.summing import Strata, mean_weight, sums_within
 from guha.engine.targets import with_a_value
 from guha.language.roles import Use
 from guha.rules.counting import CheckTime, counted_rows, no_time_limit, rows_where, size_of
-from guha.rules.table import CedentsByRole, Positions, take_cedents
+from guha.rules.table import CedentsByRole, take_cedents
 from guha.tables import Sums, sizes_of
 
 SUMS_FIELDS = 8
@@ -31,11 +30,11 @@ def groups_of(matrix: BitMatrix, cedents: CedentsByRole) -> Groups:
     return Groups(antecedent.sure & wholes, wholes)
 
 
-def sums_in(matrix: BitMatrix, values: Floats, groups: Groups, strata: Strata | None = None) -> Sums:
-    """[stratum, rule], on the scale of counts. `values` are by bit, and rows without one are left out."""
+def sums_in(matrix: BitMatrix, values: Floats, groups: Groups, layers: Strata | None = None) -> Sums:
+    """[layer, rule], on the scale of counts. `values` are by bit, and rows without one are left out."""
     known = with_a_value(matrix, [values])
     return Sums(
-        *sums_within(matrix, values, groups.rows & known, groups.wholes & known, strata) / mean_weight(matrix)
+        *sums_within(matrix, values, groups.rows & known, groups.wholes & known, layers) / mean_weight(matrix)
     )
 
 
@@ -67,10 +66,3 @@ def as_sums(matrix: BitMatrix, fields: Floats) -> Sums:
     """The fields are those of `Sums` and then, under sampling weights, the respondents of its two sides."""
     sums = Sums(*fields[:6])
     return sums.weighting(sizes_of(*fields[6:]), mean_weight(matrix)) if matrix.weights else sums
-
-
-def positions_by_value(numbers: Ints) -> Iterator[tuple[int, Positions]]:
-    """Each number that occurs, with the places where it does."""
-    order = np.argsort(numbers, kind="stable")
-    for places in filter(len, np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)):
-        yield int(numbers[places[0]]), places

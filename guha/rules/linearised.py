@@ -47,7 +47,11 @@ class Units:
         )
         self.stratum_sizes = sample.stratum_sizes[strata, None]
         self.weights = weights_by_bit(matrix, matrix.bit_strings[ALL]) * (layers >= 0)
-        self.rules_at_once = max(_TOTALS_AT_ONCE // max(len(pairs), matrix.words), 1)
+
+    def batches(self, rules: int) -> list[slice]:
+        """Slices of so many rules that their totals can be held at once."""
+        size = max(_TOTALS_AT_ONCE // max(len(self.layers), self.matrix.words), 1)
+        return [slice(start, start + size) for start in range(0, rules, size)]
 
     def by_layer(self, totals: Floats) -> Floats:
         return _added_up(totals, self.layers)

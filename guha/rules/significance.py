@@ -25,32 +25,32 @@ def impact(sums: Sums) -> Floats:
     return impacts
 
 
-def excess(strata: Sums) -> Floats:
-    """For sums [stratum, rule]: how far each group's total is above what its strata's means would give."""
-    total: Floats = np.nan_to_num(strata.n * (strata.mean - strata.overall_mean)).sum(axis=0)
+def excess(layers: Sums) -> Floats:
+    """For sums [layer, rule]: how far each group's total is above what its layers' means would give."""
+    total: Floats = np.nan_to_num(layers.n * (layers.mean - layers.overall_mean)).sum(axis=0)
     return total
 
 
-def standard_errors(strata: Sums) -> Floats:
+def standard_errors(layers: Sums) -> Floats:
     """The excess over its standard error, by the larger of two variances.
 
     One takes the spread to be the same on both sides, and fails where a group's is larger. The other takes
     each side's own squares about the common mean, and fails where a few large values all miss the group.
     """
-    everyone = np.maximum(strata.n + strata.rest_n, 2)
-    share, gap = strata.n / everyone, np.nan_to_num(strata.mean - strata.rest_mean)
-    inside = strata.squares + strata.n * ((1 - share) * gap) ** 2
-    outside = strata.rest_squares + strata.rest_n * (share * gap) ** 2
-    factor = (strata.n > 0) * (strata.rest_n > 0) * everyone / (everyone - 1)
+    everyone = np.maximum(layers.n + layers.rest_n, 2)
+    share, gap = layers.n / everyone, np.nan_to_num(layers.mean - layers.rest_mean)
+    inside = layers.squares + layers.n * ((1 - share) * gap) ** 2
+    outside = layers.rest_squares + layers.rest_n * (share * gap) ** 2
+    factor = (layers.n > 0) * (layers.rest_n > 0) * everyone / (everyone - 1)
     pooled = (factor * share * (1 - share) * (inside + outside)).sum(axis=0)
     own = (factor * ((1 - share) ** 2 * inside + share**2 * outside)).sum(axis=0)
     variance = np.maximum(pooled, own)
-    return excess(strata) / np.sqrt(np.where(variance > 0, variance, np.inf))
+    return excess(layers) / np.sqrt(np.where(variance > 0, variance, np.inf))
 
 
-def score_log_p(strata: Sums, signs: ArrayLike) -> Floats:
+def score_log_p(layers: Sums, signs: ArrayLike) -> Floats:
     """ln p of the score test for a higher mean (+1) or a lower one (−1). Against the sign, p is 1."""
-    errors = standard_errors(strata) * np.asarray(signs)
+    errors = standard_errors(layers) * np.asarray(signs)
     return np.where(errors > 0, chi_square_log_tail(errors**2, np.ones(len(errors))) - np.log(2), 0)
 
 

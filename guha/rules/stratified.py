@@ -1,7 +1,7 @@
-"""The exact test that two sides are independent within each of some strata.
+"""The exact test that two sides are independent within each of some layers.
 
-Given all margins, each stratum's `a` is hypergeometric. The distribution of their sum is a convolution,
-which takes one Fourier transform for each stratum. The usual chi-square form of Mantel and Haenszel's test
+Given all margins, each layer's `a` is hypergeometric. The distribution of their sum is a convolution,
+which takes one Fourier transform for each layer. The usual chi-square form of Mantel and Haenszel's test
 is far too small in the tails of sparse tables, which is where a corrected alpha lies.
 """
 
@@ -15,11 +15,11 @@ _NORMAL_VARIANCE = 1e5  # above this the sum is as good as normal
 _CELLS_AT_ONCE = 1 << 18
 
 
-def stratified_log_p(strata: FourFold) -> Floats:
-    """For tables [stratum, rule], ln of the chance of at least this sum of `a`."""
-    n = np.maximum(strata.n, 2)
-    excess = (strata.determinant / n).sum(axis=0)
-    variance = (strata.r * strata.s * strata.k * strata.l / (n * n * (n - 1))).sum(axis=0)
+def stratified_log_p(layers: FourFold) -> Floats:
+    """For tables [layer, rule], ln of the chance of at least this sum of `a`."""
+    n = np.maximum(layers.n, 2)
+    excess = (layers.determinant / n).sum(axis=0)
+    variance = (layers.r * layers.s * layers.k * layers.l / (n * n * (n - 1))).sum(axis=0)
     log_p = _bernstein_bound(excess, variance)
     normal = np.flatnonzero((variance > _NORMAL_VARIANCE) & (excess > 0.5))
     if len(normal):
@@ -31,7 +31,7 @@ def stratified_log_p(strata: FourFold) -> Floats:
     for size in np.unique(sizes[exact]).tolist():
         alike = np.flatnonzero(exact & (sizes == size))
         for rules in np.array_split(alike, 1 + len(alike) * size // _CELLS_AT_ONCE):
-            tables = FourFold(*(getattr(strata, cell)[:, rules] for cell in "abcd"))
+            tables = FourFold(*(getattr(layers, cell)[:, rules] for cell in "abcd"))
             log_p[rules] = np.minimum(np.log(_upper_tail(tables, size) + _ROUNDING), 0)
     return log_p
 
@@ -43,16 +43,16 @@ def _bernstein_bound(excess: Floats, variance: Floats) -> Floats:
     return bound
 
 
-def _upper_tail(strata: FourFold, size: int) -> Floats:
-    """Sums are taken round a circle of `size`, counted from the sum of the strata's modes."""
-    modes = np.floor((strata.r + 1) * (strata.k + 1) / (strata.n + 2))
-    spectrum = np.ones((strata.a.shape[1], size // 2 + 1), np.complex128)
-    for a, r, k, n in zip(modes, strata.r, strata.k, strata.n, strict=True):
+def _upper_tail(layers: FourFold, size: int) -> Floats:
+    """Sums are taken round a circle of `size`, counted from the sum of the layers' modes."""
+    modes = np.floor((layers.r + 1) * (layers.k + 1) / (layers.n + 2))
+    spectrum = np.ones((layers.a.shape[1], size // 2 + 1), np.complex128)
+    for a, r, k, n in zip(modes, layers.r, layers.k, layers.n, strict=True):
         spectrum *= np.fft.rfft(_chances_round_mode(a, r - a, k - a, n - r - k + a, size))
     chances = np.fft.irfft(spectrum, size)
     # From the observed sum on, until half a circle past the mean.
-    start = (strata.a - modes).sum(axis=0)[:, None]
-    reach = size / 2 - (strata.determinant / np.maximum(strata.n, 1)).sum(axis=0)[:, None]
+    start = (layers.a - modes).sum(axis=0)[:, None]
+    reach = size / 2 - (layers.determinant / np.maximum(layers.n, 1)).sum(axis=0)[:, None]
     tail: Floats = np.maximum(chances.sum(axis=1, where=(np.arange(size) - start) % size < reach), 0)
     return tail
 

@@ -1,6 +1,6 @@
 """Rules, held by column. Cedents stay literal ids until someone reads them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from guha.language.roles import Use
 from guha.tables import Counts, Floats, FourFold, Tables
 
 Column = NDArray[Any]
+Columns = Mapping[str, Column]
 Positions = NDArray[np.intp]
 # The cedents of many rules, or of many tables, by the names of their roles.
 CedentsByRole = Mapping[str, Cedents]
@@ -28,6 +29,13 @@ def take_cedents(cedents: CedentsByRole, which: NDArray[np.integer] | slice) -> 
 
 def used_as(cedents: CedentsByRole, *uses: Use) -> list[Cedents]:
     return [each for each in cedents.values() if each.role.use in uses]
+
+
+def positions_by_value(numbers: NDArray[np.integer]) -> Iterator[tuple[int, Positions]]:
+    """Each number that occurs, with the places where it does."""
+    order = np.argsort(numbers, kind="stable")
+    for places in filter(len, np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)):
+        yield int(numbers[places[0]]), places
 
 
 def with_weighted(counts_of: Callable[[Any], dict[str, Floats]], tables: Tables) -> dict[str, Floats]:
@@ -49,7 +57,7 @@ class Rules:
 
     cedents: CedentsByRole
     counts: Mapping[str, Counts]
-    values: Mapping[str, Column] = field(default_factory=dict)  # measures, and what later steps add
+    values: Columns = field(default_factory=dict)  # measures, and what later steps add
 
     def __len__(self) -> int:
         return len(next(iter(self.counts.values()), ()))
@@ -74,7 +82,7 @@ class Rules:
         """The number of literals in all of each rule's cedents."""
         return sum((side.lengths() for side in self.cedents.values()), np.zeros(len(self), np.uint16))
 
-    def with_values(self, values: Mapping[str, Column]) -> "Rules":
+    def with_values(self, values: Columns) -> "Rules":
         return replace(self, values={**self.values, **values})
 
     def texts(self) -> dict[str, pl.Series]:
@@ -146,12 +154,11 @@ def _as_lists(tables: Column, shapes: NDArray[np.intp]) -> pl.Series:
     for _ in tables.shape[1:]:
         nested = pl.List(nested)
     kinds = np.ravel_multi_index(tuple(shapes.T), np.add(tables.shape[1:], 1))
-    order = np.argsort(kinds, kind="stable")
     pieces = [pl.Series(dtype=nested)]
-    for alike in filter(len, np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1)):
+    for _, alike in positions_by_value(kinds):
         cut = tables[:, *map(slice, shapes[alike[0]])][alike]
         pieces.append(pl.Series(np.ascontiguousarray(cut, kind)).cast(nested))
-    return pl.concat(pieces).gather(np.argsort(order))
+    return pl.concat(pieces).gather(np.argsort(np.argsort(kinds, kind="stable")))
 
 
 def _changed_literals(before: Cedents, after: Cedents) -> tuple[Ids, Ids]:

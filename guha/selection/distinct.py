@@ -16,7 +16,7 @@ from guha.selection.explanation import Explanation, chances, clear_log_p
 # So many rules are examined: fewer on a long table, where each costs more to count.
 _POOL, _POOL_WORDS = (150, 4000), 1 << 20
 _RULES_AT_ONCE = 1 << 14  # their arrays stay in the processor's cache
-_LEAST_FOR_A_STRATUM = 4
+_LEAST_FOR_A_SORT = 4
 _FIRST_BATCH = 16
 _LEAST_ERRORS = 1.0  # below this, a rule is not worth the exact test
 _SAME_ROWS = 0.8  # Jaccard's index
@@ -69,7 +69,7 @@ class _Picker:
         # On the rows that chose a rule, each of its literals multiplied the chances of a lucky one.
         literals = sum(side.lengths().astype(int) for side in rules.cedents.values() if side.role.covers)
         self._levels = clear_log_p(procedure) - np.maximum(literals - 1, 0) * math.log(chances(procedure))
-        own = procedure.log_p_within(procedure.sums(rules).as_one_stratum(), self._signs)
+        own = procedure.log_p_within(procedure.sums(rules).as_one_layer(), self._signs)
         self._scores[own > self._levels] = -np.inf  # these need no counting
         self._is_current, self._earns = np.zeros((2, len(rules)), np.bool_)
         # A finding changes only what the rules about the same attributes add.
@@ -152,12 +152,12 @@ def _pool(procedure: GroupProcedure, scores: Floats, rules: Rules, size: int) ->
     outcomes, lengths = rules.cedents[procedure.outcome.name], rules.lengths()
     by_id = procedure.matrix.grammar(outcomes.space).literals["attribute_key"]
     _, subjects = np.unique(by_id[outcomes.shared.max(axis=1)], return_inverse=True)
-    # In 16 bits the strata sort in linear time. It does no harm if some wrap round and merge.
-    strata = subjects.astype(np.uint16).take(outcomes.which) * (lengths.max() + 1) + lengths
-    by_stratum, sizes = np.argsort(strata, kind="stable"), np.bincount(strata)
-    members, left = sorted(np.split(by_stratum, sizes[sizes > 0].cumsum()[:-1]), key=len), size
-    for done, stratum in enumerate(members):  # what a small one leaves of its share goes to the larger
-        members[done] = _highest(scores, stratum, max(left // (len(members) - done), _LEAST_FOR_A_STRATUM))
+    # In 16 bits these numbers sort in linear time. It does no harm if some wrap round and merge.
+    sorts = subjects.astype(np.uint16).take(outcomes.which) * (lengths.max() + 1) + lengths
+    by_sort, sizes = np.argsort(sorts, kind="stable"), np.bincount(sorts)
+    members, left = sorted(np.split(by_sort, sizes[sizes > 0].cumsum()[:-1]), key=len), size
+    for done, sort in enumerate(members):  # what a small one leaves of its share goes to the larger
+        members[done] = _highest(scores, sort, max(left // (len(members) - done), _LEAST_FOR_A_SORT))
         left -= len(members[done])
     return _highest(scores, np.concatenate(members), size)
 
@@ -175,6 +175,6 @@ def _departures(procedure: GroupProcedure, rules: Rules) -> Floats:
     departures = np.empty(len(rules))
     for start in range(0, len(rules), _RULES_AT_ONCE):
         part = rules.take(np.arange(start, min(start + _RULES_AT_ONCE, len(rules))))
-        sums = procedure.sums(part).as_one_stratum()
+        sums = procedure.sums(part).as_one_layer()
         departures[start : start + len(part)] = standard_errors(sums) * procedure.signs(part)
     return departures

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +21,12 @@ from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
 from guha.selection.relatives import clause_numbers
 
 _LEAST_UNEXPLAINED = 0.3  # of a rule's excess; on a large table, any sliver is significant
-_MOST_STRATA = 1024
+_MOST_LAYERS = 1024
 _CACHED_VALUES = 1 << 24
 # The literals of one attribute overlap, and give about this many independent chances to fit noise.
 _CHANCES_FOR_AN_ATTRIBUTE = 4
+
+_clause_numbers: Callable[..., Ints] = lru_cache(4)(clause_numbers)
 
 
 def chances(procedure: GroupProcedure) -> int:
@@ -42,51 +44,60 @@ def _covering(procedure: GroupProcedure) -> list[str]:
 class Explanation:
     """The findings so far, on the complete cases of one sample.
 
-    For each outcome they part the rows into strata: two rows are in one if they lie in the same findings.
+    For each outcome they part the rows into layers: two rows are in one if they lie in the same findings.
     """
 
     def __init__(self, procedure: GroupProcedure, matrix: BitMatrix) -> None:
         self._procedure, self.matrix = procedure, matrix if matrix.is_complete else matrix.as_complete()
-        self._role, self._strata = procedure.outcome.name, dict[Hashable, Strata]()
+        self._role, self._layers = procedure.outcome.name, dict[Hashable, Strata]()
+        self._set_aside: dict[Hashable, list[CedentsByRole]] = {}
         self._values = lru_cache(1 + _CACHED_VALUES // (64 * matrix.words))(self._values_of)
 
     def add(self, rule: CedentsByRole) -> None:
-        subject, inside = self._subject(rule[self._role]), unpack_flags(groups_of(self.matrix, rule).rows[0])
-        strata = self._strata.get(subject, np.zeros(len(inside), np.uint16))
-        is_crowded = strata.max() >= _MOST_STRATA  # then the group's rows make one stratum together
-        split = np.where(inside, strata.max() + 1, strata) if is_crowded else 2 * strata + inside
-        self._strata[subject] = ((np.bincount(split) > 0).cumsum() - 1).astype(np.uint16)[split]
+        self._layers[self._subject(rule[self._role])] = self._parted(self._layers_for(rule), rule)
+
+    def set_aside(self, rule: CedentsByRole) -> None:
+        """Take a rule that is no finding out of the residuals, so that no search finds it again."""
+        self._set_aside.setdefault(self._subject(rule[self._role]), []).append(rule)
+
+    def _parted(self, layers: Strata | None, rule: CedentsByRole) -> Strata:
+        inside = unpack_flags(groups_of(self.matrix, rule).rows[0])
+        layers = np.zeros(len(inside), np.uint16) if layers is None else layers
+        is_crowded = layers.max() >= _MOST_LAYERS  # then the group's rows make one layer together
+        split = np.where(inside, layers.max() + 1, layers) if is_crowded else 2 * layers + inside
+        return ((np.bincount(split) > 0).cumsum() - 1).astype(np.uint16)[split]
 
     def is_silent_on(self, rule: CedentsByRole) -> bool:
         """Whether no finding so far is about the rule's outcome."""
-        return self._subject(rule[self._role]) not in self._strata
+        return self._subject(rule[self._role]) not in self._layers
 
     def values(self, outcome: Cedents) -> Floats:
         return self._values(tuple(outcome.ids[0].tolist()))
 
     def residuals(self, outcome: Cedents) -> Floats:
-        """By bit, the outcome less its mean in the bit's stratum."""
-        values, strata = self.values(outcome), self._strata.get(self._subject(outcome))
-        strata = np.zeros(len(values), np.uint16) if strata is None else strata
+        """By bit, the outcome less its mean in the bit's layer."""
+        values, subject = self.values(outcome), self._subject(outcome)
+        layers = reduce(self._parted, self._set_aside.get(subject, ()), self._layers.get(subject))
+        layers = np.zeros(len(values), np.uint16) if layers is None else layers
         everything = self.matrix.bit_strings[:1]
-        means = sums_in(self.matrix, values, Groups(everything, everything), strata).mean[:, 0]
-        return values - means[strata]
+        means = sums_in(self.matrix, values, Groups(everything, everything), layers).mean[:, 0]
+        return values - means[layers]
 
     def added(self, rules: Rules) -> Floats:
-        """Each rule's effect within the strata, in standard errors; 0 if the findings explain most of it."""
+        """Each rule's effect within the layers, in standard errors; 0 if the findings explain most of it."""
         procedure, added = self._procedure, np.empty((2, len(rules)))
         for which, part, values in self._in_batches(rules.cedents):
-            sums = sums_in(self.matrix, values, groups_of(self.matrix, part), self._strata_for(part))
+            sums = sums_in(self.matrix, values, groups_of(self.matrix, part), self._layers_for(part))
             added[:, which] = standard_errors(sums), excess(sums)
         errors, left = added * (signs := procedure.signs(rules))
-        whole = excess(procedure.sums(rules).as_one_stratum()) * signs
+        whole = excess(procedure.sums(rules).as_one_layer()) * signs
         return np.where(left >= _LEAST_UNEXPLAINED * whole, errors, 0)
 
     def log_p_of_adding(self, cedents: CedentsByRole, signs: Ints) -> Floats:
         log_p = np.empty(len(signs))
         for which, part, values in self._in_batches(cedents):
             log_p[which] = self._log_p(
-                values, groups_of(self.matrix, part), signs[which], self._strata_for(part)
+                values, groups_of(self.matrix, part), signs[which], self._layers_for(part)
             )
         return log_p
 
@@ -122,20 +133,24 @@ class Explanation:
         rows: Ints = np.bitwise_or.reduce(self.matrix.bit_strings[first : first + literal.categories[0]])
         return rows
 
-    def _log_p(self, values: Floats, groups: Groups, signs: Ints, strata: Strata | None = None) -> Floats:
+    def _log_p(self, values: Floats, groups: Groups, signs: Ints, layers: Strata | None = None) -> Floats:
         if not self.matrix.sample:
             return np.fmin(
-                self._procedure.log_p_within(sums_in(self.matrix, values, groups, strata), signs), 0
+                self._procedure.log_p_within(sums_in(self.matrix, values, groups, layers), signs), 0
             )
-        units = self._units if strata is None else Units(self.matrix, strata)
-        return Linearised.of_groups(units, values, groups).log_p(signs)
+        units = self._units if layers is None else Units(self.matrix, layers)
+        log_p = np.empty(len(signs))
+        for some in units.batches(len(signs)):
+            sides = Linearised.of_groups(units, values, Groups(groups.rows[some], groups.wholes[some]))
+            log_p[some] = sides.log_p(signs[some])
+        return log_p
 
     @cached_property
     def _units(self) -> Units:
         return Units(self.matrix)
 
-    def _strata_for(self, cedents: CedentsByRole) -> Strata | None:
-        return self._strata.get(self._subject(cedents[self._role]))
+    def _layers_for(self, cedents: CedentsByRole) -> Strata | None:
+        return self._layers.get(self._subject(cedents[self._role]))
 
     def _in_batches(self, cedents: CedentsByRole) -> Iterator[tuple[Positions, CedentsByRole, Floats]]:
         """Rules with one outcome, and its values."""
@@ -173,9 +188,6 @@ def shorter_rules(
             places, clauses = np.flatnonzero(ids[:, column]), _clause_numbers(space)[ids]
             kept: Ids = (ids * (clauses != clauses[:, [column]]))[places]
             yield role, column, places, take_cedents(cedents, places) | {role: Cedents.of(space, kept)}
-
-
-_clause_numbers: Callable[..., Ints] = lru_cache(4)(clause_numbers)
 
 
 class FindingTests(NamedTuple):

@@ -19,10 +19,10 @@ from guha.plugins.quantifier import Direction
 from guha.procedures.grouping import GroupProcedure
 from guha.procedures.result_limit import ResultLimit
 from guha.rules.findings import Ranking
-from guha.rules.groups import positions_by_value, sums_of
+from guha.rules.groups import sums_of
 from guha.rules.order import Order
 from guha.rules.significance import impact
-from guha.rules.table import CedentsByRole, Rules, take_cedents
+from guha.rules.table import CedentsByRole, Rules, positions_by_value, take_cedents
 from guha.selection.best import Best, compacted
 from guha.selection.explanation import Explanation, chances, clear_log_p, shorter_rules
 
@@ -36,8 +36,8 @@ _ORDER = Order(Ranking("score"), "n")
 
 def search_findings(procedure: GroupProcedure, count: int, runner: Runner) -> Rules:
     """A group's score is its squared impact on the standardised residuals, less a cost for each literal."""
-    searcher, clear = _Searcher(procedure, runner), clear_log_p(procedure)
-    explanation, found, setbacks = Explanation(procedure, procedure.matrix), [procedure.no_rules()], 0
+    explanation, clear = Explanation(procedure, procedure.matrix), clear_log_p(procedure)
+    searcher, found, setbacks = _Searcher(procedure, explanation, runner), [procedure.no_rules()], 0
     while len(found) <= count and setbacks < _SETBACKS:
         rules = searcher.best_rules(((len(found) - 1) / count, len(found) / count))
         if not len(rules):
@@ -50,20 +50,19 @@ def search_findings(procedure: GroupProcedure, count: int, runner: Runner) -> Ru
                 found.append(rule)
                 explanation.add(rule.cedents)
                 break
-        else:  # the next search would only find the same again
-            rule, setbacks = rules.take(np.arange(1)), setbacks + 1
-        searcher.explained.add(rule.cedents)
+        else:
+            explanation.set_aside(take_cedents(rules.cedents, slice(1)))
+            setbacks += 1
     return Rules.join(found)
 
 
 class _Searcher:
-    def __init__(self, procedure: GroupProcedure, runner: Runner) -> None:
-        self._procedure, self._runner = procedure, runner
-        self.explained = Explanation(procedure, procedure.matrix)
+    def __init__(self, procedure: GroupProcedure, explanation: Explanation, runner: Runner) -> None:
+        self._procedure, self._explanation, self._runner = procedure, explanation, runner
         bounds, self._outcomes = procedure.criteria.bounds, procedure.outcomes(runner)
         self._least_rows = max(bounds.least_a, bounds.least_rows, _LEAST_ROWS)
         self._conditions = list_cedents(
-            self.explained.matrix, procedure.spaces["condition"], self._least_rows, runner
+            self._explanation.matrix, procedure.spaces["condition"], self._least_rows, runner
         )
         self._literal_cost = LiteralCost(NormalDist().inv_cdf(0.25 / chances(procedure)) ** 2, _GROWTH)
         # Unequal weights multiply the variance of every mean by about this much, after Kish.
@@ -76,7 +75,7 @@ class _Searcher:
 
     def best_rules(self, stage: tuple[float, float]) -> Rules:
         """True rules that add something, best first: the best of all, and those that are shorter."""
-        procedure, matrix = self._procedure, self.explained.matrix
+        procedure, matrix = self._procedure, self._explanation.matrix
         searched = self._outcomes.take(slice(1 if self._is_binary else None))
         residuals = [self._standardised(searched.take(np.array([place]))) for place in range(len(searched))]
         if not residuals:
@@ -110,7 +109,7 @@ class _Searcher:
 
     def _bounds(self, residuals: list[Floats]) -> Bounds:
         """In a group with fewer rows than the square of the skewness, one or two values make the impact."""
-        cases = self.explained.matrix.cases_by_bit(self.explained.matrix.bit_strings[ALL])
+        cases = self._explanation.matrix.cases_by_bit(self._explanation.matrix.bit_strings[ALL])
         squares = min(_average(each * each * each, cases) ** 2 for each in residuals) * self._inflation**3
         bounds = Bounds(least_rows=max(self._least_rows, min(squares, cases.sum() / 50)))
         direction = Direction.EITHER if self._is_binary else self._procedure.direction
@@ -119,7 +118,7 @@ class _Searcher:
 
     def _standardised(self, outcome: Cedents) -> Floats:
         """Outliers of a number are pulled in, or the best groups would be whichever hold them."""
-        matrix, residuals = self.explained.matrix, self.explained.residuals(outcome)
+        matrix, residuals = self._explanation.matrix, self._explanation.residuals(outcome)
         cases = weights_by_bit(matrix, matrix.bit_strings[ALL])
         if not self._procedure.association:
             for _ in range(2):

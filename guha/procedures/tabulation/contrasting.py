@@ -2,13 +2,12 @@
 
 from abc import abstractmethod
 
-from guha.engine.layout import Ints
 from guha.engine.matrix import BitMatrix
 from guha.procedures.contrasts import Contrast, Tested
-from guha.procedures.procedure import Columns, Procedure
+from guha.procedures.procedure import Procedure
 from guha.procedures.tabulation.kind import TableKind
 from guha.rules.linearised import Units
-from guha.rules.table import CedentsByRole, Positions, Rules
+from guha.rules.table import CedentsByRole, Columns, Positions, Rules
 from guha.tables import Floats
 
 
@@ -28,7 +27,7 @@ class ContrastProcedure(Procedure):
     def _batches(self, matrix: BitMatrix, cedents: CedentsByRole) -> list[Positions]:
         return self.kind.batches(matrix, cedents)
 
-    def _test_batch(self, units: Units, found: Rules, signs: Ints | None, alpha: float) -> Columns:
+    def _test_batch(self, units: Units, found: Rules, alpha: float) -> Columns:
         return {
             "log_p": self._contrast(found, self._cell_rows(units.matrix, found.cedents)).design_log_p(units)
         }

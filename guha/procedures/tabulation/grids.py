@@ -26,7 +26,7 @@ from guha.plugins.criterion import Comparison, Criterion
 from guha.procedures.tabulation.axes import resolve_axis
 from guha.procedures.tabulation.kind import Counted, TableGroup, TableKind, Walk
 from guha.rules.counting import Count, cell_rows, size_of, whole_histograms
-from guha.rules.table import CedentsByRole, Positions, take_cedents, with_weighted
+from guha.rules.table import CedentsByRole, Positions, positions_by_value, take_cedents, with_weighted
 from guha.tables import CrossTable, Floats, Histogram, Tables
 from guha.task.schema import Task
 
@@ -112,7 +112,7 @@ class Grids(TableKind):
                 sort_of[ids] = number
             groups = groups * len(sorts) + sort_of[cedents[name].ids[:, 0]]
         parts = []
-        for alike in (np.flatnonzero(groups == group) for group in np.unique(groups)):
+        for _, alike in positions_by_value(groups):
             cells = prod(self._shape(take_cedents(cedents, alike[:1])))
             parts += [alike[some] for some in batches(matrix, len(alike), cells)]
         return parts

@@ -11,14 +11,14 @@ from guha.language.roles import CONDITION
 from guha.plugins.criteria import Criteria
 from guha.plugins.registry import Registry
 from guha.procedures.contrasts import Tested
-from guha.procedures.procedure import Columns, SearchPass
+from guha.procedures.procedure import SearchPass
 from guha.procedures.tabulation.contrasting import ContrastProcedure
 from guha.procedures.tabulation.grids import Grids
 from guha.procedures.tabulation.slots import count_product, free_of_clashes, product
 from guha.procedures.tabulation.target_batch import TargetBatch, slots_in_a_pass
 from guha.rules.counting import CheckTime
 from guha.rules.findings import Ranking
-from guha.rules.table import CedentsByRole, Rules, take_cedents
+from guha.rules.table import CedentsByRole, Columns, Rules, take_cedents
 from guha.tables import Tables
 from guha.task.schema import CrossTableTask, HistogramTask
 
