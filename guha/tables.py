@@ -306,7 +306,8 @@ class Sums(Batch):
 
 
 def _deviation(squares: Floats, weight: Floats, respondents: Floats) -> Floats:
-    return np.sqrt(_over(squares, _over(weight, respondents) * (respondents - 1)))
+    # The rest's squares come from a subtraction, which can leave those of a constant just below 0.
+    return np.sqrt(_over(np.maximum(squares, 0), _over(weight, respondents) * (respondents - 1)))
 
 
 def _over(numerator: Floats, denominator: Floats) -> Floats:

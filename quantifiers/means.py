@@ -50,9 +50,9 @@ def _same_side(span: Span) -> Bounds:
 @limited("(mean − mean of the rest) / their pooled deviation", float, signed=True, within=_same_side)
 def effect_size(t: Sums) -> Floats:
     """Cohen's d against the other rows; with `absolute`, the limits apply to its size."""
-    return (t.mean - t.rest_mean) / np.sqrt(
-        (t.squares + t.rest_squares) / (t.n + t.rest_n - 2 * t.mean_weight)
-    )
+    respondents = t.respondents.n + t.respondents.rest_n
+    freedom = (respondents - 2) * ((t.n + t.rest_n) / respondents)  # each counts as much as their mean weight
+    return (t.mean - t.rest_mean) / np.sqrt((t.squares + t.rest_squares) / freedom)
 
 
 def _impact_bounds(span: Span, power: float) -> Bounds:

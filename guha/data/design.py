@@ -15,6 +15,7 @@ from guha.task.data import NO_WEIGHT
 from guha.task.design import Design, DesignSpec
 
 _AT = ("design",)
+_LARGEST_SCALE = 1e30  # measures multiply several totals of weights, and the product has to stay a float
 
 
 def with_design(table: Table, design: Design | None, *, keep_columns: bool = False) -> Table:
@@ -25,8 +26,14 @@ def with_design(table: Table, design: Design | None, *, keep_columns: bool = Fal
     whole, rows = table.before_where or (table, np.arange(table.height))
     columns = {key: _read(whole, key, name) for key, name in design.columns.items()}
     if len(rows) < whole.height:
-        columns = {key: _filled_outside(series, key, rows) for key, series in columns.items()}
+        columns = _filled_outside(columns, pl.repeat(False, whole.height, eager=True).scatter(rows, True))
     sample = _sample(columns, rows)
+    if not 1 / _LARGEST_SCALE <= sample.sampling.weights.max() <= _LARGEST_SCALE:
+        raise DataError(
+            f"The largest weight is {sample.sampling.weights.max():g}, but it has to lie between "
+            f"{1 / _LARGEST_SCALE:g} and {_LARGEST_SCALE:g}. Multiply all the weights by one number.",
+            at=(*_AT, "weight"),
+        )
     names = {series.name for series in columns.values()}
     positions = {name: place for name, place in table.positions.items() if keep_columns or name not in names}
     table = replace(table, sample=sample, positions=positions)
@@ -68,12 +75,20 @@ def _read(table: Table, key: str, name: str) -> pl.Series:
     return typed_series(column, table.notation, table.spec.letter_case, []).alias(column.name)
 
 
-def _filled_outside(series: pl.Series, key: str, rows: np.ndarray) -> pl.Series:
-    """Rows that `where` leaves out weigh nothing, so they may lack a weight or a place in the design."""
-    inside = pl.repeat(False, len(series), eager=True).scatter(rows, True)
-    if key == "weight":
-        return series.cast(pl.Float64).zip_with(inside, pl.Series([0.0]))
-    return series.zip_with(inside | series.is_not_null(), series.gather(rows[:1]))
+def _filled_outside(columns: dict[str, pl.Series], inside: pl.Series) -> dict[str, pl.Series]:
+    """Rows that `where` leaves out weigh nothing, so they may lack a weight or a place in the design.
+
+    Those without a place join the cluster of the first row inside, since a new one would shape the variance.
+    """
+    is_placed = ~inside
+    for key in columns.keys() - {"weight"}:
+        is_placed &= columns[key].is_not_null()
+    return {
+        key: series.cast(pl.Float64).zip_with(inside, pl.Series([0.0]))
+        if key == "weight"
+        else series.zip_with(inside | is_placed, series.filter(inside).head(1))
+        for key, series in columns.items()
+    }
 
 
 def _sample(columns: dict[str, pl.Series], rows: np.ndarray) -> Sample:

@@ -12,8 +12,8 @@ import numpy as np
 
 from guha.engine.layout import Ints
 from guha.procedures.zelen import zelen_log_p
-from guha.rules.linearised import Linearised, Units, ratio
-from guha.rules.significance import fisher_log_p, oriented
+from guha.rules.linearised import Linearised, Units
+from guha.rules.significance import fisher_log_p, oriented, ratio
 from guha.rules.table import Column
 from guha.tables import Flags, Floats, FourFold
 
@@ -44,9 +44,8 @@ class Contrast(NamedTuple):
 def _two_odds_ratios(sides: Linearised, signs: Ints) -> Floats:
     """The score test: each cell counts against what one common odds ratio leads one to expect of it."""
     cells = np.array([sides.sums, sides.weights - sides.sums])  # [outcome, side, 1, rule]
-    pattern = np.multiply.outer([1, -1], [1, -1, -1, 1])[
-        ..., None, None
-    ]  # the one change that keeps all margins
+    # Moving weight between the cells in this pattern is the only change that keeps all the margins.
+    pattern = np.multiply.outer([1, -1], [1, -1, -1, 1])[..., None, None]
     low, high = (sign * np.where(pattern == sign, cells, np.inf).min(axis=(0, 1)) for sign in (-1, 1))
     is_open = high > low
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -92,7 +91,10 @@ def cross_tables(found: Column, held_out: Column, *, ordered: bool) -> Contrast:
 def two_cross_tables(
     found: tuple[Column, Column], held_out: tuple[Column, Column], *, ordered: bool
 ) -> Contrast:
-    """Whether the groups of rows and of columns that went together more in one table still do."""
+    """Whether the groups of rows and of columns that went together more in one table still do.
+
+    The found tables are on the scale of counts, since half a case is added to each cell.
+    """
     searched, tested = zip(*map(_in_one_shape, found, held_out), strict=True)
     if ordered:
         gaps = _odds_ratio_gaps(*map(_at_every_cut, searched)).reshape(searched[0].shape)
@@ -122,9 +124,7 @@ def _merged(tables: Column, rows: Flags, columns: Flags) -> Column:
 def residuals(tables: Floats) -> Floats:
     """Each cell's departure from independence, whatever the table's size. Their squares add up to χ² / n."""
     margins = tables.sum(axis=2, keepdims=True) * tables.sum(axis=1, keepdims=True)
-    n = np.maximum(tables.sum(axis=(1, 2), keepdims=True), 1)
-    departures: Floats = (tables - margins / n) / np.sqrt(np.maximum(margins, 1))
-    return departures
+    return ratio(tables - ratio(margins, tables.sum(axis=(1, 2), keepdims=True)), np.sqrt(margins))
 
 
 def _main_contrast(residuals: Floats) -> tuple[Flags, Flags]:
@@ -136,14 +136,15 @@ def _main_contrast(residuals: Floats) -> tuple[Flags, Flags]:
 def _at_every_cut(tables: Floats) -> FourFold:
     """For each cell of each table in turn, the table merged on either side of its row and its column."""
     a = tables.cumsum(axis=1).cumsum(axis=2)
-    r, k, n = a[:, :, -1:], a[:, -1:], a[:, -1:, -1:]
-    return FourFold(*(cell.ravel() for cell in (a, r - a, k - a, n - r - k + a)))
+    b = a[:, :, -1:] - a
+    # In this order the cells past the last cut are exactly 0, also where the others hold fractions.
+    return FourFold(*(cell.ravel() for cell in (a, b, a[:, -1:] - a, np.maximum(b[:, -1:] - b, 0))))
 
 
 def _cut_associations(tables: Floats) -> tuple[Floats, Floats]:
     """At each cut, ad − bc and phi. The former add up to the covariance of the categories' positions."""
     cuts = _at_every_cut(tables)
-    phi = cuts.determinant / np.sqrt(np.maximum(cuts.r * cuts.s * cuts.k * cuts.l, 1))
+    phi = ratio(cuts.determinant, np.sqrt(cuts.r * cuts.s * cuts.k * cuts.l))
     return cuts.determinant.reshape(tables.shape), phi.reshape(tables.shape)
 
 

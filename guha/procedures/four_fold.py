@@ -38,9 +38,9 @@ from guha.rules.counting import (
 from guha.rules.design_effects import odds_ratios, share_effects
 from guha.rules.effects import adjusted_effects, effects
 from guha.rules.findings import Ranking
-from guha.rules.linearised import Linearised, ratio
+from guha.rules.linearised import Linearised
 from guha.rules.order import Floor, Order
-from guha.rules.significance import fisher_log_p, oriented, score_log_p
+from guha.rules.significance import fisher_log_p, oriented, ratio
 from guha.rules.stratified import stratified_log_p
 from guha.rules.table import (
     CedentsByRole,
@@ -162,8 +162,6 @@ class FourFoldProcedure(GroupProcedure):
         return Sums(*(np.divide(cells, mean_weight(self.matrix)) if self.matrix.weights else cells))
 
     def log_p_within(self, layers: Sums, signs: ArrayLike) -> Floats:
-        if self.matrix.sample:
-            return score_log_p(layers, signs)
         cells = np.array(
             [layers.total, layers.n - layers.total, layers.rest_total, layers.rest_n - layers.rest_total]
         )

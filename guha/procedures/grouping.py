@@ -58,7 +58,7 @@ class GroupProcedure(Procedure):
 
     @abstractmethod
     def log_p_within(self, layers: Sums, signs: ArrayLike) -> Floats:
-        """ln p of its test, for sums [layer, rule]. Under a design it is only a rough guide."""
+        """ln p of its test, for sums [layer, rule]. It does not hold under a design."""
 
     @abstractmethod
     def adjusted(

@@ -157,16 +157,28 @@ class MeansProcedure(GroupProcedure):
 
     def _with_least_rows(self, bounds: Bounds) -> Bounds:
         """A further literal adds no rows, so the fewest that could have the impact cut whole branches."""
+        if (weight := float(self._row_weights[: max(int(self.criteria.bounds.least_rows), 1)].sum())) < 1:
+            # Quantifiers derive these two bounds from the fact that a group has one case at least.
+            bounds = replace(
+                bounds,
+                least_impact=bounds.least_impact * weight**0.5,
+                least_excess=bounds.least_excess * weight,
+            )
         if bounds.least_impact <= 0:
             return bounds & Bounds(least_rows=1)
         impact = bounds.least_impact * (1 - 1e-6)
         lightest = min(cases[impacts.searchsorted(impact)] for cases, impacts in self._best_impacts)
-        return bounds & Bounds(least_rows=float(lightest // self._heaviest_row) + 1)
+        return bounds & Bounds(least_rows=float(lightest // self._row_weights[-1]) + 1)
 
     @cached_property
-    def _heaviest_row(self) -> float:
-        """On the scale of counts."""
-        return self.matrix.weights.by_bit.max() / mean_weight(self.matrix) if self.matrix.weights else 1
+    def _row_weights(self) -> Floats:
+        """In ascending order, on the scale of counts."""
+        sample = self.matrix.sample
+        return (
+            np.sort(sample.weights) / sample.mean_weight
+            if sample and sample.weights is not None
+            else np.ones(1)
+        )
 
     @cached_property
     def _best_impacts(self) -> list[tuple[Floats, Floats]]:

@@ -8,8 +8,9 @@ from guha.procedures.tabulation.kind import TableKind
 from guha.procedures.tabulation.pairing import Pairing
 from guha.procedures.tabulation.sets import FIRST_SET, SECOND_SET, Sets
 from guha.procedures.tabulation.two_tables import TwoTablesProcedure
+from guha.rules.significance import ratio
 from guha.rules.table import Rules
-from guha.tables import CrossTable
+from guha.tables import CrossTable, Floats
 from guha.task.schema import TwoSetsTask
 
 
@@ -25,6 +26,17 @@ class TwoCrossTablesProcedure(TwoTablesProcedure):
         return CrossTables(self.task, self.catalog, self.criteria.members), Sets(self.task, self.catalog)
 
     def _contrast(self, found: Rules, tested: Tested) -> Contrast:
-        tables = ((each["table1"], each["table2"]) for each in (found.cells, tested))
         ordered = any(member.ordered for member in self.criteria.members)
-        return contrasts.two_cross_tables(*tables, ordered=ordered)
+        return contrasts.two_cross_tables(
+            (_on_scale_of_counts(found, "table1"), _on_scale_of_counts(found, "table2")),
+            (tested["table1"], tested["table2"]),
+            ordered=ordered,
+        )
+
+
+def _on_scale_of_counts(rules: Rules, name: str) -> Floats:
+    """Weighted tables that add up to their respondents."""
+    cells = rules.cells[name]
+    respondents, weight = (each.sum(axis=(1, 2), keepdims=True) for each in (rules.counts[name], cells))
+    scaled: Floats = cells * ratio(respondents, weight)
+    return scaled

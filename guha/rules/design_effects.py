@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from guha.rules.linearised import LEAST_FREEDOM, Linearised, ratio
+from guha.rules.linearised import LEAST_FREEDOM, ROUNDING, Linearised
+from guha.rules.significance import ratio
 from guha.tables import Floats
 
 _GROUP = slice(1)
@@ -30,7 +31,8 @@ def share_effects(sides: Linearised, alpha: float) -> dict[str, Floats]:
 def odds_ratios(sides: Linearised, alpha: float, name: str = "odds_ratio") -> dict[str, Floats]:
     """Mantel and Haenszel's over the layers, from weighted cells. With an empty cell it has no interval."""
     a, c = sides.sums
-    b, d = sides.weights - (a, c)
+    without = sides.weights - (a, c)
+    b, d = without * (without > ROUNDING * sides.whole)  # an empty cell has to be exactly 0
     a_share, b_share, c_share, d_share = ratio(np.array([a, b, c, d]), sides.whole)
     above, below = (a * d_share).sum(axis=0), (b * c_share).sum(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):

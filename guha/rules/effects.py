@@ -4,6 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from guha.rules.significance import mean_gaps
 from guha.tables import Floats, FourFold, Sums
 
 
@@ -52,7 +53,7 @@ def differences(layers: Sums, alpha: float, name: str = "difference") -> dict[st
     with np.errstate(divide="ignore", invalid="ignore"):
         weights = np.nan_to_num(layers.n * layers.rest_n / everyone)
         weights /= weights.sum(axis=0)
-        gaps = np.nan_to_num(layers.mean - layers.rest_mean)
+        gaps = mean_gaps(layers)
         common = (layers.squares + layers.rest_squares + gaps**2 * layers.n * layers.rest_n / everyone) / (
             everyone - 1
         )

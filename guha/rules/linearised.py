@@ -15,9 +15,11 @@ from guha.engine.matrix import BitMatrix
 from guha.engine.summing import totals_by_unit, weights_by_bit
 from guha.engine.targets import with_a_value
 from guha.rules.groups import Groups
+from guha.rules.significance import ratio
 
 LEAST_FREEDOM = 3  # with fewer degrees of freedom there is no test or interval
 _TOTALS_AT_ONCE = 1 << 19
+ROUNDING = 1e-13  # of a total; what is left of it by a subtraction may be off by this share
 # The terms, for a row's weight w and outcome y. The last two are needed only without clusters.
 _ROWS, _W, _WY, _WYY, _WW, _WWY, _WWYY = range(7)
 
@@ -103,7 +105,7 @@ class Linearised:
         known = with_a_value(units.matrix, [values])
         # About the middle value a large mean swamps no spread. Zeros and ones stay as they are.
         present = values[~np.isnan(values)]
-        origin = float(np.median(present)) if abs(present).max(initial=0) > 1 else 0
+        origin = float(np.median(present)) if ((present != 0) & (present != 1)).any() else 0
         group, whole = (units.totals(values - origin, strings & known) for strings in groups)
         return cls(units, np.stack([group, whole - group], axis=1), origin)
 
@@ -135,15 +137,16 @@ class Linearised:
         freedom: Floats = np.maximum(clusters - 1, 0).sum(axis=0)
         return freedom
 
-    def variance(self, intercepts: Floats, slopes: Floats) -> Floats:
+    def variance(self, intercepts: Floats, slopes: Floats, added: Floats | float = 0) -> Floats:
         """Of the weighted total of the scores intercept + slope × outcome, which add up to 0.
 
-        A stratum's only cluster is measured from that 0, which overstates its share.
+        A stratum's only cluster is measured from that 0, which overstates its share. In a clustered sample,
+        `added` may correct each unit's total.
         """
         units, totals, sizes = self._units, self._totals, self._units.stratum_sizes
         if intercepts.shape[1] > 1:
             intercepts, slopes = intercepts[:, units.layers], slopes[:, units.layers]
-        scores = units.by_cluster((intercepts * totals[_W] + slopes * totals[_WY]).sum(axis=0))
+        scores = units.by_cluster((intercepts * totals[_W] + slopes * totals[_WY]).sum(axis=0) + added)
         squares = scores**2
         if not units.is_clustered:
             by_unit = (
@@ -164,7 +167,8 @@ class Linearised:
     def log_p(self, signs: ArrayLike) -> Floats:
         """ln p of the score test for a higher outcome in the group (+1), or a lower one (−1)."""
         contrasts, mean = self.contrasts, self.overall_mean
-        spread = np.maximum(ratio(self._by_layer[_WYY].sum(axis=0), self.whole) - mean**2, 0)
+        # Where the outcome is constant, rounding errors must not be measured against a spread of 0.
+        spread = np.maximum(ratio(self._by_layer[_WYY].sum(axis=0), self.whole) - mean**2, ROUNDING * mean**2)
         return self.score_log_p(-contrasts * mean, contrasts, contrasts**2 * spread, signs)
 
     def score_log_p(self, intercepts: Floats, slopes: Floats, spreads: Floats, signs: ArrayLike) -> Floats:
@@ -179,12 +183,23 @@ class Linearised:
         # Residuals about a layer's own mean are too small, by much where the layer has few rows.
         gain = ratio(self.whole**2, self.whole**2 - self.squared_weights.sum(axis=0))
         floor = (gain * spreads * self.squared_weights).sum(axis=(0, 1))
-        variance = self.variance(intercepts * gain**0.5, slopes * gain**0.5)
+        variance = self.variance(intercepts * gain**0.5, slopes * gain**0.5, self._absorbed(gain))
         errors = ratio(total, np.sqrt(np.maximum(variance, floor))) * np.asarray(signs)
         p = stdtr(np.maximum(self.freedom, 1), -errors).clip(np.finfo(float).tiny)
         return np.where((errors > 0) & (self.freedom >= LEAST_FREEDOM), np.log(p), 0)
 
+    def _absorbed(self, gain: Floats) -> Floats | float:
+        """[unit, rule]: what the means of a layer take from the score of a cluster that makes up much of it.
 
-def ratio(numerators: Floats, denominators: Floats) -> Floats:
-    """0 where the denominator is."""
-    return numerators / np.where(denominators > 0, denominators, np.inf)
+        As in Bell and McCaffrey's correction, the part of a score that comes from the unit's own means is
+        divided by √(1 − h), for its share h of the layer's weight. The `gain` has done some of that.
+        """
+        units, totals = self._units, self._totals
+        if not (units.is_clustered and len(self.whole) > 1):
+            return 0
+        weights, whole = totals[_W].sum(axis=0), self.whole[units.layers]
+        contrasts = ratio((self.contrasts[:, units.layers] * totals[_W]).sum(axis=0), weights)
+        residuals = totals[_WY].sum(axis=0) - self.overall_mean[units.layers] * weights
+        lacking = np.sqrt(ratio(whole, whole - weights)) - np.sqrt(gain[units.layers])
+        absorbed: Floats = contrasts * residuals * np.maximum(lacking, 0)
+        return absorbed

@@ -6,6 +6,14 @@ from numpy.typing import ArrayLike
 from guha.tables import Floats, FourFold, Sums
 from guha.tails import chi_square_log_tail, fisher_log_tail
 
+# Two means of one constant may differ by this share of it, since each comes from a long sum.
+_ROUNDING = 1e-7
+
+
+def ratio(numerators: Floats, denominators: Floats) -> Floats:
+    """0 where the denominator is."""
+    return numerators / np.where(denominators > 0, denominators, np.inf)
+
 
 def oriented(tables: FourFold, signs: ArrayLike) -> FourFold:
     """The tables with their columns swapped where the sign is −1, so that each claims a high `a`."""
@@ -25,9 +33,18 @@ def impact(sums: Sums) -> Floats:
     return impacts
 
 
+def mean_gaps(sums: Sums) -> Floats:
+    """The group's mean less the rest's. It is 0 where a side is empty, or the outcome is constant."""
+    gaps = np.nan_to_num(sums.mean - sums.rest_mean)
+    is_constant = (sums.squares + sums.rest_squares <= 0) & (abs(gaps) < _ROUNDING * abs(sums.mean))
+    return np.where(is_constant, 0, gaps)
+
+
 def excess(layers: Sums) -> Floats:
     """For sums [layer, rule]: how far each group's total is above what its layers' means would give."""
-    total: Floats = np.nan_to_num(layers.n * (layers.mean - layers.overall_mean)).sum(axis=0)
+    total: Floats = (ratio(layers.n * layers.rest_n, layers.n + layers.rest_n) * mean_gaps(layers)).sum(
+        axis=0
+    )
     return total
 
 
@@ -38,14 +55,14 @@ def standard_errors(layers: Sums) -> Floats:
     each side's own squares about the common mean, and fails where a few large values all miss the group.
     """
     everyone = np.maximum(layers.n + layers.rest_n, 2)
-    share, gap = layers.n / everyone, np.nan_to_num(layers.mean - layers.rest_mean)
+    share, gap = ratio(layers.n, layers.n + layers.rest_n), mean_gaps(layers)
     inside = layers.squares + layers.n * ((1 - share) * gap) ** 2
     outside = layers.rest_squares + layers.rest_n * (share * gap) ** 2
     factor = (layers.n > 0) * (layers.rest_n > 0) * everyone / (everyone - 1)
     pooled = (factor * share * (1 - share) * (inside + outside)).sum(axis=0)
     own = (factor * ((1 - share) ** 2 * inside + share**2 * outside)).sum(axis=0)
     variance = np.maximum(pooled, own)
-    return excess(layers) / np.sqrt(np.where(variance > 0, variance, np.inf))
+    return ratio(excess(layers), np.sqrt(np.maximum(variance, 0)))
 
 
 def score_log_p(layers: Sums, signs: ArrayLike) -> Floats:

@@ -69,8 +69,9 @@ class _Picker:
         # On the rows that chose a rule, each of its literals multiplied the chances of a lucky one.
         literals = sum(side.lengths().astype(int) for side in rules.cedents.values() if side.role.covers)
         self._levels = clear_log_p(procedure) - np.maximum(literals - 1, 0) * math.log(chances(procedure))
-        own = procedure.log_p_within(procedure.sums(rules).as_one_layer(), self._signs)
-        self._scores[own > self._levels] = -np.inf  # these need no counting
+        if not procedure.matrix.sample:  # under a design a rule's own figures do not give its test
+            own = procedure.log_p_within(procedure.sums(rules).as_one_layer(), self._signs)
+            self._scores[own > self._levels] = -np.inf  # these need no counting
         self._is_current, self._earns = np.zeros((2, len(rules)), np.bool_)
         # A finding changes only what the rules about the same attributes add.
         outcomes = rules.cedents[procedure.outcome.name]

@@ -139,11 +139,7 @@ class Explanation:
                 self._procedure.log_p_within(sums_in(self.matrix, values, groups, layers), signs), 0
             )
         units = self._units if layers is None else Units(self.matrix, layers)
-        log_p = np.empty(len(signs))
-        for some in units.batches(len(signs)):
-            sides = Linearised.of_groups(units, values, Groups(groups.rows[some], groups.wholes[some]))
-            log_p[some] = sides.log_p(signs[some])
-        return log_p
+        return Linearised.of_groups(units, values, groups).log_p(signs)
 
     @cached_property
     def _units(self) -> Units:

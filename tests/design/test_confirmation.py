@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import stats
 
 import discriminant
 import guha
@@ -99,6 +100,105 @@ def test_an_empty_result_has_the_columns_of_a_full_one(keys, confirm):
     task = {"antecedent": "x2", "design": DESIGN, "confirm": confirm, **keys}
     full, empty = (guha.mine(pupils(), **task, quantifiers={"base": base}).to_polars() for base in (1, 9999))
     assert (len(empty), empty.schema) == (0, full.schema)
+
+
+@pytest.mark.parametrize("design", [DESIGN, {"weight": "w"}, "independent"])
+@pytest.mark.parametrize(("level", "step"), [(0.1, 0), (0.1, 1 / 3), (3.1, 1 / 3)])
+@pytest.mark.filterwarnings("error")
+def test_an_outcome_that_is_constant_within_layers_confirms_nothing(design, level, step):
+    table = pupils(effect=1, each=20)
+    table = table.assign(z=level + step * table.x2, x3=table.x2 ^ (table.index % 5 == 0))
+    task = {"procedure": "means", "target": "z", "antecedent": ["x0", "x1", "x3"], "quantifiers": {"base": 5}}
+    rules = guha.mine(table, **task, design=design, confirm={"adjust_for": "x2"}).to_pandas()
+    assert len(rules) > 40
+    assert rules.p_adjusted.min() == pytest.approx(1)
+    assert (rules.rest_deviation >= 0).all()
+
+
+def test_a_tiny_spread_changes_no_test():
+    table = pupils(effect=0.3)
+    plain, tiny = (
+        guha.evaluate(table.assign(z=z), "x2(1) -> z", design={"weight": "w"}).to_pandas().iloc[0]
+        for z in (table.score, 0.7 + 1e-9 * table.score)
+    )
+    assert tiny.p_value == pytest.approx(plain.p_value, rel=1e-4)
+    assert 1e9 * tiny.mean_std_error == pytest.approx(plain.mean_std_error, rel=1e-4)
+
+
+def test_layers_of_two_clusters_are_tested_as_pairs():
+    """With one of each pair in the group, the statistic is the paired one, but for a factor 60 / 59."""
+    table = pupils(each=200).eval("inside = school").eval("pair = region")
+    table["score"] += 0.5 * table.inside
+    task = {"procedure": "means", "target": "score", "antecedent": "inside(1)", "quantifiers": {}}
+    [rule] = guha.mine(
+        table.eval("unit = 2 * region + school"),
+        **task,
+        attributes={"pair": {"each_value": True}},
+        design={"cluster": "unit"},
+        confirm={"method": "layered", "adjust_for": "pair"},
+    )
+    gaps = table.groupby(["pair", "inside"]).score.mean().unstack().diff(axis=1)[1]
+    statistic = gaps.sum() / (((gaps - gaps.mean()) ** 2).sum() * 60 / 59) ** 0.5
+    assert rule.p_adjusted == pytest.approx(2 * stats.t.sf(statistic, 59), rel=1e-6)
+
+
+TABLES = {"rows": "level", "columns": "x3"}
+SETS = {"procedure": "sdkl", **TABLES, "first_set": "x0", "second_set": "complement"}
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        {"procedure": "kl", **TABLES, "condition": "x0", "quantifiers": {"cramers_v": 0.01}},
+        {"procedure": "kl", **TABLES, "condition": "x0", "quantifiers": {"kendall": 0.01}},
+        SETS | {"quantifiers": {"first": {"base": 5}}},
+        SETS | {"quantifiers": {"difference": {"kendall": -1}}},
+        {"antecedent": "x*", "succedent": "y", "quantifiers": {"lift": 1.05}, "select": {"findings": 3}},
+    ],
+)
+def test_the_scale_of_the_weights_changes_no_verdict(task):
+    table = pupils(effect=1, each=20)
+    table = table.assign(level=pd.qcut(table.score, 4, labels=False), x3=2 * table.x2 + table.index % 3)
+    figures = []
+    for scale in (1, 1e-9, 1e12):
+        result = guha.mine(table.assign(w=table.w * scale), **task, design=DESIGN, confirm="holdout")
+        again = guha.evaluate(table, result).to_pandas()
+        figures.append(again[["earlier_p_adjusted", "p_value", "effect_kept"]].to_numpy())
+    assert len(figures[0])
+    assert figures[1:] == [pytest.approx(figures[0])] * 2
+
+
+@pytest.mark.parametrize("scale", [1e-90, 1e90])
+def test_weights_whose_products_are_no_floats_are_refused(scale):
+    with pytest.raises(guha.DataError, match="Multiply all the weights"):
+        guha.mine(pupils().assign(w=scale), **TASK, design=DESIGN)
+
+
+def test_an_empty_cell_leaves_the_odds_ratio_without_an_interval():
+    table = pupils().eval("y = y | (x2 == 0)")
+    for rule in (
+        guha.evaluate(table, ["x2(1) -> y(true)", "x2(0) -> y(true)"], design=DESIGN)
+        .to_polars()
+        .rows(named=True)
+    ):
+        assert rule["odds_ratio"] in (0, np.inf)
+        assert rule["odds_ratio_low"] is None
+
+
+def test_a_group_that_was_oversampled_can_be_a_finding():
+    table = pupils(effect=1).eval("w = w * 0.01 ** x2")
+    result = guha.mine(table, **TASK, design=DESIGN, select={"findings": 3, "by": "lift"})
+    assert [rule.antecedent for rule in result] == ["x2(1)"]
+
+
+def test_rows_outside_a_domain_without_a_cluster_make_no_new_one():
+    table = pupils().eval("school = 2 * region + school")
+    blanked = table.assign(school=table.school.mask((table.x2 == 0) & (table.index % 3 == 0)))
+    whole, gapped = (
+        guha.evaluate(each, "x0(1) -> score", design=DESIGN, data={"where": "x2(1)"}).to_polars()
+        for each in (table, blanked)
+    )
+    assert gapped["mean_std_error"].item() == pytest.approx(whole["mean_std_error"].item())
 
 
 def test_a_follow_up_is_fitted_on_the_held_out_clusters():

@@ -154,6 +154,30 @@ def test_the_best_rules_are_those_of_the_full_search(seed, quantifier):
     assert best[column].to_list() == every[column].sort(descending=True)[:7].to_list()
 
 
+@pytest.mark.usefixtures("path")
+@pytest.mark.parametrize("measure", ["mean_difference", "impact"])
+def test_means_finds_groups_that_weigh_less_than_one_respondent(measure):
+    table = survey(0).eval("w = w * 0.001 ** (x0 > 2)")
+    task = {"procedure": "means", "target": "y", "antecedent": CUTS, "design": {"weight": "w"}}
+    every, found = (guha.mine(table, **task, quantifiers={measure: each}).to_pandas() for each in (-99, 0.5))
+    assert found.weighted_n.min() < table.w.mean()
+    assert sorted(found.antecedent) == sorted(every.antecedent[every[measure] >= 0.5])
+
+
+def test_the_effect_size_under_a_condition_is_that_of_its_rows_alone():
+    table = survey(1).eval("w = w * 0.001 ** (x1 == 0)")
+    task = {"procedure": "means", "target": "y", "antecedent": "x0", "quantifiers": {"effect_size": -9}}
+    within, alone = (
+        guha.mine(rows, **task, **keys, design={"weight": "w"}).to_polars()["effect_size"].sort().to_list()
+        for rows, keys in (
+            (table, {"condition": {"literals": "x1(0)", "length": [1, 1]}}),
+            (table.query("x1 == 0"), {}),
+        )
+    )
+    assert len(within) == 5
+    assert within == pytest.approx(alone)
+
+
 def test_a_rule_is_unproductive_by_its_weighted_confidence():
     # Beside a, b raises the plain share from 1/2 to 2/3, but lowers the weighted one from 3/4 to 2/3.
     rows = [(1, 1, 1, 1), (1, 1, 1, 1), (1, 1, 0, 1), (1, 0, 1, 7), (1, 0, 0, 1), (1, 0, 0, 1), (0, 0, 0, 1)]

@@ -100,13 +100,21 @@ def test_adjusted_effects(people):
     )
 
 
-def plain_p(table, design, scores, null_variances, layers=0):
-    """One-sided, from each row's score before weighting. A row that the rule leaves out has none."""
+def plain_p(table, design, scores, null_variances, layers=0, between=0):
+    """One-sided, from each row's score before weighting. A row that the rule leaves out has none.
+
+    `between` is the part of a score that comes from the means of its cluster in its layer.
+    """
     weights = table[design["weight"]] if "weight" in design else 1
     weights = pd.Series(weights, table.index)[scores.index]
     by_layer = weights.groupby(pd.Series(layers, scores.index))
     gain = 1 / (1 - by_layer.transform(lambda each: (each**2).sum() / each.sum() ** 2))
-    rows = pd.DataFrame({"score": (weights * scores * gain**0.5).reindex(table.index)})
+    corrected = scores * gain**0.5
+    if np.ndim(between):
+        units = [layers, *(table[name] for key, name in design.items() if key != "weight")]
+        shares = weights.groupby(units).transform("sum") / by_layer.transform("sum")
+        corrected += between * ((1 - shares) ** -0.5 - gain**0.5).clip(0)
+    rows = pd.DataFrame({"score": (weights * corrected).reindex(table.index)})
     rows["stratum"] = table[design["strata"]] if "strata" in design else 0
     rows["cluster"] = table[design["cluster"]] if "cluster" in design else table.index
     totals = rows.groupby(["stratum", "cluster"]).score.sum()
@@ -123,13 +131,14 @@ def plain_group_p(table, design, inside, outcome, layers=0):
     rows = pd.DataFrame({"g": inside, "y": outcome, "layer": layers}).dropna()
     weights = table[design["weight"]][rows.index] if "weight" in design else pd.Series(1, rows.index)
 
-    def mean(values):
-        return (values * weights).groupby(rows.layer).transform("sum") / weights.groupby(
-            rows.layer
-        ).transform("sum")
+    def mean(values, *by):
+        keys = [rows.layer, *(table[design[key]] for key in by if key in design)]
+        return (values * weights).groupby(keys).transform("sum") / weights.groupby(keys).transform("sum")
 
-    contrast, residual = rows.g - mean(rows.g), rows.y - mean(rows.y)
-    return plain_p(table, design, contrast * residual, contrast**2 * mean(residual**2), rows.layer)
+    contrast, residual, between = rows.g - mean(rows.g), rows.y - mean(rows.y), 0
+    if "cluster" in design and rows.layer.nunique() > 1:
+        between = mean(contrast, "strata", "cluster") * mean(residual, "strata", "cluster")
+    return plain_p(table, design, contrast * residual, contrast**2 * mean(residual**2), rows.layer, between)
 
 
 def flag(column, *values):
