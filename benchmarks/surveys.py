@@ -1,6 +1,7 @@
 """What confirmation promises under a sampling design, by simulation on real designs; and its speed.
 
 python -m benchmarks.surveys [--tables 500] [--runs 100] [--nhanes FILE] [--only schools]
+python -m benchmarks.surveys --confounders | --procedures [--tables 500] [--only schools]
 python -m benchmarks.surveys --speed --nhanes FILE
 
 The attributes, weights, strata and clusters are real. The outcome is drawn anew, with an effect for each
@@ -9,7 +10,8 @@ cluster that is unrelated to any attribute. FILE is the table NHANESraw of the R
 
 import argparse
 import timeit
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -65,12 +67,19 @@ OUTCOMES: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
 }
 
 
+def by_cluster(of: Survey, random: np.random.Generator) -> np.ndarray:
+    """A normal number for each row, which the rows of a cluster share."""
+    if "cluster" not in of.design:
+        return random.normal(size=len(of.table))
+    clusters = of.table.groupby([name for key, name in of.design.items() if key != "weight"]).ngroup()
+    return random.normal(size=clusters.max() + 1)[clusters]
+
+
 def drawn(of: Survey, outcome: str, seed: int, effect: float = 0) -> pd.DataFrame:
     random, table = np.random.default_rng([seed, list(OUTCOMES).index(outcome)]), of.table
     shifts = effect * (table[of.planted] == table[of.planted].min()).to_numpy()
     if "cluster" in of.design:
-        clusters = table.groupby([name for key, name in of.design.items() if key != "weight"]).ngroup()
-        shifts = shifts + random.normal(0, CLUSTER_SPREAD, clusters.max() + 1)[clusters]
+        shifts = shifts + CLUSTER_SPREAD * by_cluster(of, random)
     return table.assign(y=OUTCOMES[outcome](shifts, random))
 
 
@@ -117,6 +126,54 @@ def simulate(designs: dict[str, Survey], tables: int, runs: int) -> None:
             )
             cells = (f"{one:.1%} / {other:.0%}" for one, other in zip(false, true, strict=True))
             print(f"{name:<12}{outcome:<14}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
+
+
+def confounded(of: Survey, seed: int) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
+    """One rule, whose group and outcome both follow z and are otherwise unrelated."""
+    random = np.random.default_rng(seed)
+    of_rows, of_clusters = partial(random.normal, size=len(of.table)), partial(by_cluster, of, random)
+    for kind, draw in (("flag", of_rows), ("number", of_rows), ("cluster's number", of_clusters)):
+        z = np.sign(draw()) if kind == "flag" else draw()
+        shifts = z + CLUSTER_SPREAD * of_clusters()
+        table = of.table[list(of.design.values())].assign(z=z, x=z + draw() > 0)
+        for outcome, method in (("common share", "holdout"), ("mean", "layered")):
+            task = search(outcome) | {
+                "antecedent": "x(true)",
+                "confirm": {"method": method, "adjust_for": "z"},
+            }
+            yield f"{kind}, {outcome}, {method}", table.assign(y=OUTCOMES[outcome](shifts, random)), task
+
+
+def other_procedures(of: Survey, seed: int) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
+    """Searches of noise, whose quantifiers ask only for enough rows."""
+    table = drawn(of, "mean", seed)
+    table["y"] = np.digitize(table.y, [-0.5, 0.5, 1.8])
+    others = [name for name in of.table if name not in (of.planted, *of.design.values())]
+    one, base = {"literals": others, "length": 1}, {"base": 15}
+    pair = {"quantifiers": {"first": base, "second": base}}
+    sets = pair | {"first_set": one | {"length": [1, 1]}, "second_set": "complement"}
+    searches = {
+        "cf": {"target": "y", "condition": one | {"length": 2}, "quantifiers": base},
+        "kl": {"rows": of.planted, "columns": "y", "condition": one, "quantifiers": base},
+        "sd4ft": sets | {"antecedent": of.planted, "succedent": "y"},
+        "sdcf": sets | {"target": "y"},
+        "sdkl": sets | {"rows": of.planted, "columns": "y"},
+        "ac4ft": pair | {"antecedent": one, "antecedent_change": of.planted, "succedent": "y"},
+    }
+    for name, task in searches.items():
+        yield name, table, task | {"procedure": name, "confirm": {"method": "holdout", "seed": seed}}
+
+
+def false_alarms(designs: dict[str, Survey], tables: int, trials: Callable[..., Iterator[Any]]) -> None:
+    print(f"Share of {tables} tables in which a false rule is confirmed")
+    for name, of in designs.items():
+        alarms: Counter[str] = Counter()
+        for seed in range(tables):
+            for title, table, task in trials(of, seed):
+                rules = guha.mine(table, **task, design=of.design, threads=1).to_polars()
+                alarms[title] += rules["confirmed"].any()
+        for title, count in alarms.items():
+            print(f"{name:<12}{title:<42}{count / tables:>6.1%}", flush=True)
 
 
 def best_time(work: Callable[[], object]) -> float:
@@ -186,16 +243,23 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=100, help="tables with a planted rule")
     parser.add_argument("--nhanes", type=Path, metavar="FILE", help="adds the designs nhanes and weights")
     parser.add_argument("--only", nargs="+", help="the designs to try")
-    parser.add_argument("--speed", action="store_true", help="time searches and confirmation instead")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--confounders", action="store_true", help="try adjust_for where z explains the rule")
+    mode.add_argument("--procedures", action="store_true", help="try the holdout of the other procedures")
+    mode.add_argument("--speed", action="store_true", help="time searches and confirmation instead")
     options = parser.parse_args()
     nhanes = options.nhanes and pd.read_csv(options.nhanes).query("Age >= 20 and WTMEC2YR > 0")
     if options.speed:
         if nhanes is None:
             parser.error("--speed needs --nhanes")
         speed(nhanes)
+        return
+    designs = surveys(nhanes)
+    designs = {name: designs[name] for name in options.only or designs}
+    if options.confounders or options.procedures:
+        false_alarms(designs, options.tables, confounded if options.confounders else other_procedures)
     else:
-        designs = surveys(nhanes)
-        simulate({name: designs[name] for name in options.only or designs}, options.tables, options.runs)
+        simulate(designs, options.tables, options.runs)
 
 
 if __name__ == "__main__":
