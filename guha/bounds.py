@@ -57,7 +57,7 @@ class Bounds:
         )
 
     def loosened(self, slack: float) -> "Bounds":
-        """The ratios that still hold if each cell may be up to `slack` times too large."""
+        """The ratios that still hold if each cell may be up to `slack` times too large. The rest go."""
         confidence = min(max(self.least_confidence, 0), 1)
         return Bounds(
             least_support=self.least_support / slack,

@@ -22,7 +22,7 @@ from guha.task.confirm import Confirm
 ADJUST_FOR = ("confirm", "adjust_for")
 MAX_LAYERS = 1000
 _TABLES_AT_ONCE = 1 << 20
-# Automatic bins are cut up no further than to so many layers, or so few cases in each.
+# Automatic bins are cut finer, until there are this many layers or each has this few cases.
 _MOST_FINE_LAYERS, _LEAST_CASES = 400, 10
 
 

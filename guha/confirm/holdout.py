@@ -12,7 +12,7 @@ from guha.rules.findings import Findings
 from guha.tables import Floats
 from guha.task.confirm import FAVOUR, Confirm
 
-# The leading rules are favoured only among more than this many times as many.
+# The leading rules get more of alpha only if all the tests outnumber them by this factor.
 _CROWD = 10
 
 
@@ -58,7 +58,7 @@ class Holdout:
         return Evidence(p_adjusted, remarks, {f"holdout_{name}": column for name, column in columns.items()})
 
     def _weights(self, findings: Findings) -> tuple[Floats, str]:
-        """Thousands of variants would leave each finding a sliver of alpha, so the leading rules get half.
+        """Thousands of variants would leave each finding very little of alpha, so the leading rules get half.
 
         The search rows alone choose them, which keeps the correction valid.
         """

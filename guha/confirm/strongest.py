@@ -86,13 +86,10 @@ class FourFoldStrengths:
         succedents = list_cedents(matrix, spaces["succedent"], bounds.least_a, runner)
         least_rows = max(least_a, bounds.least_support * _fewest_known(matrix, conditions)) * (1 - TIE)
         direction = procedure.criteria.direction
-        if are_opposites(
-            matrix, succedents.cedents
-        ):  # more of one is less of the other, so half the counting will do
-            succedents, direction = (
-                succedents._replace(cedents=succedents.cedents.take(slice(1))),
-                Direction.EITHER,
-            )
+        # More of one opposite is less of the other, so half the counting will do.
+        if are_opposites(matrix, succedents.cedents):
+            succedents = succedents._replace(cedents=succedents.cedents.take(slice(1)))
+            direction = Direction.EITHER
         scope, total = conditions.as_scope(), len(succedents.cedents)
         bounds = replace(_BOUNDS[direction], least_rows=least_rows)
         for some, targets in succedents.as_targets():

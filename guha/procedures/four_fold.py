@@ -159,7 +159,7 @@ class FourFoldProcedure(GroupProcedure):
     def sums(self, rules: Rules) -> Sums:
         t = rules.four_folds()
         cells = t.r, t.a, ratio(t.a * t.b, t.r), t.s, t.c, ratio(t.c * t.d, t.s)
-        return Sums(*(np.divide(cells, mean_weight(self.matrix)) if self.matrix.weights else cells))
+        return Sums(*np.array(cells)[:, None] / mean_weight(self.matrix))
 
     def log_p_within(self, layers: Sums, signs: ArrayLike) -> Floats:
         cells = np.array(

@@ -54,7 +54,7 @@ class GroupProcedure(Procedure):
 
     @abstractmethod
     def sums(self, rules: Rules) -> Sums:
-        """The rules' own figures."""
+        """The rules' own figures on the scale of counts, as one layer: [1, rule]."""
 
     @abstractmethod
     def log_p_within(self, layers: Sums, signs: ArrayLike) -> Floats:

@@ -121,11 +121,8 @@ class MeansProcedure(GroupProcedure):
         )
 
     def passes(self, runner: Runner) -> Iterator[SearchPass]:
-        matrix, bounds, outcomes = (
-            self.matrix,
-            self._with_least_rows(self.criteria.bounds),
-            self.outcomes(runner),
-        )
+        matrix, outcomes = self.matrix, self.outcomes(runner)
+        bounds = self._with_least_rows(self.criteria.bounds)
         conditions = list_cedents(matrix, self.spaces["condition"], bounds.least_rows, runner)
         for number in range(len(outcomes)):
             outcome = outcomes.take(np.array([number]))
@@ -157,13 +154,11 @@ class MeansProcedure(GroupProcedure):
 
     def _with_least_rows(self, bounds: Bounds) -> Bounds:
         """A further literal adds no rows, so the fewest that could have the impact cut whole branches."""
-        if (weight := float(self._row_weights[: max(int(self.criteria.bounds.least_rows), 1)].sum())) < 1:
-            # Quantifiers derive these two bounds from the fact that a group has one case at least.
-            bounds = replace(
-                bounds,
-                least_impact=bounds.least_impact * weight**0.5,
-                least_excess=bounds.least_excess * weight,
-            )
+        # Quantifiers may derive these two bounds from a group's having one case, but it can weigh less.
+        least = min(float(self._row_weights[: max(int(self.criteria.bounds.least_rows), 1)].sum()), 1)
+        bounds = replace(
+            bounds, least_impact=bounds.least_impact * least**0.5, least_excess=bounds.least_excess * least
+        )
         if bounds.least_impact <= 0:
             return bounds & Bounds(least_rows=1)
         impact = bounds.least_impact * (1 - 1e-6)
@@ -173,12 +168,9 @@ class MeansProcedure(GroupProcedure):
     @cached_property
     def _row_weights(self) -> Floats:
         """In ascending order, on the scale of counts."""
-        sample = self.matrix.sample
-        return (
-            np.sort(sample.weights) / sample.mean_weight
-            if sample and sample.weights is not None
-            else np.ones(1)
-        )
+        if not ((sample := self.matrix.sample) and sample.weights is not None):
+            return np.ones(1)
+        return np.sort(sample.weights) / sample.mean_weight
 
     @cached_property
     def _best_impacts(self) -> list[tuple[Floats, Floats]]:
@@ -222,10 +214,10 @@ class MeansProcedure(GroupProcedure):
         return as_sums(matrix, cells)
 
     def log_p_values(self, found: Rules, held_out: Rules) -> Floats:
-        return score_log_p(self.sums(held_out).as_one_layer(), self.signs(found))
+        return score_log_p(self.sums(held_out), self.signs(found))
 
     def effects(self, held_out: Rules, alpha: float) -> Columns:
-        return differences(self.sums(held_out).as_one_layer(), alpha)
+        return differences(self.sums(held_out), alpha)
 
     def outcomes(self, runner: Runner) -> Cedents:
         space = self.spaces[TARGET.name]
@@ -254,7 +246,7 @@ class MeansProcedure(GroupProcedure):
                 np.nan_to_num(n * mean),
                 np.nan_to_num((rows - 1) * deviation**2 * n / np.maximum(rows, 1)),
             ]
-        return Sums(*cells)
+        return Sums(*np.array(cells)[:, None])
 
     def log_p_within(self, layers: Sums, signs: ArrayLike) -> Floats:
         return score_log_p(layers, signs)

@@ -69,9 +69,8 @@ def gap_sets(matrix: BitMatrix, *cedents: Cedents) -> Ids:
         return np.empty((len(cedents[0]), 0), np.int32)
     by_id = (matrix.grammar(each.space).literals["unknown"].clip(0).astype(np.int32) for each in cedents)
     strings = np.sort(np.hstack([unknown[each.ids] for unknown, each in zip(by_id, cedents, strict=True)]))
-    if (repeated := strings[:, 1:] == strings[:, :-1])[
-        strings[:, 1:] > 0
-    ].any():  # two sets share an attribute
+    repeated = (strings[:, 1:] == strings[:, :-1]) & (strings[:, 1:] > 0)
+    if repeated.any():  # two cedents share an attribute
         strings[:, 1:][repeated] = 0
         strings.sort()
     return strings[:, : -width - 1 : -1]

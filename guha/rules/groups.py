@@ -12,7 +12,7 @@ from guha.engine.targets import with_a_value
 from guha.language.roles import Use
 from guha.rules.counting import CheckTime, counted_rows, no_time_limit, rows_where, size_of
 from guha.rules.table import CedentsByRole, take_cedents
-from guha.tables import Sums, sizes_of
+from guha.tables import Sums
 
 SUMS_FIELDS = 8
 
@@ -65,4 +65,8 @@ def sum_fields(
 def as_sums(matrix: BitMatrix, fields: Floats) -> Sums:
     """The fields are those of `Sums` and then, under sampling weights, the respondents of its two sides."""
     sums = Sums(*fields[:6])
-    return sums.weighting(sizes_of(*fields[6:]), mean_weight(matrix)) if matrix.weights else sums
+    if not matrix.weights:
+        return sums
+    n, rest_n = fields[6:]
+    unknown = np.full(len(n), np.nan)
+    return sums.weighting(Sums(n, unknown, unknown, rest_n, unknown, unknown), mean_weight(matrix))

@@ -19,7 +19,7 @@ from guha.rules.significance import ratio
 
 LEAST_FREEDOM = 3  # with fewer degrees of freedom there is no test or interval
 _TOTALS_AT_ONCE = 1 << 19
-ROUNDING = 1e-13  # of a total; what is left of it by a subtraction may be off by this share
+ROUNDING = 1e-13  # the difference of two totals may be off by this share of them
 # The terms, for a row's weight w and outcome y. The last two are needed only without clusters.
 _ROWS, _W, _WY, _WYY, _WW, _WWY, _WWYY = range(7)
 

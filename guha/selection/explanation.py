@@ -20,7 +20,8 @@ from guha.rules.significance import excess, standard_errors
 from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
 from guha.selection.relatives import clause_numbers
 
-_LEAST_UNEXPLAINED = 0.3  # of a rule's excess; on a large table, any sliver is significant
+# On a large table any remainder is significant, so the findings must leave this share of a rule's excess.
+_LEAST_UNEXPLAINED = 0.3
 _MOST_LAYERS = 1024
 _CACHED_VALUES = 1 << 24
 # The literals of one attribute overlap, and give about this many independent chances to fit noise.
@@ -37,12 +38,18 @@ def chances(procedure: GroupProcedure) -> int:
     return max(sum(min(count, _CHANCES_FOR_AN_ATTRIBUTE) for count in literals.values()), 1)
 
 
+def literal_counts(cedents: CedentsByRole) -> Floats:
+    """The literals that make each rule's group. A rule without any counts as having one."""
+    counts: Floats = np.sum([side.lengths() for side in cedents.values() if side.role.covers], 0, np.float64)
+    return counts.clip(1)
+
+
 def _covering(procedure: GroupProcedure) -> list[str]:
     return [role.name for role in procedure.roles if role.covers]
 
 
 class Explanation:
-    """The findings so far, on the complete cases of one sample.
+    """The findings so far, on the complete cases of one matrix.
 
     For each outcome they part the rows into layers: two rows are in one if they lie in the same findings.
     """
@@ -65,7 +72,8 @@ class Explanation:
         layers = np.zeros(len(inside), np.uint16) if layers is None else layers
         is_crowded = layers.max() >= _MOST_LAYERS  # then the group's rows make one layer together
         split = np.where(inside, layers.max() + 1, layers) if is_crowded else 2 * layers + inside
-        return ((np.bincount(split) > 0).cumsum() - 1).astype(np.uint16)[split]
+        parted: Strata = ((np.bincount(split) > 0).cumsum() - 1).astype(np.uint16)[split]
+        return parted
 
     def is_silent_on(self, rule: CedentsByRole) -> bool:
         """Whether no finding so far is about the rule's outcome."""
@@ -90,7 +98,7 @@ class Explanation:
             sums = sums_in(self.matrix, values, groups_of(self.matrix, part), self._layers_for(part))
             added[:, which] = standard_errors(sums), excess(sums)
         errors, left = added * (signs := procedure.signs(rules))
-        whole = excess(procedure.sums(rules).as_one_layer()) * signs
+        whole = excess(procedure.sums(rules)) * signs
         return np.where(left >= _LEAST_UNEXPLAINED * whole, errors, 0)
 
     def log_p_of_adding(self, cedents: CedentsByRole, signs: Ints) -> Floats:

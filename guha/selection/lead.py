@@ -20,7 +20,7 @@ _MOST_FINDINGS = 25
 
 
 def choose_lead(procedure: Procedure, order: Order, held_out: Cases | None, rules: Rules, count: int) -> Lead:
-    select, groups = procedure.task.select or Select(), list(_groups(rules))
+    select, tiers = procedure.task.select or Select(), list(_tiers(rules))
     if select.findings:
         twins = tuple(
             tuple(filter(None, each.split(TWIN_SEPARATOR))) for each in rules.values["twins"][:count]
@@ -28,14 +28,14 @@ def choose_lead(procedure: Procedure, order: Order, held_out: Cases | None, rule
         return Lead(np.arange(len(twins)), "that add the most", twins)
     if select.diverse or (select.top and len(rules) <= count):
         chosen = f"with {order.words}{' that cover different rows' * select.diverse}"
-        return Lead(np.concatenate(groups)[:count], chosen)
+        return Lead(np.concatenate(tiers)[:count], chosen)
     if isinstance(procedure, GroupProcedure):
-        return _findings_first(procedure, order, held_out, rules, groups, count)
-    return _best(order, rules, groups, count)
+        return _findings_first(procedure, order, held_out, rules, tiers, count)
+    return _best(order, rules, tiers, count)
 
 
-def _best(order: Order, rules: Rules, groups: list[Ints], count: int) -> Lead:
-    best = [group[order.best(_part(rules, group), count)] for group in groups]
+def _best(order: Order, rules: Rules, tiers: list[Ints], count: int) -> Lead:
+    best = [tier[order.best(_part(rules, tier), count)] for tier in tiers]
     return Lead(np.concatenate(best)[:count], f"with {order.words}")
 
 
@@ -44,21 +44,21 @@ def _findings_first(
     order: Order,
     held_out: Cases | None,
     rules: Rules,
-    groups: list[Ints],
+    tiers: list[Ints],
     count: int,
 ) -> Lead:
     """The short list has only findings. A long one, or a small result's, goes on with the best rules."""
-    first, by = groups[0], order if follows_measure(procedure) else None
+    first, by = tiers[0], order if follows_measure(procedure) else None
     is_confirmed = "confirmed" in rules.values and rules.values["confirmed"][first[0]]
     tested_on = procedure.matrix_of(held_out) if held_out and is_confirmed else None
     picked = first[pick_findings(procedure, _part(rules, first), min(count, _MOST_FINDINGS), by, tested_on)]
     if not len(picked):
-        return _best(order, rules, groups, count)
+        return _best(order, rules, tiers, count)
     chosen = f"with {order.words} among distinct findings" if by else "that are distinct findings"
     twins = twins_of(procedure.matrix, rules.take(picked[:LEAD_SIZE]))
     if count <= LEAD_SIZE < len(rules):
         return Lead(picked, chosen, twins)
-    others = _best(order, rules, groups, count + len(picked))
+    others = _best(order, rules, tiers, count + len(picked))
     followed = np.append(picked, others.rules[~np.isin(others.rules, picked)])
     return Lead(followed[:count], f"{chosen}, then those {others.chosen}", twins)
 
@@ -67,7 +67,7 @@ def _part(rules: Rules, positions: Ints) -> Rules:
     return rules if len(positions) == len(rules) else rules.take(positions)
 
 
-def _groups(rules: Rules) -> Iterator[Ints]:
+def _tiers(rules: Rules) -> Iterator[Ints]:
     """The confirmed rules, then the others, each with those about absences last. Dropped ones are in none."""
     shown = rules.values["dropped"] == "" if "dropped" in rules.values else np.ones(len(rules), np.bool_)
     confirmed, absent = rules.values.get("confirmed", shown), about_absences(rules)

@@ -24,7 +24,7 @@ from guha.rules.order import Order
 from guha.rules.significance import impact
 from guha.rules.table import CedentsByRole, Rules, positions_by_value, take_cedents
 from guha.selection.best import Best, compacted
-from guha.selection.explanation import Explanation, chances, clear_log_p, shorter_rules
+from guha.selection.explanation import Explanation, chances, clear_log_p, literal_counts, shorter_rules
 
 _POOL = 12  # the best rules of each search, of which the first that passes the tests is taken
 _SETBACKS = 5  # searches that may give no finding, before the rest is given up
@@ -151,8 +151,7 @@ class _ResidualJudge:
         for target, which in positions_by_value(targets):
             sums = sums_of(self.conditions.matrix, take_cedents(cedents, which), self.residuals[target])
             sizes[which], impacts[which] = sums.respondents.n, impact(sums)
-        lengths = sum(side.lengths() for side in cedents.values() if side.role.covers)
-        scores = self.literal_cost.scores(impacts**2, np.maximum(lengths, 1))
+        scores = self.literal_cost.scores(impacts**2, literal_counts(cedents))
         outcomes = self.outcomes.take((impacts < 0).astype(np.intp) if self.is_binary else targets)
         cedents = {
             name: outcomes if name == outcomes.role.name else cedents[name] for name in self.procedure.spaces

@@ -4,6 +4,7 @@ import numpy as np
 
 from guha.engine.evaluation import truth
 from guha.engine.layout import ALL, Floats, Ints
+from guha.engine.listing import attribute_keys_of
 from guha.engine.matrix import BitMatrix
 from guha.language.cedent import Cedents
 from guha.language.clashes import keys_clash
@@ -28,17 +29,13 @@ def _twins(matrix: BitMatrix, rule: Rules) -> tuple[str, ...]:
     grammar, [within] = matrix.grammar(space), truth(matrix, rule.cedents["condition"]).sure
     group = truth(matrix, antecedent).sure[0] & within
     shared, keys = matrix.supports(grammar, possibly=False, within=group), grammar.literals["attribute_key"]
-    used = np.concatenate(
-        [matrix.grammar(each.space).literals["attribute_key"][each.ids[0]] for each in rule.cedents.values()]
-    )
+    [used] = attribute_keys_of(matrix, *rule.cedents.values())
     others = np.flatnonzero((shared >= _LEAST_CORRELATION**2 * shared[ALL]) & (keys >= 0))
     others = others[~keys_clash(keys[others, None], used).any(axis=1)]
+    if not len(others):
+        return ()
     twins: dict[int, tuple[float, Ints]] = {}
-    for kept in (
-        np.unique([0 * ids, *(ids * (ids != number) for number in ids if number)], axis=0)
-        if len(others)
-        else ()
-    ):
+    for kept in np.unique([0 * ids, *(ids * (ids != number) for number in ids if number)], axis=0):
         sizes = matrix.supports(
             grammar, possibly=False, within=truth(matrix, Cedents.of(space, kept[None])).sure[0] & within
         )
