@@ -10,7 +10,7 @@ from quantifiers.ranges import COMPARISONS, Comparison, Fraction, NonNegative
 
 def _excess(t: FourFold) -> Floats:
     """lift − 1 by a single division, so that it meets a threshold exactly at a tie."""
-    return t.determinant / (t.r * t.k)
+    return t.ratio(t.determinant, t.r * t.k)
 
 
 @quantifier(
@@ -34,7 +34,7 @@ def above_average(t: FourFold, p: NonNegative) -> Flags:
 )
 def lift(t: FourFold, p: Annotated[float, Range(at_least=1)]) -> Flags:
     """The succedent is at least p times as common as usual."""
-    return t.a * t.n / (t.r * t.k) >= p
+    return t.lift >= p
 
 
 @quantifier(

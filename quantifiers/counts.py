@@ -32,7 +32,7 @@ def ceiling(t: FourFold, count: Count) -> Flags:
 
 
 def _support(t: FourFold) -> Floats:
-    return t.a / t.n
+    return t.ratio(t.a, t.n)
 
 
 @quantifier(

@@ -17,13 +17,13 @@ _implication = quantifier(
 @_implication
 def founded_implication(t: FourFold, p: Share) -> Flags:
     """Most rows with the antecedent have the succedent."""
-    return t.a / t.r >= p
+    return t.confidence >= p
 
 
 @_implication
 def confidence(t: FourFold, p: Share) -> Flags:
     """The same as `founded_implication`, by its name in data mining."""
-    return t.a / t.r >= p
+    return t.confidence >= p
 
 
 # Half a row of slack in a linear bound keeps the rounding of its weights from mattering.
@@ -31,7 +31,7 @@ _SLACK = -0.5
 
 
 def _double_confidence(t: FourFold) -> Floats:
-    return t.a / (t.a + t.b + t.c)
+    return t.ratio(t.a, t.a + t.b + t.c)
 
 
 def _double_confidence_bounds(p: float) -> Bounds:
@@ -39,7 +39,7 @@ def _double_confidence_bounds(p: float) -> Bounds:
 
 
 def _agreement(t: FourFold) -> Floats:
-    return (t.a + t.d) / t.n
+    return t.ratio(t.a + t.d, t.n)
 
 
 def _agreement_bounds(p: float) -> Bounds:
@@ -71,7 +71,7 @@ def founded_equivalence(t: FourFold, p: Share) -> Flags:
 
 
 def _worse_error(t: FourFold) -> Floats:
-    return np.maximum(t.b / t.r, t.c / t.s)
+    return np.maximum(t.ratio(t.b, t.r), t.ratio(t.c, t.s))
 
 
 @quantifier(
@@ -90,7 +90,7 @@ def e_quantifier(t: FourFold, delta: Probability) -> Flags:
 
 def _separation(t: FourFold) -> Floats:
     """The largest p for which the rule holds."""
-    return np.where(t.a > 0, (t.b + t.c - t.a) / t.a, np.inf)
+    return np.where(t.a > 0, t.ratio(t.b + t.c - t.a, t.a), np.inf)
 
 
 @quantifier(

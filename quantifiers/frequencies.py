@@ -30,7 +30,7 @@ class _Limit:
     def holds(self, t: FourFold) -> Flags:
         value = _frequency(t if self.whole else t.respondents, self.subject)
         if self.whole:
-            value = value / _frequency(t, self.whole)
+            value = t.ratio(value, _frequency(t, self.whole))
         holds: Flags = COMPARISONS[self.sign](value, self.amount) & ~np.isnan(value)
         return holds
 

@@ -14,7 +14,7 @@ _POSITIVE = Bounds(least_a=1, least_lift=1)  # ad > bc
 
 
 def _log_odds_ratio(t: FourFold) -> Floats:
-    return np.log(t.a * t.d / (t.b * t.c))
+    return np.log(t.ratio(t.a * t.d, t.b * t.c))
 
 
 @quantifier(
@@ -26,7 +26,7 @@ def _log_odds_ratio(t: FourFold) -> Floats:
 )
 def simple_deviation(t: FourFold, delta: Annotated[float, Range(at_least=0, at_most=100)] = 0) -> Flags:
     """The log odds ratio exceeds delta."""
-    return t.a * t.d > math.exp(delta) * t.b * t.c
+    return t.ratio(t.a * t.d, t.b * t.c) > math.exp(delta)
 
 
 def _fisher_bounds(log10_p: float) -> Bounds:

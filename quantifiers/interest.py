@@ -14,7 +14,7 @@ _ASSOCIATION = [classes.FISHER_TYPE, classes.EQUIVALENCY, classes.SYMMETRIC]
 
 
 def _leverage(t: FourFold) -> Floats:
-    return t.determinant / t.n**2
+    return t.ratio(t.determinant, t.n**2)
 
 
 def _leverage_bounds(p: float) -> Bounds:
@@ -34,7 +34,7 @@ def leverage(t: FourFold, p: Annotated[float, Range(at_least=0, at_most=0.25)]) 
 
 
 def _conviction(t: FourFold) -> Floats:
-    return t.r * t.l / (t.n * t.b)
+    return t.ratio(t.r * t.l, t.n * t.b)
 
 
 def _conviction_bounds(p: float) -> Bounds:
@@ -55,7 +55,7 @@ def conviction(t: FourFold, p: Annotated[float, Range(at_least=1)]) -> Flags:
 
 
 def _odds_ratio(t: FourFold) -> Floats:
-    return t.a * t.d / (t.b * t.c)
+    return t.ratio(t.a * t.d, t.b * t.c)
 
 
 @quantifier(
@@ -71,7 +71,7 @@ def odds_ratio(t: FourFold, p: Annotated[float, Range(above=0)]) -> Flags:
 
 
 def _kulczynski(t: FourFold) -> Floats:
-    return t.a * (t.r + t.k) / (2 * t.r * t.k)
+    return t.ratio(t.a * (t.r + t.k), 2 * t.r * t.k)
 
 
 def _kulczynski_bounds(p: float) -> Bounds:
@@ -91,7 +91,7 @@ def kulczynski(t: FourFold, p: Share) -> Flags:
 
 
 def _cosine(t: FourFold) -> Floats:
-    return t.a / np.sqrt(t.r * t.k)
+    return t.ratio(t.a, np.sqrt(t.r * t.k))
 
 
 def _cosine_bounds(p: float) -> Bounds:
@@ -111,7 +111,7 @@ def cosine(t: FourFold, p: Share) -> Flags:
 
 
 def _kappa(t: FourFold) -> Floats:
-    return 2 * t.determinant / (t.r * t.l + t.k * t.s)
+    return t.ratio(2 * t.determinant, t.r * t.l + t.k * t.s)
 
 
 def _kappa_bounds(p: float) -> Bounds:

@@ -184,10 +184,10 @@ class FourFoldProcedure(GroupProcedure):
     def count_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
         a, b = counter.count(keys, cells=2)
         more, less = counter.weigh(keys, cells=2) if counter.matrix.weights else (a, b)
-        return np.array([a, b, FourFold(more, less, more, less).confidence])
+        return np.array([a, b, self._as_weighted(FourFold(more, less, more, less)).confidence])
 
     def lifts_of_rivals(self, counter: FourFoldCounter, keys: Ids) -> Floats:
-        return FourFold(*counter.weigh(keys)).lift
+        return self._as_weighted(FourFold(*counter.weigh(keys))).lift
 
     @cached_property
     def _estimate(self) -> OptimisticEstimate:

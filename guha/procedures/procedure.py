@@ -209,10 +209,10 @@ class Procedure(Testable):
                     at=member.at,
                 )
 
-    def _as_weighted(self, nothing: AnyTables) -> AnyTables:
-        """No tables, which give the columns of weighted ones if the rows have weights."""
+    def _as_weighted(self, tables: AnyTables) -> AnyTables:
+        """Marked as weighted if the rows have weights. Only for tables whose respondents are not needed."""
         sample = self.catalog.table.sample
-        return nothing if not sample or sample.weights is None else nothing.weighting(nothing, 1)
+        return tables if not sample or sample.weights is None else tables.weighting(tables, 1)
 
     def _resolve(self, *roles: Role) -> dict[str, CedentSpace]:
         """The spaces of roles for which the task has a plain cedent."""

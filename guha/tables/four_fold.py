@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from guha.tables.batch import Batch, Floats, Selection, cells_from
 
+_DECIMALS = 13
+
 
 class FourFold(Batch):
     """Rows where both sides hold (a), the antecedent alone (b), the succedent alone (c), and neither (d)."""
@@ -61,10 +63,16 @@ class FourFold(Batch):
 
     @property
     def confidence(self) -> Floats:
-        with np.errstate(invalid="ignore"):
-            return self.a / self.r
+        return self.ratio(self.a, self.r)
 
     @property
     def lift(self) -> Floats:
-        with np.errstate(invalid="ignore"):
-            return self.a * self.n / (self.r * self.k)
+        return self.ratio(self.a * self.n, self.r * self.k)
+
+    def ratio(self, numerator: Floats, denominator: Floats) -> Floats:
+        """A quotient of cells that meets a threshold, or an equal quotient, exactly at a tie.
+
+        One division of whole numbers does that by itself. Sums of weights are off in their last digits.
+        """
+        with np.errstate(all="ignore"):
+            return (numerator / denominator).round(_DECIMALS) if self.is_weighted else numerator / denominator

@@ -178,6 +178,29 @@ def test_the_effect_size_under_a_condition_is_that_of_its_rows_alone():
     assert within == pytest.approx(alone)
 
 
+@pytest.mark.parametrize("weight", [0.1, 1234.567])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"quantifiers": {"confidence": 0.6}},
+        {"quantifiers": {"above_average": 0}},
+        {"quantifiers": {"support": 0.05, "odds_ratio": 1}},
+        {"quantifiers": {"frequencies": "a >= 5% of n"}, "select": {"top": 40, "by": "confidence"}},
+        {"quantifiers": {"base": 1}, "select": {"drop": ["unproductive"]}},
+    ],
+)
+def test_equal_weights_settle_ties_as_counts_do(keys, weight):
+    table = survey(0).head(60).assign(w=weight)
+    plain, weighted = (
+        guha.mine(table, antecedent=CUTS, succedent="ill", **keys, design=design).to_polars()
+        for design in (None, {"weight": "w"})
+    )
+    assert len(plain) > 20
+    assert sorted(weighted.select("antecedent", "succedent").rows()) == sorted(
+        plain.select("antecedent", "succedent").rows()
+    )
+
+
 def test_a_rule_is_unproductive_by_its_weighted_confidence():
     # Beside a, b raises the plain share from 1/2 to 2/3, but lowers the weighted one from 3/4 to 2/3.
     rows = [(1, 1, 1, 1), (1, 1, 1, 1), (1, 1, 0, 1), (1, 0, 1, 7), (1, 0, 0, 1), (1, 0, 0, 1), (0, 0, 0, 1)]
