@@ -4,6 +4,7 @@ import numpy as np
 
 from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, classes, quantifier
 from quantifiers.ranges import NonNegative, Probability, Share
+from quantifiers.reaching import reaching
 
 _implication = quantifier(
     formula="a / (a + b) ≥ p",
@@ -46,25 +47,18 @@ def _agreement_bounds(p: float) -> Bounds:
     return Bounds(linear=((1 - p, -p, -p, 1 - p, _SLACK),))
 
 
-@quantifier(
-    formula="a / (a + b + c) ≥ p",
-    measure=Measure("double_confidence", _double_confidence, bounds=_double_confidence_bounds),
-    classes=[classes.DOUBLE_IMPLICATIONAL, classes.SYMMETRIC],
-    direction=Direction.MORE,
-    bounds=_double_confidence_bounds,
+@reaching(
+    "a / (a + b + c) ≥ p",
+    _double_confidence,
+    _double_confidence_bounds,
+    [classes.DOUBLE_IMPLICATIONAL, classes.SYMMETRIC],
 )
 def double_founded_implication(t: FourFold, p: Share) -> Flags:
     """Most rows with either side have both (the Jaccard index)."""
     return _double_confidence(t) >= p
 
 
-@quantifier(
-    formula="(a + d) / n ≥ p",
-    measure=Measure("agreement", _agreement, bounds=_agreement_bounds),
-    classes=[classes.SUM_EQUIVALENCY, classes.SYMMETRIC],
-    direction=Direction.MORE,
-    bounds=_agreement_bounds,
-)
+@reaching("(a + d) / n ≥ p", _agreement, _agreement_bounds, [classes.SUM_EQUIVALENCY, classes.SYMMETRIC])
 def founded_equivalence(t: FourFold, p: Share) -> Flags:
     """The two sides agree in most rows."""
     return _agreement(t) >= p

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from guha import Bounds, Direction, Flags, Floats, FourFold, Measure, Range, classes, quantifier
+from guha import Bounds, Direction, Flags, Floats, FourFold, Range, classes, quantifier
 from quantifiers.ranges import Share
+from quantifiers.reaching import reaching
 
 _OVERLAP = [classes.OVERLAP_TYPE, classes.SYMMETRIC]
 _ASSOCIATION = [classes.FISHER_TYPE, classes.EQUIVALENCY, classes.SYMMETRIC]
@@ -21,12 +22,12 @@ def _leverage_bounds(p: float) -> Bounds:
     return Bounds(least_a=1 if p else 0, least_support=p, least_lift=1) if p >= 0 else Bounds()
 
 
-@quantifier(
-    formula="(ad − bc) / n² ≥ p",
-    measure=Measure("leverage", _leverage, bounds=_leverage_bounds, optimistic=lambda t: t.a / (4 * t.k)),
-    classes=[classes.SYMMETRIC],
-    direction=Direction.MORE,
-    bounds=_leverage_bounds,
+@reaching(
+    "(ad − bc) / n² ≥ p",
+    _leverage,
+    _leverage_bounds,
+    [classes.SYMMETRIC],
+    optimistic=lambda t: t.a / (4 * t.k),
 )
 def leverage(t: FourFold, p: Annotated[float, Range(at_least=0, at_most=0.25)]) -> Flags:
     """The support exceeds what independence gives by p."""
@@ -43,12 +44,7 @@ def _conviction_bounds(p: float) -> Bounds:
     return Bounds(least_a=1 if p > 1 else 0, least_confidence=max((p - 1) / p - 1e-15, 0), least_lift=1)
 
 
-@quantifier(
-    formula="r l / (n b) ≥ p",
-    measure=Measure("conviction", _conviction, bounds=_conviction_bounds),
-    direction=Direction.MORE,
-    bounds=_conviction_bounds,
-)
+@reaching("r l / (n b) ≥ p", _conviction, _conviction_bounds)
 def conviction(t: FourFold, p: Annotated[float, Range(at_least=1)]) -> Flags:
     """Independence would give p times as many exceptions."""
     return _conviction(t) >= p
@@ -78,13 +74,7 @@ def _kulczynski_bounds(p: float) -> Bounds:
     return Bounds(least_a=1, least_confidence=max(2 * p - 1 - 1e-15, 0)) if p > 0 else Bounds()
 
 
-@quantifier(
-    formula="(a / r + a / k) / 2 ≥ p",
-    measure=Measure("kulczynski", _kulczynski, bounds=_kulczynski_bounds),
-    classes=_OVERLAP,
-    direction=Direction.MORE,
-    bounds=_kulczynski_bounds,
-)
+@reaching("(a / r + a / k) / 2 ≥ p", _kulczynski, _kulczynski_bounds, _OVERLAP)
 def kulczynski(t: FourFold, p: Share) -> Flags:
     """The mean of the confidences in both directions reaches p."""
     return _kulczynski(t) >= p
@@ -98,13 +88,7 @@ def _cosine_bounds(p: float) -> Bounds:
     return Bounds(least_a=1, least_confidence=p * p) if p > 0 else Bounds()
 
 
-@quantifier(
-    formula="a / √(r k) ≥ p",
-    measure=Measure("cosine", _cosine, bounds=_cosine_bounds),
-    classes=_OVERLAP,
-    direction=Direction.MORE,
-    bounds=_cosine_bounds,
-)
+@reaching("a / √(r k) ≥ p", _cosine, _cosine_bounds, _OVERLAP)
 def cosine(t: FourFold, p: Share) -> Flags:
     """The geometric mean of the confidences in both directions reaches p."""
     return _cosine(t) >= p
@@ -118,13 +102,7 @@ def _kappa_bounds(p: float) -> Bounds:
     return Bounds(least_a=1, least_lift=1, least_confidence=p / 2) if p > 0 else Bounds()
 
 
-@quantifier(
-    formula="2 (ad − bc) / (r l + k s) ≥ p",
-    measure=Measure("kappa", _kappa, bounds=_kappa_bounds),
-    classes=_ASSOCIATION,
-    direction=Direction.MORE,
-    bounds=_kappa_bounds,
-)
+@reaching("2 (ad − bc) / (r l + k s) ≥ p", _kappa, _kappa_bounds, _ASSOCIATION)
 def kappa(t: FourFold, p: Share) -> Flags:
     """Cohen's agreement beyond chance reaches p."""
     return _kappa(t) >= p

@@ -1,6 +1,7 @@
 """All the quantifiers of a task, judged together."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from operator import and_
 from typing import Any
@@ -19,12 +20,8 @@ from guha.tables import Flags, Floats, FourFold, Sums, Tables
 _TABLES_AT_ONCE = 16384
 # Columns that a measure must not take over.
 _TAKEN = {*CELLS, "confidence", "lift", "antecedent", "succedent", "condition", "histogram", "rest", "table"}
-_TAKEN |= {
-    "p_adjusted",
-    "confirmed",
-    "twins",
-    *(f"weighted_{name}" for name in (*"abcdn", "histogram", "table")),
-}
+_TAKEN |= {"p_adjusted", "confirmed", "twins"}
+_TAKEN |= {f"weighted_{name}" for name in (*"abcdn", "rest_n", "histogram", "rest", "table")}
 # The measures that every rule with such a table has.
 _USUAL: dict[type, tuple[str, ...]] = {
     FourFold: ("confidence", "lift"),
@@ -73,7 +70,11 @@ class Criteria:
 
     def measures(self, tables: Tables | NineFold) -> dict[str, Floats]:
         """The result's columns other than the counts, in order."""
-        return _in_parts(len(tables), lambda part: self._measures(tables.take(part)))
+        columns: defaultdict[str, Floats] = defaultdict(lambda: np.empty(len(tables)))
+        for part in _parts(len(tables)):
+            for name, values in self._measures(tables.take(part)).items():
+                columns[name][part] = values
+        return dict(columns)
 
     @property
     def ordered(self) -> tuple[Criterion, ...]:
@@ -123,13 +124,3 @@ def _name_columns(members: Sequence[Criterion]) -> dict[BoundMeasure, str]:
 
 def _parts(count: int) -> Iterator[slice]:
     return (slice(start, start + _TABLES_AT_ONCE) for start in range(0, max(count, 1), _TABLES_AT_ONCE))
-
-
-def _in_parts(count: int, compute: Callable[[slice], dict[str, Floats]]) -> dict[str, Floats]:
-    columns: dict[str, Floats] = {}
-    for part in _parts(count):
-        for name, values in compute(part).items():
-            if name not in columns:
-                columns[name] = np.empty(count)
-            columns[name][part] = values
-    return columns

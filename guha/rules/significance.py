@@ -62,7 +62,7 @@ def standard_errors(layers: Sums) -> Floats:
     pooled = (factor * share * (1 - share) * (inside + outside)).sum(axis=0)
     own = (factor * ((1 - share) ** 2 * inside + share**2 * outside)).sum(axis=0)
     variance = np.maximum(pooled, own)
-    return ratio(excess(layers), np.sqrt(np.maximum(variance, 0)))
+    return ratio((share * layers.rest_n * gap).sum(axis=0), np.sqrt(np.maximum(variance, 0)))
 
 
 def score_log_p(layers: Sums, signs: ArrayLike) -> Floats:

@@ -69,9 +69,8 @@ class Rules:
             {name: column[rules] for name, column in self.values.items()},
         )
 
-    def four_folds(self, *cells: str) -> FourFold:
-        """The tables in the `cells` `a` to `d`, or in four that are named."""
-        return FourFold(*(self.cells[cell] for cell in cells or "abcd"))
+    def four_folds(self) -> FourFold:
+        return FourFold(*map(self.cells.__getitem__, "abcd"))
 
     @property
     def cells(self) -> dict[str, Column]:
