@@ -58,6 +58,10 @@ def test_every_example_writes_the_same_bytes_as_a_local_run(task, client, tmp_pa
     assert data_on_workers(client) == []
 
 
+def test_workers_weigh_the_rows_of_a_design(client):
+    assert_as_local(client, design={"weight": "A", "strata": "B"})
+
+
 def test_the_command_takes_an_address_and_a_plugin_file(client, tmp_path):
     TABLE.write_csv(tmp_path / "table.csv")
     (tmp_path / "remote.py").write_text(
