@@ -98,7 +98,7 @@ def tasks(of: Survey, outcome: str, seed: int) -> dict[str, dict[str, Any]]:
         "holdout": search(outcome) | design | {"confirm": holdout},
         "adjust_for": search(outcome) | design | {"confirm": holdout | {"adjust_for": of.confounder}},
         "layered": search(outcome) | design | {"confirm": "layered"},
-        "target": {"target": "y", "confirm": holdout} | design,
+        "target": {"target": "y"} | design,
         "no design": search(outcome) | {"design": "independent", "confirm": holdout},
     }
 

@@ -71,7 +71,8 @@ def _read(table: Table, key: str, name: str) -> pl.Series:
             raise DataError(f"Column {column.name!r} has {place}, but a weight is a number.", at=(*_AT, key))
     elif (column.numbers != np.floor(column.numbers)).any():
         column = table.column(name, as_typed=True)
-    column = replace(column, level="numeric" if key == "weight" else "nominal")
+    is_plain = not (column.written or column.labelled)  # spelling a million households would take seconds
+    column = replace(column, level="numeric" if key == "weight" or is_plain else "nominal")
     return typed_series(column, table.notation, table.spec.letter_case, []).alias(column.name)
 
 

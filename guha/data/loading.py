@@ -53,7 +53,7 @@ def open_table(source: Any, spec: DataSpec | None, folder: Path = Path(), *, new
         table = _split(table, marks)
     if read.weight and not (new_rows or spec.basket):
         table = _with_own_weight(table, read.weight)
-    if spec.weight is not None and (spec.weight != NO_WEIGHT or table.find(NO_WEIGHT)):
+    if spec.weight and (spec.weight != NO_WEIGHT or table.find(NO_WEIGHT)):
         return weighted(table, table.column(spec.weight, ("data", "weight")))
     return table
 
@@ -167,7 +167,7 @@ def _with_own_weight(table: Table, name: str) -> Table:
     numbers = np.fmax(column.numbers, 0)
     if (numbers != np.floor(numbers)).any():
         return table if (column.numbers >= 0).all() else _replaced(table, name, numbers[column.rows.codes()])
-    if table.spec.weight:
+    if table.spec.weight is not None:
         return table
     notice = (
         f"Each row stands for as many cases as {name!r} says, since the file weights by it. "
@@ -186,7 +186,7 @@ def _without(table: Table, name: str) -> Table:
 
 def own_sampling_weight(table: Table) -> str | None:
     """The column of fractions by which the file weights its rows, unless the task says otherwise."""
-    is_wanted = table.frequencies is None and not (table.spec.weight or table.source.baskets)
+    is_wanted = table.frequencies is None and table.spec.weight is None and not table.source.baskets
     return table.source.weight if is_wanted else None
 
 

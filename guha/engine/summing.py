@@ -70,8 +70,8 @@ def mean_weight(matrix: BitMatrix) -> float:
 
 
 def totals_by_unit(strings: Ints, terms: Floats, units: Ids, count: int) -> Floats:
-    """[string, unit, term]: the totals of terms [bit, term] over the bits of each of so many units."""
-    totals = np.zeros((len(strings), count, terms.shape[1]))
+    """[string, term, unit]: the totals of terms [bit, term] over the bits of each of so many units."""
+    totals = np.zeros((len(strings), terms.shape[1], count))
     _add_terms(_plain(strings), terms, units, totals)
     return totals
 
@@ -92,7 +92,7 @@ def _add_terms(strings: Ints, terms: Floats, units: Ids, out: Floats) -> None:
                 bits &= bits - 1
                 unit = np.uint64(units[bit])
                 for term in range(terms.shape[1]):
-                    out[index, unit, term] += terms[bit, term]
+                    out[index, term, unit] += terms[bit, term]
 
 
 @kernel

@@ -12,7 +12,7 @@ from guha.data.table import Table
 from guha.guidance.columns import Advice, ProposedAttribute
 from guha.guidance.plan import can_split
 from guha.guidance.writing import comment, entry
-from guha.task.data import NO_WEIGHT
+from guha.task.data import DESIGNS_WEIGHT
 from guha.task.design import Design, DesignSpec
 
 Keys = Mapping[str, Any]
@@ -83,7 +83,7 @@ class Draft(ABC):
 
     def _data(self) -> Iterator[str]:
         keys = self.table.spec.model_dump(exclude_defaults=True)
-        if keys.get("weight") == NO_WEIGHT and getattr(self.design, "weight", None):
+        if keys.get("weight") == DESIGNS_WEIGHT:
             del keys["weight"]  # the design's weight replaces a file's own anyway
         if list(keys) == ["path"]:
             yield from entry("data", keys["path"])

@@ -12,7 +12,7 @@ from guha.guidance.clusters import find_cluster
 from guha.guidance.surveys import DESCRIPTIONS, find_survey, sampling_weight_evidence
 from guha.guidance.writing import flow
 from guha.rules.findings import Findings
-from guha.task.data import NO_WEIGHT, DataSpec
+from guha.task.data import DESIGNS_WEIGHT, NO_WEIGHT, DataSpec
 from guha.task.design import INDEPENDENT, Design, DesignSpec
 from guha.task.schema import StatisticalTask, Task
 
@@ -66,7 +66,7 @@ def recognise(table: Table, outcomes: Sequence[str] = ()) -> Recognition:
 def reading_for(spec: DataSpec, design: Design | None) -> DataSpec:
     """A design's weight replaces a file's own."""
     has_weight = isinstance(design, DesignSpec) and design.weight
-    return spec.model_copy(update={"weight": NO_WEIGHT}) if has_weight and not spec.weight else spec
+    return spec.model_copy(update={"weight": DESIGNS_WEIGHT}) if has_weight and not spec.weight else spec
 
 
 def settle_design(task: Task, table: Table, earlier: Findings | None = None) -> tuple[Task, Table]:

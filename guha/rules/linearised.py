@@ -18,7 +18,7 @@ from guha.rules.groups import Groups
 from guha.rules.significance import ratio
 
 LEAST_FREEDOM = 3  # with fewer degrees of freedom there is no test or interval
-_TOTALS_AT_ONCE = 1 << 19
+_TOTALS_AT_ONCE, _FEWEST_RULES = 1 << 17, 6
 ROUNDING = 1e-13  # the difference of two totals may be off by this share of them
 # The terms, for a row's weight w and outcome y. The last two are needed only without clusters.
 _ROWS, _W, _WY, _WYY, _WW, _WWY, _WWYY = range(7)
@@ -52,7 +52,7 @@ class Units:
 
     def batches(self, rules: int) -> list[slice]:
         """Slices of so many rules that their totals can be held at once."""
-        size = max(_TOTALS_AT_ONCE // max(len(self.layers), self.matrix.words), 1)
+        size = max(_TOTALS_AT_ONCE // max(len(self.layers), self.matrix.words), _FEWEST_RULES)
         return [slice(start, start + size) for start in range(0, rules, size)]
 
     def by_layer(self, totals: Floats) -> Floats:
@@ -66,13 +66,15 @@ class Units:
         return _added_up(totals, self._strata)
 
     def totals(self, values: Floats, strings: Ints) -> Floats:
-        """[term, unit, string]. Equal strings are added up once."""
+        """[side, rule, term, unit], for strings [side, rule, word]. Equal strings are added up once."""
         w, y = self.weights, np.nan_to_num(values)
         terms = [w > 0, w, w * y, w * y * y, w * w] + [w * w * y, w * w * y * y] * (not self.is_clustered)
-        words = np.ascontiguousarray(strings).view(f"V{8 * strings.shape[1]}")[:, 0]
-        _, firsts, places = np.unique(words, return_index=True, return_inverse=True)
-        totals = totals_by_unit(strings[firsts], np.column_stack(terms), self.by_bit, len(self.layers))
-        return np.ascontiguousarray(totals.T).take(places, axis=2)
+        listed = strings.reshape(-1, strings.shape[2])
+        _, firsts, places = np.unique(
+            listed.view(f"V{8 * listed.shape[1]}"), return_index=True, return_inverse=True
+        )
+        totals = totals_by_unit(listed[firsts], np.column_stack(terms), self.by_bit, len(self.layers))
+        return totals.take(places.reshape(strings.shape[:2]), axis=0)
 
 
 def _added_up(totals: Floats, owners: NDArray[np.intp]) -> Floats:
@@ -81,17 +83,18 @@ def _added_up(totals: Floats, owners: NDArray[np.intp]) -> Floats:
         return np.asarray(totals.sum(axis=-2, keepdims=True))
     if (owners == np.arange(len(owners))).all():
         return totals
-    order = np.argsort(owners, kind="stable")
-    return np.add.reduceat(
-        totals.take(order, axis=-2), np.flatnonzero(np.diff(owners[order], prepend=-1)), axis=-2
-    )
+    if (np.diff(owners) < 0).any():
+        order = np.argsort(owners, kind="stable")
+        totals, owners = totals.take(order, axis=-2), owners[order]
+    return np.add.reduceat(totals, np.flatnonzero(np.diff(owners, prepend=-1)), axis=-2)
 
 
 class Linearised:
     """An outcome on the sides of some rules: in the group, and in the rest. Arrays end in [layer, rule]."""
 
     def __init__(self, units: Units, totals: Floats, origin: float = 0) -> None:
-        """`totals` are [term, side, unit, rule], for the outcome less `origin`."""
+        """`totals` are those of `Units.totals`, for the outcome less `origin`."""
+        totals = totals.transpose(2, 0, 3, 1)  # [term, side, unit, rule]. The many units stay side by side.
         self._units, self._totals, self.origin = units, totals, origin
         self._by_layer = units.by_layer(totals)
         self.weights, self.sums = self._by_layer[_W], self._by_layer[_WY]
@@ -106,15 +109,15 @@ class Linearised:
         # About the middle value a large mean swamps no spread. Zeros and ones stay as they are.
         present = values[~np.isnan(values)]
         origin = float(np.median(present)) if ((present != 0) & (present != 1)).any() else 0
-        group, whole = (units.totals(values - origin, strings & known) for strings in groups)
-        return cls(units, np.stack([group, whole - group], axis=1), origin)
+        totals = units.totals(values - origin, np.array(groups) & known)
+        totals[1] -= totals[0]
+        return cls(units, totals, origin)
 
     @classmethod
     def of_cells(cls, units: Units, cells: Ints) -> "Linearised":
         """From strings [cell, rule, word] that hold, for each side, its rows with an outcome and without."""
-        outcomes = np.ones(len(units.weights)), np.zeros(len(units.weights))
-        sides = [sum(map(units.totals, outcomes, side)) for side in zip(cells[::2], cells[1::2], strict=True)]
-        return cls(units, np.stack(sides, axis=1))
+        ones = np.ones(len(units.weights))
+        return cls(units, units.totals(ones, cells[::2]) + units.totals(0 * ones, cells[1::2]))
 
     @property
     def respondents(self) -> Floats:

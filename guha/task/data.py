@@ -14,6 +14,7 @@ SQLITE_PREFIX = "sqlite:///"
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 
 NO_WEIGHT = "none"
+DESIGNS_WEIGHT = ""  # like that, but set by guha where a design has a weight. No column has this name
 MAX_COMPUTED = 32  # each takes a bit of the keys that say which attributes clash
 
 

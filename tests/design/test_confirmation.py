@@ -314,3 +314,9 @@ def test_patterns_pass_over_the_design():
     }
     named = {rule.antecedent.partition("(")[0] for rule in guha.mine(pupils(), **task, design=DESIGN)}
     assert named == {"x0", "x1", "x2", "score"}
+
+
+def test_a_column_named_none_is_no_weight():
+    table = pupils().rename(columns={"x2": "none"})
+    [rule] = guha.evaluate(table, "none(1) -> y(true)", design=DESIGN)
+    assert rule.a == (table.y & (table["none"] == 1)).sum()
