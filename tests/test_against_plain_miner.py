@@ -36,8 +36,11 @@ def force_merging(monkeypatch):
 def test_the_same_rules_and_counts(seed, missing, path, monkeypatch):
     if path == "pext" and not has_pext():
         pytest.skip("this processor has no pext")
+    if path == "portable":  # which also takes the ways of long cedents and of a large pool
+        monkeypatch.setattr("guha.engine.reach._SHORT", 0)
+        monkeypatch.setattr("guha.engine.search._MOST_COPIED_WORDS", 0 if seed % 2 else 10**9)
     if path == "lists":
-        monkeypatch.setattr("guha.engine.search.lists_pay", lambda *_: True)
+        monkeypatch.setattr("guha.engine.sparse_table.lists_pay", lambda *_: True)
     elif path == "cubes":
         monkeypatch.setattr("guha.engine.cubes.cubes_pay", lambda *_, **__: True)
     elif path == "merged":

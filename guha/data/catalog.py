@@ -4,30 +4,33 @@ import os
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from threading import Lock
+from functools import cached_property
+from itertools import count
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute, Categories
-from guha.data.bits import Codes, Words, unpack, word_count
+from guha.data.bits import Codes, Words, unpack
 from guha.data.cells import Names, quoted
-from guha.data.coded import Cells, compact
+from guha.data.coded import Cells, compact, compact_texts
 from guha.data.column import FEW_VALUES, Column
 from guha.data.encoding import sample_if_unique
+from guha.data.families import Alike, Families
 from guha.data.filling import filled
+from guha.data.items import Places
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, tick_of
 from guha.data.making import TICKED_BOXES, Maker, labels_gaps
 from guha.data.patterns import is_pattern, matching, suits
 from guha.data.rows import FlagRows
+from guha.data.store import Store
 from guha.data.table import Table
 from guha.data.typed import typed_series
-from guha.errors import GuhaError, LimitError, TaskError
+from guha.errors import GuhaError, TaskError
 from guha.tables import Counts
 from guha.task.attributes import AttributeSpec
 
-MAX_STRING_BYTES = 2 << 30
 # Shorter columns spend their time in Python, where threads only wait for each other.
 MIN_THREADED_ROWS = 200_000
 
@@ -45,15 +48,13 @@ class Catalog:
         self._names = Names(self._column_of)
         self.names = list(self._column_of)
         self._attributes: dict[str, Attribute] = {}
-        self._strings: dict[Attribute, Words] = {}
-        # Flags are kept as one string each, and the categories of their two values, until they are needed.
-        self._flags: dict[Attribute, FlagRows] = {}
-        self._flag_categories: dict[Attribute, Codes] = {}
+        self._store = Store(table.height)
+        linked = (name for column, sources in table.made_from.items() for name in (column, *sources))
+        self._apart = {*self._specs, *self._patterns, *filter(self.has, linked)}
+        self.families = Families(table, self.names, self.places(self._apart))
         self._encoded: dict[str, Column] = {}  # text columns that were looked at, until they are used
         self._is_identifier: dict[str, bool] = {}
         self._scales: dict[Hashable, tuple[Categories, Codes, list[str]]] = {}
-        self._reserved = 0
-        self._lock = Lock()
 
     @property
     def whole(self) -> "Catalog":
@@ -74,6 +75,18 @@ class Catalog:
         """The attribute that a user means: letter case, spaces and accent composition are forgiven."""
         return self._names.find(name)
 
+    def has(self, name: str) -> bool:
+        """Whether an attribute has exactly this name."""
+        return name in self._column_of
+
+    def places(self, names: Iterable[str]) -> Places:
+        """Where some attributes stand among the `names`."""
+        return np.array([self._place_of[name] for name in names], np.intp)
+
+    @cached_property
+    def _place_of(self) -> dict[str, int]:
+        return dict(zip(self.names, count()))
+
     def column_of(self, name: str) -> str:
         return self._column_of[name]
 
@@ -92,8 +105,30 @@ class Catalog:
         self._for_columns([name for name in texts if name not in self._is_identifier], self._look_at)
         return {name for name in texts if self._is_identifier[name]}
 
+    def identifiers_among(self, places: Places) -> Places:
+        names = [self.names[place] for place in self.whole.families.outside(places).tolist()]
+        return np.sort(self.places(self.identifiers(names)))
+
+    def prepare(self, places: Places) -> None:
+        """Make the attributes at these places, so that it is known which of them are alike."""
+        self.whole.make([self.names[place] for place in self.whole.families.outside(places).tolist()])
+
+    def alike(self, places: Places, kinds: Places) -> dict[int, Alike]:
+        """Prepared attributes, with neighbours that are alike and of one kind together, by first place."""
+        runs = dict(self.whole.families.runs(places, kinds))
+        others = iter(self.attributes(self.names[place] for place, run in runs.items() if not run))
+        return {place: run or Alike(next(others)) for place, run in runs.items()}
+
     def attributes(self, names: Iterable[str]) -> list[Attribute]:
         names = list(names)
+        self.make([name for name in names if not self._made(name)])
+        return [attribute for name in names if (attribute := self._made(name))]
+
+    def _made(self, name: str) -> Attribute | None:
+        return self._attributes.get(name) or self.families.member(self._place_of[name])
+
+    def make(self, names: Sequence[str]) -> None:
+        """Read the columns of some attributes, several at a time. None may be a family's member yet."""
         wanted: dict[str, tuple[str, ...]] = {}
         for name in dict.fromkeys(names):
             if name not in self._attributes:
@@ -108,16 +143,18 @@ class Catalog:
 
         self._for_columns([column for column in wanted if column not in notices], make)
         self.notify(*(text for column in wanted for text in notices[column]))
-        return [self._attributes[name] for name in names]
 
     def bit_strings(self, attribute: Attribute) -> Words:
         """The attribute's bit strings on this table, as `Attribute.bit_strings` describes them."""
-        if attribute in self._flags:
-            return attribute.bit_strings_of(self._flags[attribute], self._flag_categories[attribute])
-        if attribute not in self._strings:
-            self._reserve(attribute)
-            self._strings[attribute] = attribute.bit_strings(self.table)
-        return self._strings[attribute]
+        strings = self._store.get(attribute)
+        if strings is None and (strings := self.families.bit_strings(attribute)) is None:
+            self._store.reserve(attribute.name, len(attribute.labels))
+            self._store.put(attribute, strings := attribute.bit_strings(self.table))
+        return strings
+
+    def share(self, attribute: Attribute, strings: Words) -> None:
+        """Take a matrix's copy of an attribute's strings in place of its own, to save their memory."""
+        self._store.share(attribute, strings)
 
     def counts(self, attribute: Attribute) -> Counts:
         """The number of cases in each category and, last, of those whose value is unknown."""
@@ -167,6 +204,7 @@ class Catalog:
     def _for_columns(self, columns: list[str], work: Callable[[str, Cells], None]) -> None:
         for batch in self.table.batches(columns):
             if self._threads == 1 or len(batch) == 1:
+                compact_texts(batch)
                 list(map(work, batch, batch.values()))
             else:
                 with ThreadPoolExecutor(self._threads) as pool:
@@ -212,21 +250,37 @@ class Catalog:
         return tuple(notices)
 
     def _make(self, name: str, column: Column) -> list[str]:
+        is_plain = name not in self._apart and not (self.table.merge_case or self._title(name))
+        scale = column.signature() if is_plain and isinstance(column.rows, FlagRows) else None
+        if (notices := self._join(scale, name, column)) is not None:
+            return notices
         spec = self.spec_for(name, column)
         column, has_gap_label = self.as_declared(column, spec, spec.missing_values)
         categories, assigned, notices = self._categorise(column, spec)
         missing_values = self.table.missing_values + spec.missing_values
         attribute = Attribute(name, column.name, categories, missing_values, spec.missing_as, has_gap_label)
-        attribute.title = spec.title or (self.table.title(column.name) if name == column.name else None)
+        attribute.title = spec.title or (self._title(name) if name == column.name else None)
         attribute.made_from = self.table.made_from.get(column.name, ())
         attribute.is_item = self.table.source.baskets and attribute.labels == ("1",)
-        self._reserve(attribute)
-        if isinstance(column.rows, FlagRows):
-            self._flags[attribute], self._flag_categories[attribute] = column.rows, assigned
-        else:
-            self._strings[attribute] = attribute.bit_strings_of(column.rows, assigned)
-        self._attributes[name] = attribute
+        if scale in self._scales:
+            self.families.found(scale, attribute, assigned, notices)
+        if self._join(scale, name, column) is None:
+            self._store.reserve(name, len(attribute.labels))
+            self._store.put(attribute, attribute.bit_strings_of(column.rows, assigned))
+            self._attributes[name] = attribute
         return notices
+
+    def _title(self, column: str) -> str | None:
+        return self.table.title(column) if self.table.source.titles else None
+
+    def _join(self, scale: Hashable, name: str, column: Column) -> list[str] | None:
+        """Put a flag in the family of its scale, if that has one, and give its notices."""
+        if not isinstance(column.rows, FlagRows):
+            return None
+        if not (joined := self.families.join(scale, self._place_of[name], column.rows)):
+            return None
+        self._store.reserve(name, len(joined[0].labels))
+        return joined[1]
 
     def as_declared(self, column: Column, spec: AttributeSpec, missing: Sequence[str]) -> tuple[Column, bool]:
         """The column as an attribute reads it, and whether its gaps are left for a category of their own."""
@@ -256,18 +310,6 @@ class Catalog:
             self._scales[scale] = made
         return made
 
-    def _reserve(self, attribute: Attribute) -> None:
-        with self._lock:
-            reserved = self._reserved + (len(attribute.labels) + 1) * word_count(self.table.height) * 8
-            if reserved > MAX_STRING_BYTES:
-                raise LimitError(
-                    f"With the {len(attribute.labels):,} categories of {attribute.name!r} on "
-                    f"{self.table.height:,} rows, the bit strings would pass the limit of "
-                    f"{MAX_STRING_BYTES >> 30} GB. Bin or group the columns that have many values, or use "
-                    "fewer columns or rows."
-                )
-            self._reserved = reserved
-
 
 def _named_and_matched(
     table: Table, specs: Mapping[str, AttributeSpec]
@@ -290,6 +332,8 @@ def _named_and_matched(
 
 def _columns_of_attributes(table: Table, specs: Mapping[str, AttributeSpec]) -> dict[str, str]:
     """Each attribute's column, in column order. A column that feeds no declared attribute is its own."""
+    if not specs:
+        return dict(zip(table.positions, table.positions, strict=True))
     declared: dict[str, list[str]] = {}
     for name, spec in specs.items():
         at = ("attributes", name) if spec.column is None else ("attributes", name, "column")

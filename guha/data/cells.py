@@ -170,7 +170,7 @@ class Names:
     """Finds a name as a user types it: letter case, spaces and accent composition are forgiven."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._exact = dict.fromkeys(names)
+        self._exact = names if isinstance(names, dict) else dict.fromkeys(names)
 
     @cached_property
     def _by_folded(self) -> dict[str, str | None]:

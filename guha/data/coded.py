@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,35 @@ def gather(cells: Cells, rows: Codes) -> Cells:
     return cells.gather(rows) if isinstance(cells, pl.Series) else cells[rows]
 
 
+def run_starts(cells: Cells) -> Codes:
+    """The first row, and each whose cell may differ from the one above."""
+    if isinstance(cells, pl.Series):
+        if cells.dtype == pl.Object or cells.dtype.is_nested():
+            return np.arange(len(cells))
+        return np.append(0, cells[1:].ne_missing(cells[:-1]).arg_true().to_numpy().astype(np.intp) + 1)
+    codes = (
+        cells.codes() if isinstance(cells, FlagRows) else cells.codes if isinstance(cells, Coded) else cells
+    )
+    if codes.dtype == object:
+        return np.arange(len(codes))
+    return np.flatnonzero(np.append(True, codes[1:] != codes[:-1]))
+
+
+def in_natural_order(texts: pl.Series) -> pl.Series:
+    """Sorted as by `natural_order`, in a third of the time."""
+    # Each number is padded to one width, behind a mark that sorts before any letter.
+    folded = pl.Series([text.casefold() for text in texts.to_list()], dtype=pl.String)
+    marked = pl.col("key").str.replace_all("[0-9]{1,18}", "\0" + "0" * 17 + "$0")
+    frame = pl.DataFrame({"key": folded, "text": texts})
+    return frame.sort(marked.str.replace_all("\0" + "0*([0-9]{18})", "\0$1"), "text")["text"]
+
+
 def compact(name: str, cells: Cells, decimal: str | None) -> Cells:
     """Text or Python objects as codes if they have few values, and else as a series of text."""
-    if isinstance(cells, pl.Series) and cells.dtype == pl.Object:
-        cells = cells.to_numpy()
+    if isinstance(cells, pl.Series):
+        if cells.dtype.is_numeric():
+            return cells
+        cells = cells.to_numpy() if cells.dtype == pl.Object else cells
     if holds_collections(cells):
         raise DataError(
             f"Column {name!r} holds lists or bytes, not one plain value to a cell. Leave it out with "
@@ -51,8 +77,23 @@ def compact(name: str, cells: Cells, decimal: str | None) -> Cells:
         cells = text_series(cells.tolist(), decimal)
     if isinstance(cells, pl.Series) and cells.dtype in (pl.String, pl.Categorical):
         text = cells.cast(pl.String)
-        return code_text(text) if _is_repetitive(text) else text
+        return code_text(text) if all(_are_repetitive(text.alias("text").to_frame())) else text
     return cells
+
+
+def compact_texts(columns: dict[str, Cells]) -> None:
+    """Do what `compact` does to text with few values, for several columns at once and so on all cores."""
+    names = [
+        name
+        for name, cells in columns.items()
+        if isinstance(cells, pl.Series) and isinstance(cells.dtype, pl.String)
+    ]
+    if len(names) > 1:
+        frame = pl.DataFrame({str(place): columns[name] for place, name in enumerate(names)})
+        repetitive = list(compress(range(len(names)), _are_repetitive(frame)))
+        columns.update(
+            zip([names[place] for place in repetitive], _code_texts(frame[:, repetitive]), strict=True)
+        )
 
 
 def holds_collections(cells: Cells) -> bool:
@@ -77,16 +118,21 @@ def text_series(cells: Sequence[object], decimal: str | None) -> pl.Series:
         )
 
 
-def _is_repetitive(series: pl.Series) -> bool:
-    sample = series.gather_every(len(series) // _SAMPLED_ROWS + 1)
-    return sample.n_unique() <= _SAMPLED_ROWS // 2
+def _are_repetitive(texts: pl.DataFrame) -> list[bool]:
+    sample = texts[np.arange(0, texts.height, texts.height // _SAMPLED_ROWS + 1)]
+    return [column.n_unique() <= _SAMPLED_ROWS // 2 for column in sample]
 
 
 def code_text(series: pl.Series) -> Coded:
-    # Categories of its own give the column dense codes, in one pass.
-    categories = pl.Categories.random()
-    coded = series.cast(pl.Categorical(categories))  # the categories last only while this does
-    return with_missing(coded.to_physical(), categories.to_series().to_list())
+    return _code_texts(series.alias("text").to_frame())[0]
+
+
+def _code_texts(texts: pl.DataFrame) -> list[Coded]:
+    # Categories of its own give a column dense codes, in one pass.
+    categories = {name: pl.Categories.random() for name in texts.columns}
+    # They last only while this frame does.
+    coded = texts.cast({name: pl.Categorical(own) for name, own in categories.items()})
+    return [with_missing(each.to_physical(), list(categories[each.name])) for each in coded]
 
 
 def with_missing(codes: pl.Series, values: list[object]) -> Coded:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from guha.data.bits import code_type
+from guha.data.bits import code_type, pack
 from guha.data.cells import (
     BOOLEANS,
     CODE,
@@ -27,10 +27,13 @@ from guha.data.rows import FlagRows, NumberRows, occurring_rows
 # Whole numbers within this range serve as their own codes.
 MAX_RANGE = 1 << 16
 _SAMPLED_ROWS = 256
+_PLAIN_INTEGERS = pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64
 
 
 def encode(name: str, cells: Cells, notation: Notation, *, as_typed: bool = False) -> Column:
     """`as_typed` keeps the text of each value, even where many values are all plain numbers."""
+    if isinstance(cells, pl.Series) and isinstance(cells.dtype, _PLAIN_INTEGERS) and not cells.null_count():
+        return _from_array(name, cells.to_numpy())
     cells = compact(name, cells, notation.decimal)
     if isinstance(cells, FlagRows):
         return Column(name, cells, np.arange(2.0))
@@ -126,6 +129,8 @@ def _from_array(name: str, cells: NDArray[Any]) -> Column:
         return _from_whole_floats(name, cells) or _from_measurements(name, cells)
     # One pass bounds the usual flags and scores; only other integers need their least and greatest.
     least, greatest = 0, int(np.bitwise_or.reduce(cells))
+    if greatest == 1 and not (flags := cells.astype(np.bool_)).all():
+        return Column(name, FlagRows(pack(flags), len(flags)), np.arange(2.0))
     if not 0 <= greatest < 16:
         least, greatest = int(cells.min()), int(cells.max())
     if max(-least, greatest) >= EXACT_INTEGERS:

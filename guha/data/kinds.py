@@ -221,6 +221,9 @@ def refuse_mixed_case(column: Column, listed: Iterable[str] = ()) -> None:
 
 def case_clashes(texts: Iterable[str]) -> list[list[str]]:
     """The spellings of each label that has several."""
+    texts = set(texts)
+    if len(set(map(str.casefold, texts))) == len(texts):
+        return []
     spellings: dict[str, list[str]] = {}
     for label in set(map(label_key, texts)):
         spellings.setdefault(label.casefold(), []).append(label)

@@ -13,7 +13,7 @@ from guha.tables import Counts
 MAX_PACKED = 32
 # Up to this many thresholds, a comparison with each is quicker than a binary search for each row.
 MAX_COMPARED = 40
-
+_ROWS_AT_ONCE = 1 << 18
 
 _BOTH = np.arange(2)
 
@@ -82,7 +82,10 @@ class CodedRows:
         return self.by_row
 
     def counts(self) -> Counts:
-        return np.bincount(self.by_row, minlength=self.size)
+        counts = np.zeros(self.size, np.int64)
+        for start in range(0, len(self.by_row), _ROWS_AT_ONCE):  # NumPy first widens each code to 64 bits
+            counts += np.bincount(self.by_row[start : start + _ROWS_AT_ONCE], minlength=self.size)
+        return counts
 
     def bit_strings(self, targets: Codes, size: int) -> Words:
         return bit_strings_of(targets.astype(code_type(size + 1)).take(self.by_row), size + 1)[:size]

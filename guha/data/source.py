@@ -8,6 +8,7 @@ import polars as pl
 
 from guha.data.bits import Codes
 from guha.data.coded import Cells, gather
+from guha.data.items import Items
 from guha.errors import DataError
 from guha.task.attributes import Level
 
@@ -43,6 +44,7 @@ class Source:
     notices: Sequence[str] = ()
     left_out: Collection[int] = ()  # columns that are no part of the table
     baskets: bool = False  # each column flags an item
+    items: Items | None = None  # the first columns of baskets, all at once
     titles: Mapping[int, str] = field(default_factory=dict)  # variable labels, or the texts of questions
     found_keys: Mapping[str, object] = field(default_factory=dict)  # of `data`, which the file made plain
     semicolons: bool = False  # they part the cells, so a comma is likely to be a decimal mark
@@ -70,6 +72,7 @@ class Source:
             fetch=of_rows(self.fetch),
             fetch_text=self.fetch_text and of_rows(self.fetch_text),
             fetch_unlisted=fetch_unlisted,
+            items=self.items and self.items.take(rows),
         )
 
     def extended(self, names: Sequence[str], cells: Callable[[str], Cells], numeric: bool) -> "Source":

@@ -21,17 +21,29 @@ _MOST_WORDS = 1 << 23  # of one cube
 _MOST_CUBES, _MOST_CODE_BYTES = 2_000_000, 1 << 29
 # Rough costs in nanoseconds, which only choose between two exact methods.
 _FOR_A_CUBE, _FOR_A_ROW, _FOR_A_CUBE_CEDENT = 500, 1, 0.6
-_FOR_A_NODE, _FOR_A_TARGET, _FOR_A_SUMMED_ROW = 6, 2, 0.2
+_FOR_A_NODE, _FOR_A_TARGET, _FOR_A_SUMMED_ROW, _FOR_A_WORD = 6, 2, 0.2, 0.17
 _LEAST_WALK = 3e6  # making the cubes takes this long
 
 
 def cubes_pay(matrix: BitMatrix, space: CedentSpace, targets: int, *, sums: bool) -> bool:
     """The walk costs little for each cedent, and cubes even less, but they read all rows for each triple."""
+    if all(len(run.literals) == 1 for run in space.runs):  # a cube would hold one cedent
+        return False
     rows, axes = 64 * matrix.words, _axes(space)
-    cubes, cedents = (combinations(counts, space.most) for counts in _by_attribute(space, axes))
+    by_axes, literals = _by_attribute(space, axes)
+    cubes, cedents = combinations(by_axes, space.most), combinations(literals, space.most)
     walk = cedents * (_FOR_A_NODE + targets * (_FOR_A_TARGET + sums * rows * _FOR_A_SUMMED_ROW))
+    walk += _projecting(matrix, space, literals, targets)
     cost = targets * (cubes * (_FOR_A_CUBE + rows * _FOR_A_ROW) + cedents * _FOR_A_CUBE_CEDENT)
     return cubes <= _MOST_CUBES and _LEAST_WALK + cost < walk
+
+
+def _projecting(matrix: BitMatrix, space: CedentSpace, literals: Floats, targets: int) -> float:
+    """What the walk pays to read a frame for each cedent that lacks only its last literal."""
+    share = matrix.supports(matrix.grammar(space), possibly=False)[1:].mean() / max(matrix.margins[ALL], 1)
+    lanes = sum(len(attribute.labels) for attribute in space.attributes) / 2 + targets
+    words = matrix.words * share ** max(space.most - 2, 0) * lanes
+    return float(combinations(literals, space.most - 1) * words * _FOR_A_WORD * min(targets, 4))
 
 
 def fits_cubes(matrix: BitMatrix, space: CedentSpace) -> bool:
@@ -39,12 +51,14 @@ def fits_cubes(matrix: BitMatrix, space: CedentSpace) -> bool:
         return False
     if matrix.with_gaps(space) and not matrix.is_complete:
         return False
-    bins = sorted(len(attribute.labels) + 3 for attribute in space.attributes)[-space.most :]
+    alike = {run.attributes.first: run.attributes.size for run in space.runs}
+    bins = sorted(len(each.labels) + 3 for each in alike for _ in range(min(alike[each], space.most)))
+    bins = bins[-space.most :]
     return bool(
         matrix.margins[ALL] < 1 << (HALF - 4)
         and bins[-1] < 1 << 16
         and prod(bins) <= _MOST_WORDS
-        and 128 * matrix.words * len(space.attributes) <= _MOST_CODE_BYTES
+        and 128 * matrix.words * sum(alike.values()) <= _MOST_CODE_BYTES
     )
 
 

@@ -1,7 +1,7 @@
 """Making the next frame: from the pool for a context, and from a frame for each literal."""
 
 from guha.engine.compiling import kernel
-from guha.engine.lanes import padded, peek, poke, popcount
+from guha.engine.lanes import LANES, padded, peek, poke, popcount
 from guha.engine.layout import (
     ALL,
     NOTHING,
@@ -10,9 +10,9 @@ from guha.engine.layout import (
     Contexts,
     Cursor,
     Grammar,
-    Ints,
     Projection,
     Stack,
+    Strings,
     Targets,
 )
 from guha.engine.liveness import clash, target_clashes, weight_in
@@ -25,15 +25,21 @@ _padded = kernel(padded)
 
 
 @kernel
-def count_pool(pool: Ints, contexts: Contexts, stack: Stack, plan: Projection, context: int) -> None:
+def count_pool(pool: Strings, contexts: Contexts, stack: Stack, plan: Projection, context: int) -> None:
     """Take the context as the mask, and count each string of the pool in it: the margins."""
     words, masks, multipliers = stack.frames[0].words, plan.masks, stack.multipliers[0]
     for word in range(words):
         masks[word] = contexts.masks[context, word]
     for string in range(len(stack.margins)):
-        total = 0
-        for word in range(words):
-            total += popcount(peek(pool, string * words + word) & peek(masks, word)) * peek(multipliers, word)
+        total, place = 0, pool.places[string]
+        if place != NOTHING:
+            bits = pool.bits[place]
+            for word in range(words):
+                total += popcount(peek(bits, word) & peek(masks, word)) * peek(multipliers, word)
+        else:  # lists have no weights
+            for index in range(pool.spans[string, 0], pool.spans[string, 1]):
+                row = pool.rows[index]
+                total += peek(masks, row >> 6) >> (row & 63) & 1
         stack.margins[string] = stack.arena[string] = total
 
 
@@ -92,18 +98,9 @@ def size_frame(stack: Stack, cursor: Cursor, level: int) -> None:
     # The last literal of a cedent starts no frame, so only its targets need counts.
     frame.width = _padded(frame.unknowns_end) if level == cursor.most_length else frame.stride
     slot_words, slots = frame.width << frame.doubtful, 1
-    while slots < frame.lanes and 2 * slots * slot_words <= CACHE_WORDS:
+    is_cached = cursor.reuses_counts or frame.width <= 2 * LANES  # a narrow one may be counted ahead
+    while is_cached and slots < frame.lanes and 2 * slots * slot_words <= CACHE_WORDS:
         slots *= 2
     frame.cache_mask = slots - 1
     frame.cache_at = stack.frames[level - 1].end
     frame.at = frame.cache_at + slots * slot_words
-
-
-@kernel
-def keep_context(stack: Stack, plan: Projection) -> int:
-    """Keep the context's mask in place of its frame, as on a sparse table. Gives the room that it takes."""
-    frame = stack.frames[1]
-    frame.words = stack.frames[0].words
-    for word in range(frame.words):
-        stack.arena[frame.at + word] = plan.masks[word]
-    return _padded(frame.words)

@@ -12,24 +12,25 @@ import numpy as np
 from guha.engine.bit_strings import assign, count_both, subtract
 from guha.engine.compiling import kernel
 from guha.engine.lanes import aligned_words, padded
-from guha.engine.layout import ALL, NOTHING, Contexts, Cursor, GapSets, Grammar, Ints, Pool, Stack, Targets
+from guha.engine.layout import ALL, NOTHING, Contexts, Cursor, GapSets, Grammar, Pool, Stack, Strings, Targets
 from guha.engine.numbering import hash_of, number_of
 
 _MOST_MARGINS, _MOST_SETS = 1 << 21, 1 << 18
 _MARGINS_FOR_A_VISIT = 48
 
 
-def new_gap_sets(attributes: int, length: int, targets: Targets, pool: Ints) -> GapSets:
+def new_gap_sets(attributes: int, length: int, targets: Targets, pool: Strings) -> GapSets:
     """Room for the sets of up to `length` of so many attributes with gaps, as far as memory allows."""
     strings = np.unique(np.r_[ALL, targets.true, targets.unknown].clip(ALL) if attributes else [ALL])
-    columns = np.zeros(len(pool), np.int64)
+    columns = np.zeros(len(pool.places), np.int64)
     columns[strings] = range(len(strings))
     sets = sum(comb(attributes, size) for size in range(1, length + 1))
     room = min(sets, _MOST_SETS, _MOST_MARGINS // max(len(strings), 1) + 1)
     # The mask and a copy of each string, which take half the time to count when they begin on a cache line.
-    words = padded(pool.shape[1]) * bool(room)
+    words = padded(pool.bits.shape[1]) * bool(room)
     rows = aligned_words((1 + len(strings)) * words).reshape(1 + len(strings), words)
-    rows[:, pool.shape[1] :], rows[1:, : pool.shape[1]] = 0, pool[strings, :words]
+    rows[:, pool.bits.shape[1] :] = 0
+    rows[1:, : pool.bits.shape[1]] = pool.bits[pool.places[strings], :words]
     return GapSets(
         keys=np.empty((room + 1, 1 + length), np.int32),  # the last row is scratch space
         slots=np.full(2 << room.bit_length() if room else 0, NOTHING, np.int32),
@@ -88,9 +89,9 @@ def count_margins(
         sets.visits_left[number] -= 1
         assign(mask, contexts.masks[cursor.context - cursor.start_context])
         for place in range(1, sets.keys.shape[1]):
-            start = sets.keys[number, place] * words
-            if start != 0:
-                subtract(mask, pool.bits[start : start + words])
+            string = sets.keys[number, place]
+            if string != 0:
+                subtract(mask, pool.strings.bits[pool.strings.places[string]])
     counts_all = sets.visits_left[number] == 0
     for index in range(len(margins) if counts_all else len(wanted)):
         column = index if counts_all else sets.columns[wanted[index]]

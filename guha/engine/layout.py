@@ -7,6 +7,7 @@ counts eight of them.
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple, Protocol, Self, TypeVar, cast, overload
 
 import numpy as np
@@ -32,17 +33,23 @@ class Record:
 
     @classmethod
     def array(cls, rows: Sequence[tuple[int, ...]] | NDArray[Any]) -> "Records[Self]":
-        return cast("Records[Self]", np.asarray(rows, _dtype(cls)))
+        return cast("Records[Self]", np.asarray(rows, cls._dtype()))
+
+    @classmethod
+    def of_rows(cls, rows: Ints) -> "Records[Self]":
+        """From whole numbers, with a column for each field."""
+        return cls.array(np.ascontiguousarray(rows, np.int64).view(cls._dtype())[:, 0])
 
     @classmethod
     def zeros(cls, count: int) -> "Records[Self]":
-        return cls.array(np.zeros(count, _dtype(cls)))
+        return cls.array(np.zeros(count, cls._dtype()))
 
-
-def _dtype(record: type) -> np.dtype[Any]:
-    return np.dtype(
-        [(name, "f8" if kind is float else "i8") for name, kind in record.__annotations__.items()]
-    )
+    @classmethod
+    @cache
+    def _dtype(cls) -> np.dtype[Any]:
+        return np.dtype(
+            [(name, "f8" if kind is float else "i8") for name, kind in cls.__annotations__.items()]
+        )
 
 
 Row = TypeVar("Row", bound=Record, covariant=True)
@@ -102,6 +109,7 @@ class Frame(Record):
     cache_mask: int  # a lane's slot in that cache is `lane & cache_mask`
     serial: int  # tells this frame from the earlier ones of its level
     doubtful: int  # whether SURE is less than ALL
+    in_order: int  # on a sparse table, whether each listed string has the lane of its own number
     literals: int  # how many are live
     visitable: int  # how many of those may come next
     next: int  # those from `next` to `stop` are left to visit
@@ -128,6 +136,7 @@ class Cursor(Record):
     context: int
     entered: int  # the context whose frame stands at level 1
     serial: int  # that of the latest frame
+    in_place: int  # whether this context has only its mask, and its strings are read from the pool
     known_rows: int  # no table of this context weighs less than so many of the heaviest rows
     gap_sets: int  # the filled rows of `GapSets`
     masked_set: int  # the gap set whose rows `GapSets.mask` holds
@@ -147,7 +156,10 @@ class Cursor(Record):
     weight_mask: int  # all ones without weights, where a count is its own weight
     heaviest: int  # the largest rounded weight
     pext: int
-    sparse: int
+    reuses_counts: int  # whether a lane may be counted for several literals, so that a cache pays
+    sparse: int  # how many of the first strings are in the rows' lists; 0 unless the table is sparse
+    most_copied: int  # a context with a larger count stays in place
+    first_words: int  # on a sparse table, the most that a first literal's frame can have
     # The fields of `Bounds`. The first two are counts, and the others concern weights.
     least_a: int
     least_rows: int
@@ -181,11 +193,21 @@ class Contexts(NamedTuple):
     attribute_keys: Ints  # [context, any], padded with NOTHING
 
 
+class Strings(NamedTuple):
+    """The pool as kernels read it. A string of very few rows may be only a list of them."""
+
+    bits: Ints  # [any, word]
+    places: Ints  # [string]: its place in `bits`, or NOTHING if it is a list
+    spans: Ints  # [string, begin or end]: its stretch of `rows`; empty if there is no list
+    rows: Ids
+
+
 class Pool(NamedTuple):
     """All strings at full length. A sparse table also lists the strings that each row lies in."""
 
-    bits: Ints  # string after string
-    starts: Ints  # [row]: where its list begins; empty unless the table is sparse
+    strings: Strings
+    bits: Ints  # those of `strings`, in one row
+    starts: Ids  # [row]: where its list begins; empty unless the table is sparse
     lists: Ids
 
 
@@ -205,6 +227,8 @@ class Stack(NamedTuple):
     rows: Ints  # scratch space for a sparse table: the rows whose lists are read
     tally: Ints  # [string]: what those lists add up to
     lone_lanes: Ints  # [level, any]: beside `live_literals`, the lane of each that is one category, or ALL
+    groups: Ints  # [position]: as `reach.rival_groups` gives them
+    group_sizes: Ints  # [group]: the serial of the last frame that met it, and its longest literal there
 
 
 class GapSets(NamedTuple):

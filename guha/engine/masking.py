@@ -16,21 +16,20 @@ from guha.engine.layout import (
 
 
 @kernel
-def literal_rows(
-    grammar: Grammar, stack: Stack, bits: Ints, level: int, literal: LiteralRecord, surely: bool, out: Ints
+def _literal_rows(
+    grammar: Grammar, stack: Stack, level: int, literal: LiteralRecord, surely: bool, out: Ints
 ) -> None:
-    """The rows of a frame, or at level 0 of the pool, in which a literal is surely or possibly true."""
+    """The rows of a frame in which a literal is surely or possibly true."""
     source = stack.frames[level]
-    words = source.words
-    spacing, step = (words, 1) if level == 0 else (1, source.stride)
+    words, step = source.words, source.stride
     kept = 0  # the first term replaces what `out` held
     for position in range(literal.first_term, literal.end_term):
         term = grammar.terms[position]
         lane = stack.lane_of[level, term.string]
         if lane != NOTHING and (term.surely if surely else term.possibly):
-            at = source.at * (level > 0) + lane * spacing
+            at = source.at + lane
             for word in range(words):
-                poke(out, word, peek(out, word) & kept ^ peek(bits, at + word * step))
+                poke(out, word, peek(out, word) & kept ^ peek(stack.arena, at + word * step))
             kept = -1
     for word in range(0 if kept else words):
         poke(out, word, 0)
@@ -47,9 +46,7 @@ def mask_part(
         out = plan.sure if side == SURE else plan.masks
         for step in range(origin, level + 1):
             literal = grammar.literals[stack.frames[step].literal]
-            literal_rows(
-                grammar, stack, arena, origin, literal, side == SURE, plan.spare if step > origin else out
-            )
+            _literal_rows(grammar, stack, origin, literal, side == SURE, plan.spare if step > origin else out)
             for word in range(source.words * (step > origin)):
                 poke(out, word, peek(out, word) | peek(plan.spare, word))
     for step in range(origin, level + 1 if kleene and cursor.complete else 0):

@@ -8,13 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
-from guha.data.bits import Words, all_rows, word_count
+from guha.data.bits import Words, word_count
+from guha.data.families import Alike
 from guha.data.sample import Sample
-from guha.engine.layout import ALL, NOTHING, Floats, Grammar, Ints, LiteralRecord, PartRecord, Records, Term
+from guha.engine.grammars import Places, Repeat, as_sums, joined, parts_of, repeated
+from guha.engine.layout import NOTHING, Floats, Grammar, Ints
+from guha.engine.pool import PoolStrings, count_each, for_kernels
+from guha.engine.pooling import Pooling, Supply
 from guha.engine.weights import Weights, weight_classes
-from guha.language.cedent import CedentSpace, Literal
-from guha.language.clashes import attribute_keys
+from guha.language.cedent import CedentSpace, Literal, Literals
+from guha.language.clashes import DATE_PART_SLOTS, attribute_keys
 from guha.tables import Counts
+
+
+class _Unknown(dict[Attribute, int]):
+    """The string of each attribute's unknown values."""
+
+    def __missing__(self, attribute: Attribute) -> int:
+        return NOTHING
 
 
 class BitMatrix:
@@ -26,38 +37,30 @@ class BitMatrix:
 
     def __init__(
         self,
-        attributes: Iterable[Attribute],
+        attributes: Iterable[Attribute | Alike],
         bit_strings_of: Callable[[Attribute], Words],
         rows: int,
         missing: str,
         frequencies: Counts | None = None,
         origins: NDArray[np.intp] | slice = slice(None),
         sample: Sample | None = None,
+        supply: Supply | None = None,
     ) -> None:
         self.sample = sample
         self._origins = origins  # its rows' places in the whole table
-        self.first: dict[Attribute, int] = {}  # the string of the attribute's first category
-        self.unknown: dict[Attribute, int] = {}
-        self._with_gap_string: set[Attribute] = set()  # under `ignore` too, for the literal `x(unknown)`
-        attributes = dict.fromkeys(attributes)
-        room = 1 + sum(len(attribute.labels) + 1 for attribute in attributes)
-        pool, size = np.empty((room, word_count(rows)), np.uint64), 1
-        pool[ALL] = all_rows(rows)
-        for attribute in attributes:
-            strings = bit_strings_of(attribute)
-            if has_gaps := bool(strings[-1].any()):
-                self._with_gap_string.add(attribute)
-            self.first[attribute] = size
-            self.unknown[attribute] = size + len(strings) - 1 if has_gaps and missing != "ignore" else NOTHING
-            kept = len(strings) - (not has_gaps)
-            pool[size : size + kept], size = strings[:kept], size + kept
+        pooled = Pooling(attributes, bit_strings_of, rows, supply or Supply())
+        self.first = pooled.first  # by attribute, the string of its first category
+        self.starts = pooled.starts  # the same for all attributes, ascending
+        # The strings of unknown values are there under `ignore` too, for the literal `x(unknown)`.
+        self._with_gap_string = set(pooled.gaps)
+        self.unknown = _Unknown({} if missing == "ignore" else pooled.gaps)
         # Whether a rule counts only the rows that have a value for each of its attributes.
         self.is_complete = missing == "complete"
-        self._keys = attribute_keys(self.first)
+        self._keys = attribute_keys(pooled.singles)
         self._grammars: dict[tuple[CedentSpace, ...], Grammar] = {}
-        self.set_rows(pool[:size].view(np.int64), frequencies)
+        self.set_rows(pooled.strings, frequencies)
 
-    def set_rows(self, strings: Ints, frequencies: Counts | None) -> None:
+    def set_rows(self, strings: PoolStrings, frequencies: Counts | None) -> None:
         weights = self.sample.weights if self.sample else None
         self.bit_strings, self.multipliers = strings, np.ones(strings.shape[1], np.int64)
         self._rows: Ints | None = None  # by bit, or NOTHING in the padding; None if they keep their order
@@ -72,19 +75,22 @@ class BitMatrix:
             )
         self.words: int = self.bit_strings.shape[1]
         self.has_frequencies = bool((self.multipliers > 1).any())
-        self.margins = self.count(self.bit_strings)
+        self.margins = self.margins_within(None)
         # The number of bits in each string, whatever the frequencies.
-        self.sizes = (
-            _bits(self.bit_strings).sum(axis=1, dtype=np.int64) if self.has_frequencies else self.margins
-        )
+        self.sizes = count_each(self.bit_strings, None, None) if self.has_frequencies else self.margins
+        self.strings = for_kernels(self.bit_strings)
+
+    def margins_within(self, rows: Ints | None) -> Counts:
+        """The number of cases in each string of the pool, among all or among some rows."""
+        return count_each(self.bit_strings, rows, self.multipliers if self.has_frequencies else None)
 
     def _lay_out(self, runs: list[NDArray[np.intp]]) -> Ints:
         """Begin each run of rows on a new word, and give the run of each word."""
         self._rows = rows = np.concatenate([np.append(run, np.full(-len(run) % 64, NOTHING)) for run in runs])
         strings, filled = self.bit_strings, pack_flags((rows != NOTHING)[None])
-        self.bit_strings = np.vstack(
-            [pack_flags(unpack_flags(each).take(rows)[None]) & filled for each in strings]
-        )
+        self.bit_strings = moved = np.empty((len(strings), filled.shape[1]), np.int64)
+        for string in range(len(strings)):
+            moved[string] = pack_flags(unpack_flags(strings[string]).take(rows)[None]) & filled
         return np.repeat(np.arange(len(runs)), [word_count(len(run)) for run in runs])
 
     def laid_out(self, values: NDArray[Any], padding: float) -> NDArray[Any]:
@@ -115,8 +121,8 @@ class BitMatrix:
 
     def with_gaps(self, *spaces: CedentSpace) -> list[Attribute]:
         """The attributes of some spaces that are unknown in some row."""
-        attributes = dict.fromkeys(attribute for space in spaces for attribute in space.attributes)
-        return [attribute for attribute in attributes if self.unknown[attribute] != NOTHING]
+        attributes = (each for space in spaces if self.unknown for each in space.attributes)
+        return [attribute for attribute in dict.fromkeys(attributes) if attribute in self.unknown]
 
     def count(self, strings: Ints) -> Counts:
         """The number of cases in each string, along the last axis."""
@@ -128,7 +134,7 @@ class BitMatrix:
 
     def supports(self, grammar: Grammar, *, possibly: bool, within: Ints | None = None) -> Ints:
         """By id, in how many cases, of all or of one string, each literal is surely or possibly true."""
-        margins = self.margins if within is None else self.count(self.bit_strings & within)
+        margins = self.margins if within is None else self.margins_within(within)
         literals, terms, _ = grammar
         signs = terms["possibly" if possibly else "surely"]
         return np.add.reduceat(margins[terms["string"]] * signs, literals["first_term"])
@@ -140,81 +146,33 @@ class BitMatrix:
         """
         if spaces not in self._grammars:
             self._grammars[spaces] = (
-                self._make_grammar(*spaces) if len(spaces) == 1 else _joined(map(self.grammar, spaces))
+                self._make_grammar(*spaces) if len(spaces) == 1 else joined(map(self.grammar, spaces))
             )
         return self._grammars[spaces]
 
     def _make_grammar(self, space: CedentSpace) -> Grammar:
-        # The empty cedent is a literal that is always true, in a part of its own.
-        terms, literals = [(ALL, 1, 1)], [(0, 0, NOTHING, NOTHING, True, 1, NOTHING, 0, 1)]
-        for number, literal in enumerate(space.literals, start=1):
-            first_term = len(terms)
-            terms += self._terms(literal)
-            attribute = literal.attribute
-            unknown = NOTHING if literal.is_unknown else self.unknown[attribute]
-            traits = self._keys[attribute], literal.exclusive, literal.basic, literal.size, unknown
-            literals.append((number, literal.part + 1, *traits, first_term, len(terms)))
-        records = LiteralRecord.array(literals)
-        return Grammar(records, Term.array(terms), _parts(space, records["part"]))
+        literals: list[Literal] = []
+        repeats = []
+        for run in space.runs:
+            firsts = self.first.of_members(run.attributes)
+            if firsts is not None and len(firsts) > 1:
+                repeats.append(Repeat(1 + len(literals), len(run.literals), firsts - firsts[0]))
+            literals += run.literals if firsts is not None or run.attributes.size == 1 else Literals([run])
+        places = {attribute: self._places(attribute) for attribute in {each.attribute for each in literals}}
+        records, terms = repeated(*as_sums(literals, places), repeats)
+        return Grammar(records, terms, parts_of(space, records["part"]))
 
-    def _terms(self, literal: Literal) -> list[tuple[int, int, int]]:
-        first, unknown = self.first[literal.attribute], self.unknown[literal.attribute]
-        sign = -1 if literal.negated else 1
-        terms = [(first + category, sign, sign) for category in literal.categories]
-        if literal.is_unknown and literal.attribute not in self._with_gap_string:
-            terms = [(ALL, 1, 1), (ALL, -1, -1)]  # no row
-        if literal.negated:
-            terms.append((ALL, 1, 1))
-        if unknown != NOTHING and not literal.is_unknown:
-            terms.append((unknown, -1, 0) if literal.negated else (unknown, 0, 1))
-        return terms
-
-
-def without_unknown_rows(grammar: Grammar) -> Grammar:
-    """The grammar for complete cases, in which a conjunct is possibly true only where it surely is.
-
-    A disjunct keeps its unknown rows, so that the walk can tell which rows the next one may not add.
-    """
-    literals, terms = np.array(grammar.literals), np.array(grammar.terms)
-    owners = np.repeat(np.arange(len(literals)), literals["end_term"] - literals["first_term"])
-    is_disjunct = grammar.parts["disjunctive"][literals["part"][owners]] != 0
-    terms["possibly"] = np.where(is_disjunct, terms["possibly"], terms["surely"])
-    kept = (terms["surely"] != 0) | is_disjunct
-    ends = np.append(0, kept.cumsum())
-    literals["first_term"], literals["end_term"] = ends[literals["first_term"]], ends[literals["end_term"]]
-    return Grammar(LiteralRecord.array(literals), Term.array(terms[kept]), grammar.parts)
-
-
-def _joined(grammars: Iterable[Grammar]) -> Grammar:
-    literals: list[NDArray[Any]] = []
-    terms: list[NDArray[Any]] = []
-    parts: list[NDArray[Any]] = []
-    for grammar in grammars:
-        literals.append(np.array(grammar.literals))
-        for field, earlier in (("first_term", terms), ("end_term", terms), ("part", parts)):
-            literals[-1][field] += sum(map(len, earlier))
-        terms.append(np.asarray(grammar.terms))
-        parts.append(np.asarray(grammar.parts))
-    return Grammar(
-        LiteralRecord.array(np.concatenate(literals)),
-        Term.array(np.concatenate(terms)),
-        PartRecord.array(np.concatenate(parts)),
-    )
+    def _places(self, attribute: Attribute) -> Places:
+        first = self.first[attribute]
+        # Members of families stand last and clash with no other, so their strings can number them.
+        key = self._keys.get(attribute, DATE_PART_SLOTS * first)
+        return Places(
+            key, first, len(attribute.labels), self.unknown[attribute], attribute in self._with_gap_string
+        )
 
 
 def _bits(strings: Ints) -> NDArray[np.uint8]:
     return np.bitwise_count(strings.view(np.uint64))
-
-
-def _parts(space: CedentSpace, part_of_literal: Ints) -> Records[PartRecord]:
-    # A context counts as one literal of the first part, which must keep room for the empty cedent.
-    shapes = [(0, 2, False), *space.parts]
-    ends = np.searchsorted(part_of_literal, range(len(shapes)), side="right")
-    parts, reach, owed = [], len(part_of_literal), 0
-    for number, (least, most, disjunctive) in reversed(list(enumerate(shapes))):
-        parts.append((least, most, disjunctive and most > 1, ends[number], reach, owed))
-        reach, owed = ends[number] if least else reach, owed + least
-    return PartRecord.array(parts[::-1])
 
 
 def pack_flags(flags: NDArray[np.bool_ | np.uint8]) -> Ints:

@@ -18,24 +18,26 @@ _LEAST_SHRINKING, _LEAST_WORDS = 16, 1 << 10
 def merge_equal_rows(matrix: BitMatrix) -> BitMatrix:
     """A matrix with the same counts and fewer rows, if the attributes have few combinations; else itself."""
     words = matrix.words
-    if words < _LEAST_WORDS or matrix.sample or len(matrix.first) > (64 * words).bit_length():
+    if words < _LEAST_WORDS or matrix.sample or len(matrix.starts) > (64 * words).bit_length():
         return matrix
     # A row's key has a digit for each attribute: the place of its string, or 0 if it may be in none.
-    spans = [range(*ends) for ends in pairwise([*matrix.first.values(), len(matrix.bit_strings)])]
+    spans = [range(*ends) for ends in pairwise([*matrix.starts.tolist(), len(matrix.bit_strings)])]
     bases = [len(span) + int(matrix.margins[span].sum() < matrix.margins[ALL]) for span in spans]
     if prod(bases) * _LEAST_SHRINKING > 64 * words:
         return matrix
-    steps, digits, sizes = np.ones((3, len(matrix.bit_strings)), np.int64)
+    steps, digits = np.ones((2, len(matrix.bit_strings)), np.int64)
     for place, (span, base) in enumerate(zip(spans, bases, strict=True)):
-        steps[span], digits[span], sizes[span] = prod(bases[:place]), range(base - len(span), base), base
+        steps[span], digits[span] = prod(bases[:place]), range(base - len(span), base)
     digits[ALL] = 0
     cases = np.zeros(prod(bases), np.int64)
-    _count_keys(matrix.bit_strings, matrix.multipliers, steps * digits, np.empty(64, np.int64), cases)
+    _count_keys(
+        np.asarray(matrix.bit_strings), matrix.multipliers, steps * digits, np.empty(64, np.int64), cases
+    )
     keys = np.flatnonzero(cases)
-    strings = [
-        pack_flags((keys // step % size == digit)[None])
-        for step, size, digit in zip(steps, sizes, digits, strict=True)
-    ]
+    strings = []
+    for span, base in zip([range(ALL + 1), *spans], [1, *bases], strict=True):
+        digit = (keys // steps[span.start] % base).astype(np.int32)
+        strings.append(pack_flags(digit == digits[span][:, None].astype(np.int32)))
     smaller = copy(matrix)
     smaller.set_rows(np.vstack(strings), cases[keys])
     return smaller

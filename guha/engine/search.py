@@ -10,17 +10,33 @@ from guha.bounds import Bounds
 from guha.engine import layout, walk
 from guha.engine.descent import CACHE_WORDS
 from guha.engine.gap_sets import new_gap_sets
+from guha.engine.grammars import without_unknown_rows
 from guha.engine.lanes import LANES, aligned_words, padded
-from guha.engine.layout import ALL, NOTHING, Contexts, Floats, Found, Grammar, Ids, Ints, Targets
-from guha.engine.matrix import BitMatrix, without_unknown_rows
+from guha.engine.layout import (
+    ALL,
+    NOTHING,
+    Contexts,
+    Floats,
+    Found,
+    Grammar,
+    Ids,
+    Ints,
+    LiteralRecord,
+    Targets,
+)
+from guha.engine.matrix import BitMatrix
+from guha.engine.pool import PoolStrings, for_kernels
 from guha.engine.processor import use_pext
 from guha.engine.projection import STEPS
-from guha.engine.sparse import list_by_row, lists_pay
+from guha.engine.reach import rival_groups
+from guha.engine.sparse_table import SparseTable, as_sparse
 from guha.engine.targets import PooledTargets
 from guha.engine.units import Cutter, Unit
 from guha.language.cedent import CedentSpace
 
 _CONTEXT_WORDS_AT_ONCE = 1 << 20
+_MOST_COPIED_WORDS = 1 << 24  # from a larger pool, only a small context is copied into a frame
+_NO_LISTS = np.zeros(0, np.int32), np.zeros(0, np.int32)
 ROUNDING = 1e-9  # bounds are loosened by this much, so that they never decide a tie
 
 
@@ -93,10 +109,13 @@ class Search:
         self.grammar, self._supports = _rare_first(
             self.matrix, without_unknown_rows(grammar) if self.is_complete else grammar
         )
-        self.by_row = self._by_row()
+        self.sparse = self._as_sparse()
+        if self.sparse:
+            self.grammar, self._supports = self.sparse.grammar, self._supports[self.sparse.positions]
+        self.groups = rival_groups(self.grammar, self.space)
 
     @property
-    def pool(self) -> Ints:
+    def pool(self) -> PoolStrings:
         return self.pooled.pool
 
     @property
@@ -111,19 +130,15 @@ class Search:
     def new_counter(self, threshold: Threshold) -> Counter:
         return Walker(self, threshold)
 
-    def _by_row(self) -> tuple[Ints, Ids]:
+    def _as_sparse(self) -> SparseTable | None:
         # Disjunctions return to the context's frame, and only the matrix knows its strings' sizes.
-        if not self.grammar.parts["disjunctive"].any() and self.pool is self.matrix.bit_strings:
-            is_used = np.zeros(len(self.pool) + 1, np.bool_)  # NOTHING falls on the last
-            is_used[np.r_[self.grammar.terms["string"], self.targets.true, self.targets.unknown]] = True
-            used = ALL + 1 + np.flatnonzero(is_used[ALL + 1 : -1])
-            sizes = self.matrix.sizes[used]
-            if lists_pay(self.pool.shape[1], sizes, self._live_supports()[1:]):
-                return list_by_row(self.pool, used, int(sizes.sum()))
-        return np.zeros(0, np.int64), np.zeros(0, np.int32)
+        if self.grammar.parts["disjunctive"].any() or self.pool is not self.matrix.bit_strings:
+            return None
+        return as_sparse(self.matrix, self.space, self.grammar, self.targets, self._live_supports())
 
     def _live_supports(self) -> Ints:
-        return np.where(self._supports >= max(self.bounds.least_a, self.bounds.least_rows), self._supports, 0)
+        least = max(self.bounds.least_a, self.bounds.least_rows) * (1 - ROUNDING)
+        return np.where(self._supports >= least, self._supports, 0)
 
     def cutter(self) -> Cutter:
         most_contexts = max(1, _CONTEXT_WORDS_AT_ONCE // max(1, self.pool.shape[1]))
@@ -143,19 +158,36 @@ class Walker:
         cursor["missing"], cursor["complete"] = search.missing, search.is_complete
         cursor["entered"] = cursor["masked_set"] = NOTHING
         cursor["multiplied"], cursor["pext"] = search.matrix.has_frequencies, use_pext()
+        literals, terms, parts = search.grammar
+        cursor["reuses_counts"] = len(terms) > len(literals) or parts["disjunctive"].any()
         cursor["weight_mask"], cursor["heaviest"] = -1, 1
         gapped = search.gapped if search.is_complete and search.needs_c_and_d else 0
-        self._gap_sets = new_gap_sets(gapped, search.length, search.targets, search.pool)
-        self._pool = layout.Pool(search.pool.reshape(-1), *search.by_row)
-        cursor["sparse"] = len(self._pool.starts) > 0
-        lanes = padded(int(cursor["first_lane"]) + len(search.targets.true) + len(search.pool))
-        self._stack = _new_stack(search, lanes)
+        if sparse := search.sparse:
+            self._targets, self._pool = sparse.targets, sparse.pool
+            cursor["sparse"], cursor["first_words"] = sparse.listed, sparse.first_words
+        else:
+            strings = for_kernels(np.asarray(search.pool))
+            self._targets, self._pool = (
+                search.targets,
+                layout.Pool(strings, strings.bits.reshape(-1), *_NO_LISTS),
+            )
+        count = len(self._pool.strings.places)
+        self._gap_sets = new_gap_sets(gapped, search.length, self._targets, self._pool.strings)
+        lanes = padded(int(cursor["first_lane"]) + len(search.targets.true) + count)
+        self._stack = _new_stack(search, count, lanes)
         self._weights = search.matrix.weights
         if self._weights:
             rounded, bits = self._weights.rounded, self._weights.rounded_total.bit_length()
             self._stack.multipliers[0, : len(rounded)] = (1 << bits) + rounded
             cursor["multiplied"], cursor["heaviest"] = True, rounded.max()
             cursor["weight_bits"], cursor["weight_mask"] = bits, (1 << bits) - 1
+        cursor["most_copied"] = np.iinfo(np.int64).max
+        # Disjunctions return to the context's frame, and unknown rows are marked in it.
+        if (size := self._pool.bits.size) > _MOST_COPIED_WORDS and not (
+            can_be_unknown or parts["disjunctive"].any()
+        ):
+            cases = int(search.matrix.margins[ALL]) * max(_MOST_COPIED_WORDS / size, 0.25)
+            cursor["most_copied"] = int(cases) << cursor["weight_bits"]
         words = padded(search.pool.shape[1])
         self._plan = layout.Projection(
             *(np.zeros(size, np.int64) for size in (lanes, *[words] * 3, STEPS * LANES))
@@ -195,7 +227,7 @@ class Walker:
             if (risen := self._threshold.bounds) is not self._threshold_seen:
                 self._threshold_seen = risen
                 self._set_bounds(search.bounds & risen)
-            problem = search.grammar, search.targets, self._pool, contexts, self._linear
+            problem = search.grammar, self._targets, self._pool, contexts, self._linear
             status = walk.walk(*problem, self._stack, self._plan, self._gap_sets, self._cursors, self._found)
             if status == walk.ARENA_FULL:
                 self._grow_arena()
@@ -233,18 +265,20 @@ def _rare_first(matrix: BitMatrix, grammar: Grammar) -> tuple[Grammar, Ints]:
     """Order each part's literals by their support: the largest branches then get the smallest frames."""
     supports = matrix.supports(grammar, possibly=True)
     order = np.lexsort((supports, grammar.literals["part"]))
-    return grammar._replace(literals=grammar.literals[order]), supports[order]
+    return grammar._replace(literals=LiteralRecord.array(np.asarray(grammar.literals).take(order))), supports[
+        order
+    ]
 
 
-def _new_stack(search: Search, lanes: int) -> layout.Stack:
-    levels, (strings, words) = search.length + 2, search.pool.shape
+def _new_stack(search: Search, strings: int, lanes: int) -> layout.Stack:
+    levels, words = search.length + 2, search.matrix.words
 
     def by_level(size: int) -> Ints:
         return np.zeros((levels, size), np.int64)
 
     stack = layout.Stack(
         frames=layout.Frame.zeros(levels),
-        arena=aligned_words(_first_arena(words, lanes)),
+        arena=aligned_words(_first_arena(0 if search.sparse else words, lanes)),
         multipliers=by_level(words + 1),
         lane_of=by_level(strings),
         string_of=by_level(lanes),
@@ -253,9 +287,11 @@ def _new_stack(search: Search, lanes: int) -> layout.Stack:
         cache_tags=by_level(2 * lanes),
         seen=np.zeros(strings, np.int64),
         margins=np.zeros(strings, np.int64),
-        rows=np.empty(len(search.by_row[0]), np.int64),
+        rows=np.empty(64 * words + 1 if search.sparse else words, np.int64),
         tally=np.zeros(padded(strings), np.int64),
         lone_lanes=by_level(len(search.grammar.literals)),
+        groups=search.groups,
+        group_sizes=np.zeros_like(search.groups),
     )
     stack.frames["words"][0], stack.frames["stride"][0], stack.frames["end"][0] = words, lanes, 4 * lanes
     stack.multipliers[0, :words], stack.lane_of[0] = search.matrix.multipliers, np.arange(strings)

@@ -7,13 +7,14 @@ import numpy as np
 
 from guha.engine.layout import ALL, NOTHING, Floats, Ints, Targets
 from guha.engine.matrix import BitMatrix, pack_flags
+from guha.engine.pool import PoolStrings
 
 # Many targets are searched in several passes, so that frames stay of a moderate size.
 _TARGETS_IN_A_PASS = 64, 2048
 
 
 class PooledTargets(NamedTuple):
-    pool: Ints  # the matrix's strings, and after them any that only the targets use
+    pool: PoolStrings  # the matrix's strings, and after them any that only the targets use
     targets: Targets
 
     @classmethod
@@ -25,7 +26,7 @@ class PooledTargets(NamedTuple):
 
 class TargetBuilder:
     def __init__(self, matrix: BitMatrix) -> None:
-        self._pieces = [matrix.bit_strings]
+        self._pieces: list[PoolStrings] = [matrix.bit_strings]
 
     def add(self, strings: Ints) -> Ints:
         """Put strings in the pool, and give their numbers."""

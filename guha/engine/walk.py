@@ -2,20 +2,17 @@
 
 from guha.engine.ahead import count_ahead, pays_to_count_ahead
 from guha.engine.compiling import entry, kernel
-from guha.engine.counting import (
-    conjunct_counts,
-    disjunct_counts,
-)
+from guha.engine.counting import cedent_counts
 from guha.engine.descent import (
     CACHE_WORDS,
     count_pool,
-    keep_context,
     list_for_context,
     locate_lanes,
     size_frame,
 )
 from guha.engine.emission import emit
-from guha.engine.lanes import peek
+from guha.engine.in_place import keep_context, mask_first_literal
+from guha.engine.lanes import LANES, peek
 from guha.engine.layout import (
     ALL,
     TRUE,
@@ -36,6 +33,7 @@ from guha.engine.layout import (
 from guha.engine.liveness import choose_literals, choose_targets
 from guha.engine.masking import mask_part
 from guha.engine.projection import project
+from guha.engine.reach import can_be_whole
 from guha.engine.sparse import project_by_lists
 
 # Why the walk returns. A pause lets Python see to time limits, Ctrl-C and a risen threshold.
@@ -113,6 +111,8 @@ def _make_frame(
     choose_targets(targets, stack, cursor, level, literal.attribute_key, counts, is_open)
     if child.targets > 0:
         choose_literals(grammar, stack, cursor, level, literal, counts, is_open)
+    if len(stack.groups) and child.visitable > 0 and not can_be_whole(grammar, stack, cursor, level + 1):
+        child.visitable = 0
     if child.visitable == 0:
         return False
     child.doubtful = peek(stack.arena, counts[0] + ALL) < peek(stack.arena, counts[1] + ALL)
@@ -133,20 +133,25 @@ def _fill_frame(
 ) -> int:
     """Give the frame below `level` its rows, in the quickest way. Gives the room that they take."""
     child = stack.frames[level + 1]
-    if cursor.sparse and level == 0:
-        return keep_context(stack, plan)
-    if cursor.sparse and level == 1:
-        child.words = project_by_lists(grammar, pool, stack, plan, cursor)
-        return int(child.words * child.stride)
-    origin, source = child.origin, stack.frames[child.origin]
+    if level == 0:
+        cursor.in_place = cursor.sparse > 0 or stack.margins[ALL] > cursor.most_copied
+        if cursor.in_place:
+            return keep_context(stack, plan, cursor)
+    if cursor.in_place and level == 1:
+        string = mask_first_literal(grammar, pool, stack, plan, cursor)
+        if cursor.sparse:
+            child.words = project_by_lists(pool, stack, plan, cursor, string)
+            return int(child.words * child.stride)
+    origin = 0 if cursor.in_place and level == 1 else child.origin
+    source = stack.frames[origin]
     locate_lanes(stack, cursor, plan, origin, level + 1)
-    if level > 0:
+    if origin > 0:
         mask_part(grammar, stack, cursor, plan, origin, level)
         if pays_to_count_ahead(stack, cursor, level + 1):
             count_ahead(stack, cursor, plan, level, counts)
             child.words = 0
             return 0
-    bits, step = (stack.arena, source.stride) if level > 0 else (pool.bits, 1)
+    bits, step = (stack.arena, source.stride) if origin > 0 else (pool.bits, 1)
     multipliers = stack.multipliers[origin, : source.words]
     child.words = project(
         bits, step, multipliers, plan, stack.arena, child, stack.multipliers[level + 1], cursor.pext
@@ -155,11 +160,13 @@ def _fill_frame(
 
 
 @kernel
-def _has_room(grammar: Grammar, stack: Stack, level: int) -> bool:
+def _has_room(grammar: Grammar, stack: Stack, cursor: Cursor, level: int) -> bool:
     """Whether the arena holds any frame that may be made next. None is larger than its source."""
     frame, lanes = stack.frames[level], stack.string_of.shape[1]
     source = stack.frames[frame.origin if grammar.parts[frame.part].disjunctive else level]
     size = (source.words + 2) * source.stride
+    if cursor.sparse and level < 2:
+        size = (cursor.first_words + 2) * source.stride if level > 0 else source.words + LANES
     return bool(frame.end + size + CACHE_WORDS + 4 * lanes <= len(stack.arena))
 
 
@@ -189,14 +196,14 @@ def walk(
             return DONE
         if cursor.found + frame.targets >= len(found.targets):
             return OUTPUT_FULL
-        if level < cursor.most_length and not _has_room(grammar, stack, level):
+        if level < cursor.most_length and not _has_room(grammar, stack, cursor, level):
             return ARENA_FULL
 
         if level == 0:
             counts, descends = (0, 0), cursor.entered != cursor.context
             if descends:
                 cursor.entered = cursor.context
-                count_pool(pool.bits, contexts, stack, plan, cursor.context - cursor.start_context)
+                count_pool(pool.strings, contexts, stack, plan, cursor.context - cursor.start_context)
                 list_for_context(
                     grammar, targets, contexts, stack, cursor, cursor.context - cursor.start_context
                 )
@@ -207,10 +214,7 @@ def walk(
             literal = grammar.literals[frame.literal]
             part = grammar.parts[literal.part]
             _extend_cedent(grammar, frame, child, literal, level)
-            if child.origin == level:
-                counts = conjunct_counts(grammar, pool, stack, cursor, level, literal)
-            else:
-                counts = disjunct_counts(grammar, pool, stack, cursor, level, frame.literal)
+            counts = cedent_counts(grammar, pool, stack, cursor, level)
             is_whole = child.length >= cursor.least_length and child.in_part >= part.least and part.owed == 0
             is_ours = level > 1 or cursor.start_second == 0 or not _at_start(stack, cursor)
             if (

@@ -5,15 +5,19 @@ One cedent is held as a row of literal ids in any order: id i is `space.literals
 and all zeros is the empty cedent.
 """
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, chain, groupby
+from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute
+from guha.data.families import Alike
 from guha.language.roles import Role
 
 Ids = NDArray[np.int32]
@@ -36,6 +40,48 @@ class Literal(NamedTuple):
         return self.categories == (len(self.attribute.labels),)
 
 
+class Run(NamedTuple):
+    """The literals of attributes that are alike: those of the first, and the same for each of the others."""
+
+    attributes: Alike
+    literals: tuple[Literal, ...]
+
+    def of(self, attribute: Attribute) -> list[Literal]:
+        return [Literal(attribute, *literal[1:]) for literal in self.literals]
+
+
+class Literals(Sequence[Literal]):
+    """The literals of some runs, each made only when it is read. Most items of baskets are in no rule."""
+
+    def __init__(self, runs: Iterable[Run]) -> None:
+        self.runs = tuple(runs)
+        self._starts = [0, *accumulate(run.attributes.size * len(run.literals) for run in self.runs)]
+        self._all: tuple[Literal, ...] = ()
+        if all(run.attributes.size == 1 for run in self.runs):
+            self._all = tuple(chain.from_iterable(run.literals for run in self.runs))
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and tuple(self) == tuple(other)
+
+    def __iter__(self) -> Iterator[Literal]:
+        self._all = self._all or tuple(
+            literal for run in self.runs for each in run.attributes.each() for literal in run.of(each)
+        )
+        return iter(self._all)
+
+    def __getitem__(self, index: Any) -> Any:
+        if self._all or isinstance(index, slice):
+            return (self._all or tuple(self))[index]
+        index = range(len(self))[index]
+        number = bisect_right(self._starts, index) - 1
+        attributes, literals = self.runs[number]
+        member, place = divmod(index - self._starts[number], len(literals))
+        return Literal(attributes.at(member), *literals[place][1:])
+
+
 class Part(NamedTuple):
     """A partial cedent: how many literals it takes, and what joins them. An empty part is left out."""
 
@@ -53,7 +99,7 @@ class CedentSpace:
     """
 
     role: Role
-    literals: tuple[Literal, ...] = ()
+    literals: Sequence[Literal] = ()
     parts: tuple[Part, ...] = ()
     least: int = 0
     most: int = 0
@@ -64,13 +110,24 @@ class CedentSpace:
         return max(self.most, 1)
 
     @cached_property
+    def runs(self) -> tuple[Run, ...]:
+        """The literals in a form whose size does not grow with the number of items."""
+        if isinstance(self.literals, Literals):
+            return self.literals.runs
+        by_attribute = groupby(self.literals, attrgetter("attribute"))
+        return tuple(Run(Alike(attribute), tuple(literals)) for attribute, literals in by_attribute)
+
+    @cached_property
     def attributes(self) -> tuple[Attribute, ...]:
-        return tuple(dict.fromkeys(literal.attribute for literal in self.literals))
+        return tuple(dict.fromkeys(each for run in self.runs for each in run.attributes.each()))
 
     @cached_property
     def sizes(self) -> NDArray[np.uint16]:
         """By id, what each literal adds to a cedent's length."""
-        return np.array([0, *(literal.size for literal in self.literals)], np.uint16)
+        sizes = [0]
+        for attributes, literals in self.runs:
+            sizes += [literal.size for literal in literals] * attributes.size
+        return np.array(sizes, np.uint16)
 
     def to_json(self) -> dict[str, Any]:
         return {

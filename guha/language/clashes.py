@@ -51,6 +51,12 @@ def keys_clash(first: Key, second: Key) -> Key:
     return clashes
 
 
+def may_have_rivals(keys: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Which keys may clash with another of them. It spares comparing all pairs."""
+    _, column_of, uses = np.unique(keys // DATE_PART_SLOTS, return_inverse=True, return_counts=True)
+    return np.asarray((uses[column_of] > 1) | (keys >> _COMPUTED_SHIFT > 0))
+
+
 def clash(first: Attribute, second: Attribute) -> bool:
     keys = attribute_keys([first, second])
     return bool(keys_clash(keys[first], keys[second]))

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+
 from guha.data.catalog import Catalog
 from guha.data.cells import clean
+from guha.data.items import Places
 from guha.data.patterns import is_pattern, matching
 from guha.errors import KeyPath, TaskError, suggest
 
@@ -32,6 +35,13 @@ class NamePatterns:
         self._catalog.table.refuse_design_column(entry, at)
         cause = "no attribute or column matches" if is_pattern(entry) else "there is no attribute or column"
         raise TaskError(f"{cause} {entry!r}. {self._advice(entry)}", at=at)
+
+    def places(self, entry: str, at: KeyPath) -> tuple[Places, bool]:
+        """As `match`, with each attribute's place among the catalog's names."""
+        if entry == "*" and self._catalog.names and not self._catalog.has(entry):
+            return np.arange(len(self._catalog.names)), False
+        names, exact = self.match(entry, at)
+        return self._catalog.places(names), exact
 
     def match_all(self, entries: Iterable[str], at: KeyPath) -> tuple[set[str], set[str]]:
         """The attributes that a list names exactly, and those that it stands for in any way."""

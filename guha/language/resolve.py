@@ -1,13 +1,14 @@
 """From a cedent as a task describes it to the space of cedents on one table."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from guha.data.catalog import Catalog
 from guha.errors import LimitError, TaskError
-from guha.language.cedent import CedentSpace, Literal, Part
+from guha.language.cedent import CedentSpace, Literal, Literals, Part, Run
 from guha.language.coefficients import Bands, Coefficients, Fixed, Generated
 from guha.language.given import GivenCatalog
 from guha.language.roles import Role
@@ -60,7 +61,7 @@ def resolve_cedent(spec: CedentSpec | None, catalog: Catalog, role: Role) -> Ced
     most = min(most, sum(part.most for part in parts.values()))
     if most > MAX_LENGTH:
         raise LimitError(f"a cedent may have {MAX_LENGTH} literals at most; shorten it", at=(key, "length"))
-    literals = tuple(_literals(kinds, {declared: kept for kept, declared in enumerate(parts)}))
+    literals = Literals(_runs(kinds, {declared: kept for kept, declared in enumerate(parts)}))
     return _within_reach(CedentSpace(role, literals, tuple(parts.values()), least, most), key)
 
 
@@ -76,7 +77,7 @@ def _parts(
         )
     sizes: Counter[int] = Counter()
     for setting in settings:
-        sizes[setting.part] += band_size if setting.spec.bands else 1
+        sizes[setting.part] += (band_size if setting.spec.bands else 1) * setting.attributes.size
     parts = {}
     for index, (part, at) in enumerate(parts_of(spec, key)):
         least, most = part.length if spec.parts and part.length else (0, cedent_most)
@@ -99,14 +100,34 @@ def _within_reach(space: CedentSpace, key: str) -> CedentSpace:
             "column and `exclusive` class at most, within the parts' lengths. Shorten it, or add attributes",
             at=(key, "length"),
         )
-    if reached == [0]:
+    return _capped(space, reached[-1])
+
+
+def beside_each_other(spaces: Sequence[CedentSpace]) -> list[CedentSpace]:
+    """Cap the lengths at what a rule's other cedents leave, since conditions and succedents get listed."""
+    if all(space.least <= 1 for space in spaces):
+        return list(spaces)
+    # A band cannot be shortened by one.
+    shortest = [replace(each, most=each.least) if each.sizes.max() < 2 else each for each in spaces]
+    capped = list(spaces)
+    for place, space in enumerate(spaces):
+        others = [*shortest[:place], *shortest[place + 1 :]]
+        if space.most > 1 and any(other.least > 1 for other in others):
+            reached = [length for length, rules in enumerate(count_rules([space, *others])) if rules]
+            capped[place] = _capped(space, max(reached[-1], 1)) if reached else space
+    return capped
+
+
+def _capped(space: CedentSpace, most: int) -> CedentSpace:
+    if not most:
         return CedentSpace(space.role)
-    parts = tuple(part._replace(most=min(part.most, reached[-1])) for part in space.parts)
-    return replace(space, parts=parts, most=reached[-1])
+    return replace(
+        space, parts=tuple(part._replace(most=min(part.most, most)) for part in space.parts), most=most
+    )
 
 
 def _kinds(setting: Setting, catalog: Catalog, band_size: int, room: int) -> Iterator[_Kind]:
-    attribute, spec, signs = setting.attribute, setting.spec, _NEGATIONS[setting.spec.sign]
+    attribute, spec, signs = setting.attributes.first, setting.spec, _NEGATIONS[setting.spec.sign]
     yield _Kind(setting, setting.coefficients, signs, 1)
     if spec.unknown and catalog.whole.counts(attribute)[-1]:
         yield _Kind(setting, Fixed({len(attribute.labels)}), (False,), 1)
@@ -119,27 +140,32 @@ def _check_size(kinds: list[_Kind]) -> None:
     literals = listed = 0
     for setting, coefficients, signs, _ in kinds:
         for length, count in coefficients.sizes():
-            made = count * len(signs)
+            made = count * len(signs) * setting.attributes.size
             literals, listed = literals + made, listed + made * length
             if literals > MAX_LITERALS or listed > MAX_LISTED_CATEGORIES:
-                categories = len(setting.attribute.labels)
+                attribute = setting.attributes.first
                 excess = (
                     f"has more than {MAX_LITERALS:,} literals"
                     if literals > MAX_LITERALS
                     else f"lists more than {MAX_LISTED_CATEGORIES:,} categories in its literals"
                 )
                 raise LimitError(
-                    f"with {setting.attribute.name!r} ({categories:,} categories) the cedent {excess}; "
+                    f"with {attribute.name!r} ({len(attribute.labels):,} categories) the cedent {excess}; "
                     "shorten the coefficients, or merge categories with `groups` or bins",
                     at=setting.at,
                 )
 
 
-def _literals(kinds: list[_Kind], part_numbers: dict[int, int]) -> Iterator[Literal]:
+def _runs(kinds: list[_Kind], part_numbers: dict[int, int]) -> Iterator[Run]:
     with_basic = {kind.setting.part for kind in kinds if kind.setting.spec.basic}
-    for setting, coefficients, signs, size in kinds:
-        basic = setting.spec.basic or setting.part not in with_basic
-        part = part_numbers[setting.part]
-        for negated in signs:
-            for categories in coefficients.members:
-                yield Literal(setting.attribute, categories, negated, part, basic, setting.exclusive, size)
+    for _, (first, *others) in groupby(kinds, lambda kind: id(kind.setting)):
+        attributes, _, spec, part, exclusive, _ = first.setting
+        traits = part_numbers[part], spec.basic or part not in with_basic, exclusive
+        literals = [
+            Literal(attributes.first, categories, negated, *traits, size)
+            for _, coefficients, signs, size in (first, *others)
+            for negated in signs
+            for categories in coefficients.members
+        ]
+        if literals:
+            yield Run(attributes, tuple(literals))

@@ -4,9 +4,13 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from guha.data.attribute import Attribute
 from guha.data.catalog import Catalog
 from guha.data.cells import quoted
+from guha.data.families import Alike
+from guha.data.items import Places
 from guha.errors import KeyPath, TaskError
 from guha.language.coefficients import TYPES, Coefficients, Fixed, Generated
 from guha.language.names import NamePatterns
@@ -16,9 +20,9 @@ _SHOWN_LABELS = 30
 
 
 class Setting(NamedTuple):
-    """One attribute's place in a cedent."""
+    """The place in a cedent of some attributes that are alike."""
 
-    attribute: Attribute
+    attributes: Alike
     coefficients: Coefficients
     spec: LiteralSpec
     part: int
@@ -29,7 +33,7 @@ class Setting(NamedTuple):
 class _Entry(NamedTuple):
     """A name or a pattern under `literals`, with the attributes that fall to it."""
 
-    names: list[str]
+    places: Places  # among the catalog's names
     exact: bool
     spec: LiteralSpec
     part: int
@@ -44,27 +48,27 @@ def parts_of(spec: CedentSpec, key: str) -> list[tuple[PartSpec, KeyPath]]:
 def settings_of(spec: CedentSpec, catalog: Catalog, key: str) -> list[Setting]:
     """The attributes that yield literals, in declared order."""
     names = NamePatterns(catalog)
-    entries = _share_out(list(_entries(spec, names, key)))
-    classes = _classes(spec, names, key, entries)
-    by_pattern = [name for entry in entries if not entry.exact for name in entry.names]
-    identifiers = catalog.identifiers(by_pattern) if by_pattern else set()
-    if passed := [name for name in by_pattern if name in identifiers]:
+    entries = _share_out(list(_entries(spec, names, catalog, key)), catalog)
+    classes = _classes(spec, names, key, entries, catalog)
+    passed: list[str] = []
+    for index, entry in enumerate(entries):
+        if not entry.exact and len(identifiers := catalog.identifiers_among(entry.places)):
+            entries[index] = entry._replace(places=np.setdiff1d(entry.places, identifiers))
+            passed += [catalog.names[place] for place in identifiers]
+    if passed:
         catalog.notify(f"Patterns pass over {quoted(passed)}: nearly every value differs.")
-    wanted = [name for entry in entries for name in entry.names if name not in identifiers]
-    attributes = dict(zip(wanted, catalog.attributes(wanted), strict=True))
+    catalog.prepare(np.concatenate([entry.places for entry in entries]))
     settings = []
     for entry in entries:
-        fitting = _fitting(entry, [attributes[name] for name in entry.names if name in attributes], catalog)
+        found = catalog.alike(entry.places, classes)
         settings += [
-            Setting(
-                attribute, coefficients, entry.spec, entry.part, classes.get(attribute.name, -1), entry.at
-            )
-            for attribute, coefficients in fitting.items()
+            Setting(found[place], coefficients, entry.spec, entry.part, int(classes[place]), entry.at)
+            for place, coefficients in _fitting(entry, found, catalog).items()
         ]
     return settings
 
 
-def _entries(spec: CedentSpec, names: NamePatterns, key: str) -> Iterator[_Entry]:
+def _entries(spec: CedentSpec, names: NamePatterns, catalog: Catalog, key: str) -> Iterator[_Entry]:
     """Each entry with all that it matches, less the exceptions."""
     cedent_exact, cedent_all = names.match_all(spec.excepted if spec.parts else (), (key, "except"))
     for index, (part, at) in enumerate(parts_of(spec, key)):
@@ -73,23 +77,28 @@ def _entries(spec: CedentSpec, names: NamePatterns, key: str) -> Iterator[_Entry
         removed = {True: cedent_exact | part_exact, False: cedent_all | part_all}
         for entry, literal in part.literals.items():
             entry_at = (*at, "literals", entry)
-            matched, exact = names.match(entry, entry_at)
-            yield _Entry([n for n in matched if n not in removed[exact]], exact, literal, index, entry_at)
+            places, exact = names.places(entry, entry_at)
+            if removed[exact]:
+                places = np.setdiff1d(places, catalog.places(removed[exact]))
+            yield _Entry(places, exact, literal, index, entry_at)
 
 
-def _share_out(entries: list[_Entry]) -> list[_Entry]:
+def _share_out(entries: list[_Entry], catalog: Catalog) -> list[_Entry]:
     """Leave each attribute with one entry: its name's, or else the first pattern's."""
-    owners: dict[str, _Entry] = {}
-    for entry in sorted(entries, key=lambda entry: not entry.exact):
-        for name in entry.names:
-            if owners.setdefault(name, entry) is not entry and entry.exact:
-                raise TaskError(f"{name!r} is named twice in this cedent; remove one", at=entry.at)
-    return [entry._replace(names=[n for n in entry.names if owners[n] is entry]) for entry in entries]
+    is_taken, shared = np.zeros(len(catalog.names), np.bool_), list(entries)
+    for index, entry in sorted(enumerate(entries), key=lambda each: not each[1].exact):
+        own = entry.places[~is_taken[entry.places]]
+        if entry.exact and len(own) < len(entry.places):
+            name = catalog.names[entry.places[0]]
+            raise TaskError(f"{name!r} is named twice in this cedent; remove one", at=entry.at)
+        is_taken[own], shared[index] = True, entry._replace(places=own)
+    return shared
 
 
-def _classes(spec: CedentSpec, names: NamePatterns, key: str, entries: list[_Entry]) -> dict[str, int]:
-    """The number of each attribute's class of equivalence."""
-    part_of = {name: entry.part for entry in entries for name in entry.names}
+def _classes(
+    spec: CedentSpec, names: NamePatterns, key: str, entries: list[_Entry], catalog: Catalog
+) -> Places:
+    """By place, the number of each attribute's class of equivalence, or -1."""
     scopes: list[tuple[PartSpec, KeyPath, int | None]] = [(spec, (key,), None)]
     scopes += [(part, at, index) for index, (part, at) in enumerate(parts_of(spec, key)) if spec.parts]
     declared = [
@@ -97,6 +106,7 @@ def _classes(spec: CedentSpec, names: NamePatterns, key: str, entries: list[_Ent
         for section, at, part in scopes
         for position, members in enumerate(section.exclusive)
     ]
+    part_of = {catalog.names[place]: each.part for each in entries if declared for place in each.places}
     classes: dict[str, int] = {}
     for number, (members, at, part) in enumerate(declared):
         exact, matched = names.match_all(members, at)
@@ -110,29 +120,34 @@ def _classes(spec: CedentSpec, names: NamePatterns, key: str, entries: list[_Ent
                 raise TaskError(
                     f"{name!r} is not among the `literals`; add it there, or remove it here", at=at
                 )
-    return classes
+    by_place = np.full(len(catalog.names), -1)
+    by_place[catalog.places(classes)] = list(classes.values())
+    return by_place
 
 
-def _fitting(entry: _Entry, attributes: list[Attribute], catalog: Catalog) -> dict[Attribute, Coefficients]:
+def _fitting(entry: _Entry, found: dict[int, Alike], catalog: Catalog) -> dict[int, Coefficients]:
     """Those of an entry's attributes that can take its coefficients."""
     # Wide tables repeat a few scales, such as no and yes, each of which is looked at once.
     by_scale: dict[object, Coefficients | None] = {}
-    fitting, misfits = {}, []
-    for attribute in attributes:
+    fitting: dict[int, Coefficients] = {}
+    misfits: list[Attribute] = []
+    for place, alike in found.items():
+        attribute = alike.first
         scale = attribute.labels, attribute.numbers, attribute.scale_size
         if scale not in by_scale:
             by_scale[scale] = _coefficients(attribute, entry.spec)
         if coefficients := by_scale[scale]:
-            fitting[attribute] = coefficients
+            fitting[place] = coefficients
         else:
-            misfits.append(attribute)
+            misfits.extend(alike.each())
     if misfits and not fitting:
         why = _why_none(misfits[0], entry.spec)
         raise TaskError(
             why if entry.exact else f"no attribute that matches fits. For one, {why}", at=entry.at
         )
     kind, _ = entry.spec.generator
-    if TYPES[kind].needs_order and (unordered := next((a for a in fitting if not a.ordered), None)):
+    firsts = (found[place].first for place in fitting)
+    if TYPES[kind].needs_order and (unordered := next((a for a in firsts if not a.ordered), None)):
         raise TaskError(needs_order(unordered, kind), at=entry.at)
     if misfits:
         lack = "no such category" if entry.spec.category else "too few categories"

@@ -6,7 +6,7 @@ is used". What no later attribute depends on is forgotten, so that states merge.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import product
 from math import comb
 from operator import attrgetter
@@ -16,6 +16,7 @@ from guha.data.attribute import Attribute
 from guha.errors import LimitError
 from guha.language.cedent import CedentSpace, Literal
 from guha.language.clashes import clash
+from guha.language.delegates import delegated
 
 MAX_STATES = 100_000
 
@@ -67,9 +68,10 @@ def count_rules(spaces: Sequence[CedentSpace]) -> list[int]:
 
     Entry n counts those whose first cedent has n literals, for n from 0 to `spaces[0].most`.
     """
-    tallies, offers = _offers(spaces)
+    spaces, copies = delegated(spaces)
+    tallies, offers = _offers(spaces, copies)
     choices = {offered: tuple(offer.choice for offer in offered) for offered in set(offers.values())}
-    return _count(tallies, [choices[offered] for offered in offers.values()])
+    return _count(tallies, {attribute: choices[offered] for attribute, offered in offers.items()}, copies)
 
 
 def count_rules_with_sets(
@@ -77,7 +79,8 @@ def count_rules_with_sets(
 ) -> list[int]:
     """As `count_rules`, with two more cedents that differ, and may share attributes with each other."""
     sides = len(spaces), len(spaces) + 1
-    tallies, offers = _offers([*spaces, first, second], sharing=sides)
+    (*spaces, first, second), copies = delegated([*spaces, first, second])
+    tallies, offers = _offers([*spaces, first, second], copies, sharing=sides)
     sizes = {meaning(literal): literal.size for literal in first.literals}
     in_both = Counter((each.attribute, sizes.get(meaning(each)), each.size) for each in second.literals)
     pairs = {
@@ -87,20 +90,20 @@ def count_rules_with_sets(
         for attribute, offered in offers.items()
     }
     joinings = {(one.disjunction, other.disjunction) for own in pairs.values() for one, other in own}
-    any_two, equal = [], []
+    any_two: dict[Attribute, list[_Choice]] = {}
+    equal: dict[Attribute, list[_Choice]] = {}
     for attribute, offered in offers.items():
-        any_two.append([offer.choice for offer in offered])
-        equal.append([offer.choice for offer in offered if offer.side not in sides])
+        any_two[attribute] = [offer.choice for offer in offered]
+        equal[attribute] = [offer.choice for offer in offered if offer.side not in sides]
         for one, other in pairs[attribute]:
             both = _together(one.choice, other.choice)
-            any_two[-1].append(both)
+            any_two[attribute].append(both)
             alike = _joined_alike((one.disjunction, other.disjunction), joinings)
-            equal[-1].append(
+            equal[attribute].append(
                 _together(both, alike)._replace(literals=in_both[attribute, one.size, other.size])
             )
-    return [
-        total - same for total, same in zip(_count(tallies, any_two), _count(tallies, equal), strict=True)
-    ]
+    totals, alike_pairs = (_count(tallies, offered, copies) for offered in (any_two, equal))
+    return [total - same for total, same in zip(totals, alike_pairs, strict=True)]
 
 
 def meaning(literal: Literal) -> tuple[Attribute, frozenset[int], bool]:
@@ -127,8 +130,13 @@ def _joined_alike(own: Joining, joinings: set[Joining]) -> _Choice:
     return _Choice(1, (), frozenset([("joining", own)] if unlike else []), unlike)
 
 
-def _count(tallies: list[_Length], offered: Iterable[Sequence[_Choice]]) -> list[int]:
-    alike = Counter(map(tuple, filter(None, offered)))
+def _count(
+    tallies: list[_Length], offered: Mapping[Attribute, Sequence[_Choice]], copies: Mapping[Attribute, int]
+) -> list[int]:
+    alike = Counter[tuple[_Choice, ...]]()
+    for attribute, choices in offered.items():
+        if choices:
+            alike[tuple(choices)] += copies.get(attribute, 1)
     steps = [_Step(choices, alike[choices]) for choices in _linked_together(list(alike))]
     last_step: dict[Hashable, int] = {}
     for position, step in enumerate(steps):
@@ -155,7 +163,7 @@ def _count(tallies: list[_Length], offered: Iterable[Sequence[_Choice]]) -> list
 
 
 def _offers(
-    spaces: Sequence[CedentSpace], sharing: Sequence[int] = ()
+    spaces: Sequence[CedentSpace], copies: Mapping[Attribute, int], sharing: Sequence[int] = ()
 ) -> tuple[list[_Length], dict[Attribute, tuple[_Offer, ...]]]:
     """The lengths to watch, the first cedent's first, and the choices that each attribute offers.
 
@@ -168,7 +176,9 @@ def _offers(
     for side, space in enumerate(spaces):
         user, others = (side, (None, side)) if side in sharing else (None, (None, *sharing))
         settings = Counter(map(attrgetter("attribute", "part", "basic", "exclusive", "size"), space.literals))
-        sizes = Counter(part for _, part, _, _, size in settings for _ in range(size))
+        sizes = Counter[int]()
+        for attribute, part, _, _, size in settings:
+            sizes[part] += size * copies.get(attribute, 1)
         with_remaining = {part for _, part, basic, _, _ in settings if not basic}
         watched: dict[int, int] = {}
         for part, (least, most, _) in enumerate(space.parts):

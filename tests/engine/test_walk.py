@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import guha
-from guha.engine import compiling, search
+from guha.engine import compiling, search, sparse_table
 from guha.procedures import four_fold
 
 FLAGS = {"*": {"category": 1}}
@@ -65,8 +65,8 @@ def count_with_numpy(table, length, base, confidence, weights=None):
     ids=["baskets", "wide", "tall", "merged"],
 )
 def test_large_tables_give_the_counts_of_numpy(shape, density, task, path, weighted, monkeypatch):
-    listed, make_lists = [], search.list_by_row
-    monkeypatch.setattr(search, "list_by_row", lambda *given: listed.append(1) or make_lists(*given))
+    listed, make_lists = [], sparse_table.fill_lists
+    monkeypatch.setattr(sparse_table, "fill_lists", lambda *given: listed.append(1) or make_lists(*given))
     merged, merge = [], four_fold.merge_equal_rows
     monkeypatch.setattr(
         four_fold,
