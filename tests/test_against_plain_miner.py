@@ -38,7 +38,7 @@ def test_the_same_rules_and_counts(seed, missing, path, monkeypatch):
         pytest.skip("this processor has no pext")
     if path == "portable":  # which also takes the ways of long cedents and of a large pool
         monkeypatch.setattr("guha.engine.reach._SHORT", 0)
-        monkeypatch.setattr("guha.engine.search._MOST_COPIED_WORDS", 0 if seed % 2 else 10**9)
+        monkeypatch.setattr("guha.engine.walk_state._MOST_COPIED_WORDS", 0 if seed % 2 else 10**9)
     if path == "lists":
         monkeypatch.setattr("guha.engine.sparse_table.lists_pay", lambda *_: True)
     elif path == "cubes":

@@ -12,7 +12,7 @@ from guha.data.bits import Words, word_count
 from guha.data.families import Alike
 from guha.data.sample import Sample
 from guha.engine.grammars import Places, Repeat, as_sums, joined, parts_of, repeated
-from guha.engine.layout import NOTHING, Floats, Grammar, Ints
+from guha.engine.layout import NOTHING, Floats, Grammar, Ints, Strings
 from guha.engine.pool import PoolStrings, count_each, for_kernels
 from guha.engine.pooling import Pooling, Supply
 from guha.engine.weights import Weights, weight_classes
@@ -78,7 +78,10 @@ class BitMatrix:
         self.margins = self.margins_within(None)
         # The number of bits in each string, whatever the frequencies.
         self.sizes = count_each(self.bit_strings, None, None) if self.has_frequencies else self.margins
-        self.strings = for_kernels(self.bit_strings)
+
+    @property
+    def strings(self) -> Strings:
+        return for_kernels(self.bit_strings)
 
     def margins_within(self, rows: Ints | None) -> Counts:
         """The number of cases in each string of the pool, among all or among some rows."""

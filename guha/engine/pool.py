@@ -40,6 +40,7 @@ class SparseStrings:
 
     def __getitem__(self, strings: Any) -> Ints:
         wanted = np.arange(*strings.indices(len(self))) if isinstance(strings, slice) else np.asarray(strings)
+        self._check_size(wanted.size)
         places = self.strings.places[wanted.ravel()]
         words: Ints = self.strings.bits[places]
         if len(listed := np.flatnonzero(places == NOTHING)):
@@ -48,13 +49,7 @@ class SparseStrings:
 
     def __array__(self, dtype: object = None, copy: object = None) -> Ints:
         """All strings as words, which some searches need."""
-        if 8 * self.shape[0] * self.shape[1] > MAX_STRING_BYTES:
-            raise LimitError(
-                f"This search needs a bit for each of {len(self._items):,} items in each of "
-                f"{self._lists.height:,} baskets, which would pass the limit of {MAX_STRING_BYTES >> 30} GB. "
-                "Name or group the items, or keep to `4ft` rules with one item as their succedent, and "
-                "without `or`, `findings` or permutations."
-            )
+        self._check_size(len(self))
         with _EXPANDING:  # each thread of a search asks
             if self._whole is None:
                 whole = np.empty(self.shape, np.int64)
@@ -74,6 +69,15 @@ class SparseStrings:
             else lists.count_within(unpack(within.view(np.uint64), lists.height))
         )
         return np.append(count_each(self.strings.bits[: self._others], within, None), sizes[self._items])
+
+    def _check_size(self, strings: int) -> None:
+        if 8 * strings * self.shape[1] > MAX_STRING_BYTES:
+            raise LimitError(
+                f"This search needs a bit for each of {min(strings, len(self._items)):,} items in each of "
+                f"{self._lists.height:,} baskets, which would pass the limit of {MAX_STRING_BYTES >> 30} GB. "
+                "Name or group the items, or keep to `4ft` rules with one item as their succedent, and "
+                "without `or`, `findings` or permutations."
+            )
 
     def _words(self, items: Ints) -> Ints:
         return self._lists.bit_strings(items).view(np.int64)

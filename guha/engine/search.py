@@ -8,13 +8,11 @@ import numpy as np
 
 from guha.bounds import Bounds
 from guha.engine import layout, walk
-from guha.engine.descent import CACHE_WORDS
 from guha.engine.gap_sets import new_gap_sets
 from guha.engine.grammars import without_unknown_rows
 from guha.engine.lanes import LANES, aligned_words, padded
 from guha.engine.layout import (
     ALL,
-    NOTHING,
     Contexts,
     Floats,
     Found,
@@ -26,17 +24,15 @@ from guha.engine.layout import (
 )
 from guha.engine.matrix import BitMatrix
 from guha.engine.pool import PoolStrings, for_kernels
-from guha.engine.processor import use_pext
 from guha.engine.projection import STEPS
 from guha.engine.reach import rival_groups
-from guha.engine.sparse_table import SparseTable, as_sparse
+from guha.engine.sparse_table import NO_LISTS, SparseTable, as_sparse
 from guha.engine.targets import PooledTargets
 from guha.engine.units import Cutter, Unit
+from guha.engine.walk_state import new_cursors, new_stack
 from guha.language.cedent import CedentSpace
 
 _CONTEXT_WORDS_AT_ONCE = 1 << 20
-_MOST_COPIED_WORDS = 1 << 24  # from a larger pool, only a small context is copied into a frame
-_NO_LISTS = np.zeros(0, np.int32), np.zeros(0, np.int32)
 ROUNDING = 1e-9  # bounds are loosened by this much, so that they never decide a tie
 
 
@@ -150,44 +146,17 @@ class Walker:
 
     def __init__(self, search: Search, threshold: Threshold) -> None:
         self._search, self._threshold = search, threshold
-        self._cursors = layout.Cursor.zeros(1)
-        self._cursor = cursor = np.asarray(self._cursors)[0]  # in Python, its fields are items
-        can_be_unknown = (search.grammar.terms["surely"] != search.grammar.terms["possibly"]).any()
-        cursor["first_lane"] = layout.SPARE + 1 if can_be_unknown else ALL + 1
-        cursor["least_length"], cursor["most_length"] = search.space.least, search.length
-        cursor["missing"], cursor["complete"] = search.missing, search.is_complete
-        cursor["entered"] = cursor["masked_set"] = NOTHING
-        cursor["multiplied"], cursor["pext"] = search.matrix.has_frequencies, use_pext()
-        literals, terms, parts = search.grammar
-        cursor["reuses_counts"] = len(terms) > len(literals) or parts["disjunctive"].any()
-        cursor["weight_mask"], cursor["heaviest"] = -1, 1
-        gapped = search.gapped if search.is_complete and search.needs_c_and_d else 0
         if sparse := search.sparse:
-            self._targets, self._pool = sparse.targets, sparse.pool
-            cursor["sparse"], cursor["first_words"] = sparse.listed, sparse.first_words
+            self._targets, strings, by_row = sparse.targets, sparse.strings, sparse.by_row
         else:
-            strings = for_kernels(np.asarray(search.pool))
-            self._targets, self._pool = (
-                search.targets,
-                layout.Pool(strings, strings.bits.reshape(-1), *_NO_LISTS),
-            )
-        count = len(self._pool.strings.places)
-        self._gap_sets = new_gap_sets(gapped, search.length, self._targets, self._pool.strings)
-        lanes = padded(int(cursor["first_lane"]) + len(search.targets.true) + count)
-        self._stack = _new_stack(search, count, lanes)
-        self._weights = search.matrix.weights
-        if self._weights:
-            rounded, bits = self._weights.rounded, self._weights.rounded_total.bit_length()
-            self._stack.multipliers[0, : len(rounded)] = (1 << bits) + rounded
-            cursor["multiplied"], cursor["heaviest"] = True, rounded.max()
-            cursor["weight_bits"], cursor["weight_mask"] = bits, (1 << bits) - 1
-        cursor["most_copied"] = np.iinfo(np.int64).max
-        # Disjunctions return to the context's frame, and unknown rows are marked in it.
-        if (size := self._pool.bits.size) > _MOST_COPIED_WORDS and not (
-            can_be_unknown or parts["disjunctive"].any()
-        ):
-            cases = int(search.matrix.margins[ALL]) * max(_MOST_COPIED_WORDS / size, 0.25)
-            cursor["most_copied"] = int(cases) << cursor["weight_bits"]
+            self._targets, strings, by_row = search.targets, for_kernels(np.asarray(search.pool)), NO_LISTS
+        self._pool = layout.Pool(strings, strings.bits.reshape(-1), *by_row)
+        self._cursors = new_cursors(search, strings.bits.size)
+        self._cursor = np.asarray(self._cursors)[0]  # in Python, its fields are items
+        gapped = search.gapped if search.is_complete and search.needs_c_and_d else 0
+        self._gap_sets = new_gap_sets(gapped, search.length, self._targets, strings)
+        self._stack = new_stack(search, len(strings.places), int(self._cursor["first_lane"]))
+        self._weights, lanes = search.matrix.weights, self._stack.string_of.shape[1]
         words = padded(search.pool.shape[1])
         self._plan = layout.Projection(
             *(np.zeros(size, np.int64) for size in (lanes, *[words] * 3, STEPS * LANES))
@@ -268,36 +237,3 @@ def _rare_first(matrix: BitMatrix, grammar: Grammar) -> tuple[Grammar, Ints]:
     return grammar._replace(literals=LiteralRecord.array(np.asarray(grammar.literals).take(order))), supports[
         order
     ]
-
-
-def _new_stack(search: Search, strings: int, lanes: int) -> layout.Stack:
-    levels, words = search.length + 2, search.matrix.words
-
-    def by_level(size: int) -> Ints:
-        return np.zeros((levels, size), np.int64)
-
-    stack = layout.Stack(
-        frames=layout.Frame.zeros(levels),
-        arena=aligned_words(_first_arena(0 if search.sparse else words, lanes)),
-        multipliers=by_level(words + 1),
-        lane_of=by_level(strings),
-        string_of=by_level(lanes),
-        live_literals=by_level(len(search.grammar.literals)),
-        live_targets=by_level(len(search.targets.true)),
-        cache_tags=by_level(2 * lanes),
-        seen=np.zeros(strings, np.int64),
-        margins=np.zeros(strings, np.int64),
-        rows=np.empty(64 * words + 1 if search.sparse else words, np.int64),
-        tally=np.zeros(padded(strings), np.int64),
-        lone_lanes=by_level(len(search.grammar.literals)),
-        groups=search.groups,
-        group_sizes=np.zeros_like(search.groups),
-    )
-    stack.frames["words"][0], stack.frames["stride"][0], stack.frames["end"][0] = words, lanes, 4 * lanes
-    stack.multipliers[0, :words], stack.lane_of[0] = search.matrix.multipliers, np.arange(strings)
-    return stack
-
-
-def _first_arena(words: int, lanes: int) -> int:
-    """Room for two whole frames and a few caches. The walk asks for more when it needs it."""
-    return 2 * (words + 8) * lanes + 4 * CACHE_WORDS

@@ -5,13 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from guha.engine.grammars import only_literals
-from guha.engine.layout import ALL, NOTHING, TRUE, Grammar, Ints, Pool, Targets
+from guha.engine.layout import ALL, NOTHING, TRUE, Grammar, Ids, Ints, Strings, Targets
 from guha.engine.matrix import BitMatrix
 from guha.engine.pool import SparseStrings, for_kernels
 from guha.engine.sparse import fill_lists
 from guha.language.cedent import CedentSpace
 
-_MOST_ENTRIES = 1 << 28
+NO_LISTS = np.zeros(0, np.int32), np.zeros(0, np.int32)
+
+_MOST_ENTRIES, _MOST_EXPANDED_WORDS = 1 << 28, 1 << 23
 # What an entry of a list costs, in words of a frame: to use it, and to make it.
 _USE_COST, _MAKE_COST = 6, 20
 
@@ -22,8 +24,9 @@ class SparseTable(NamedTuple):
     positions: Ints  # of the live literals in the whole grammar
     grammar: Grammar
     targets: Targets
-    pool: Pool
-    listed: int  # the strings up to here are in the rows' lists
+    strings: Strings
+    by_row: tuple[Ids, Ids]  # the `starts` and `lists` of the pool
+    listed: int  # the strings up to here are in the rows' lists; 0 if so few are left that lists do not pay
     first_words: int  # the most that the rows of one literal take
 
 
@@ -37,13 +40,14 @@ def lists_pay(words: int, sizes: Ints, supports: Ints) -> bool:
 def as_sparse(
     matrix: BitMatrix, space: CedentSpace, grammar: Grammar, targets: Targets, supports: Ints
 ) -> SparseTable | None:
-    """None if lists do not pay. `supports` is 0 for a literal that is too rare for any rule."""
+    """None if the pool serves as it is. `supports` is 0 for a literal that is too rare for any rule."""
     positions = np.append(TRUE, 1 + np.flatnonzero(supports[1:]))
     grammar = only_literals(grammar, positions, space)
     terms = grammar.terms["string"]
     listed = _in_order_of_use(np.concatenate([[ALL], targets.true, targets.unknown, terms]))
     sizes = matrix.sizes[listed[1:]]
-    if not lists_pay(matrix.words, sizes, supports[1:]):
+    pool, has_lists = matrix.bit_strings, lists_pay(matrix.words, sizes, supports[1:])
+    if not (has_lists or isinstance(pool, SparseStrings)):
         return None
     used = _in_order_of_use(np.append(listed, grammar.literals["unknown"]))
     number_of = np.full(len(matrix.bit_strings) + 1, NOTHING)  # NOTHING falls on the last
@@ -52,16 +56,18 @@ def as_sparse(
     grammar.literals["unknown"][:] = number_of[grammar.literals["unknown"]]
     targets = targets._replace(true=number_of[targets.true], unknown=number_of[targets.unknown])
 
-    strings = matrix.strings
-    if matrix.unknown and isinstance(matrix.bit_strings, SparseStrings):  # `gap_sets` reads only words
-        strings = for_kernels(np.asarray(matrix.bit_strings))
-    spans = strings.spans[used] if len(strings.spans) else strings.spans
-    strings = strings._replace(places=strings.places[used], spans=spans)
+    if not has_lists and len(used) * matrix.words <= _MOST_EXPANDED_WORDS:
+        return SparseTable(positions, grammar, targets, for_kernels(pool[used]), NO_LISTS, 0, 0)
+    if matrix.unknown and isinstance(pool, SparseStrings):  # `gap_sets` reads only words
+        strings = for_kernels(pool[used])
+    else:
+        bits, places, spans, listed_rows = matrix.strings
+        strings = Strings(bits, places[used], spans[used] if len(spans) else spans, listed_rows)
     rows = 64 * matrix.words
     starts, lists = np.zeros(rows + 2, np.int32), np.empty(sizes.sum(), np.int32)
     fill_lists(strings, len(listed), starts, lists, np.empty(rows + 1, np.int64))
-    pool = Pool(strings, strings.bits.reshape(-1), starts, lists)
-    return SparseTable(positions, grammar, targets, pool, len(listed), _most_words(matrix, supports[1:]))
+    most_words = _most_words(matrix, supports[1:])
+    return SparseTable(positions, grammar, targets, strings, (starts, lists), len(listed), most_words)
 
 
 def _in_order_of_use(strings: Ints) -> Ints:

@@ -112,11 +112,12 @@ def test_later_steps_give_the_same_for_lists_as_for_single_attributes(long_tail,
 
 def test_only_items_that_are_read_become_objects_and_rare_ones_get_no_words(long_tail, monkeypatch):
     lines, _ = long_tail
-    monkeypatch.setattr("guha.engine.pool.MAX_STRING_BYTES", 0)
+    monkeypatch.setattr("guha.engine.pool.MAX_STRING_BYTES", 40 * 24 * 8)  # for a third of the items
     result = guha.mine(lines, data=LONG, **TASK)
     [run] = result.findings.rules.cedents["antecedent"].space.runs
     assert len(run.attributes.family.places) <= 2
     assert "item 40(1)" in str(result)
+    assert len(guha.mine(lines, data=LONG, **TASK | {"quantifiers": {"base": 100}}))
     with pytest.raises(guha.LimitError, match="each of 120 items in each of 1,500 baskets"):
         guha.mine(lines, data=LONG, **TASK | {"antecedent": {"literals": "*", "connective": "or"}})
 

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import guha
-from guha.engine import compiling, search, sparse_table
+from guha.engine import compiling, search, sparse_table, walk_state
 from guha.procedures import four_fold
 
 FLAGS = {"*": {"category": 1}}
@@ -87,12 +87,12 @@ def test_an_arena_that_starts_too_small_grows_and_changes_nothing(monkeypatch):
     monkeypatch.setattr(
         search.Walker, "_grow_arena", lambda walker: sizes.append(len(walker._stack.arena)) or grow(walker)
     )
-    monkeypatch.setattr(search, "_first_arena", lambda words, lanes: 4 * lanes)
+    monkeypatch.setattr(walk_state, "_first_arena", lambda words, lanes: 4 * lanes)
     monkeypatch.setattr("guha.engine.merging._LEAST_WORDS", 10**9)
     table = flags(400_000, 8, 0.9)
     found = mine_flags(table, 6, 50, 0.5, threads=1).select("antecedent", "succedent", *"abcd")
     assert Counter(found.rows()) == count_with_numpy(table, 6, 50, 0.5)
-    assert max(sizes) > search.CACHE_WORDS  # so it also grew with frames in it
+    assert max(sizes) > walk_state.CACHE_WORDS  # so it also grew with frames in it
 
 
 def test_a_cache_of_counts_too_small_for_every_lane_changes_nothing():
