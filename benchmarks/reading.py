@@ -21,6 +21,11 @@ from benchmarks.cases import Case
 from benchmarks.measuring import apart, best_time, peak_megabytes
 from guha.data.catalog import Catalog
 from guha.data.loading import load_table
+from guha.engine.matrix import BitMatrix
+from guha.engine.pooling import Supply
+from guha.language.resolve import resolve_cedent
+from guha.language.roles import SUCCEDENT
+from guha.task.cedents import CedentSpec
 from guha.task.data import DataSpec
 
 CSV_ROWS, CSV_MARK = 1_000_000, 1.5
@@ -32,9 +37,11 @@ LISTED_BASKETS, BASKET_SIZE, LISTED_MARK, LISTED_MARK_MEGABYTES = 1_000_000, 10,
 def encode(table: Any, **data: Any) -> int:
     """Do what the pattern `*` does, and give the size of the strings in bytes."""
     catalog = Catalog(load_table(table, DataSpec(**data)), {})
-    passed = catalog.identifiers(catalog.names)
-    attributes = catalog.attributes(name for name in catalog.names if name not in passed)
-    return sum(catalog.bit_strings(attribute).nbytes for attribute in attributes)
+    space = resolve_cedent(CedentSpec.model_validate("*"), catalog, SUCCEDENT)
+    supply = Supply(partial(catalog.families.rows_of, catalog.table), catalog.share)
+    alike = [run.attributes for run in space.runs]
+    strings = BitMatrix(alike, catalog.bit_strings, catalog.table.height, "complete", supply=supply).strings
+    return strings.bits.nbytes + strings.rows.nbytes
 
 
 def time_frames(tasks: list[Path]) -> None:

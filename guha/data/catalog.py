@@ -16,18 +16,19 @@ from guha.data.bits import Codes, Words, unpack
 from guha.data.cells import Names, quoted
 from guha.data.coded import Cells, compact, compact_texts
 from guha.data.column import FEW_VALUES, Column
+from guha.data.declared import columns_of_attributes, named_and_matched
 from guha.data.encoding import sample_if_unique
 from guha.data.families import Alike, Families
 from guha.data.filling import filled
 from guha.data.items import Places
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, tick_of
 from guha.data.making import TICKED_BOXES, Maker, labels_gaps
-from guha.data.patterns import is_pattern, matching, suits
+from guha.data.patterns import suits
 from guha.data.rows import FlagRows
 from guha.data.store import Store
 from guha.data.table import Table
 from guha.data.typed import typed_series
-from guha.errors import GuhaError, TaskError
+from guha.errors import GuhaError
 from guha.tables import Counts
 from guha.task.attributes import AttributeSpec
 
@@ -39,12 +40,12 @@ class Catalog:
     def __init__(self, table: Table, specs: Mapping[str, AttributeSpec], threads: int | None = None) -> None:
         self.table = table
         self.notices = list(table.source.notices)
-        self._specs, self._patterns = _named_and_matched(table, specs)
+        self._specs, self._patterns = named_and_matched(table, specs)
         self._given, self.threads = specs, threads
         self._suited: dict[str, AttributeSpec] = {}
         self._automatic = AttributeSpec.model_construct()
         self._threads = (threads or os.cpu_count() or 1) if table.height >= MIN_THREADED_ROWS else 1
-        self._column_of = _columns_of_attributes(table, self._specs)
+        self._column_of = columns_of_attributes(table, self._specs)
         self._names = Names(self._column_of)
         self.names = list(self._column_of)
         self._attributes: dict[str, Attribute] = {}
@@ -158,6 +159,8 @@ class Catalog:
 
     def counts(self, attribute: Attribute) -> Counts:
         """The number of cases in each category and, last, of those whose value is unknown."""
+        if (baskets := self.whole.families.baskets_with(attribute, self.table)) is not None:
+            return np.array([baskets, 0])
         strings, frequencies = self.bit_strings(attribute), self.table.frequencies
         if frequencies is None:
             return np.asarray(np.bitwise_count(strings).sum(axis=1, dtype=np.int64))
@@ -309,37 +312,3 @@ class Catalog:
         if is_scale and set(maker.notices) <= {TICKED_BOXES}:  # any other notice names its column
             self._scales[scale] = made
         return made
-
-
-def _named_and_matched(
-    table: Table, specs: Mapping[str, AttributeSpec]
-) -> tuple[dict[str, AttributeSpec], dict[str, list[AttributeSpec]]]:
-    """The settings by name, and for each column that has none, those of the patterns that match it."""
-    patterns = {
-        name for name, spec in specs.items() if is_pattern(name) and not (spec.column or table.find(name))
-    }
-    named = {name: spec for name, spec in specs.items() if name not in patterns}
-    taken = {*named, *(table.find(spec.column or name) for name, spec in named.items())}
-    matched: dict[str, list[AttributeSpec]] = {}
-    for pattern in filter(patterns.__contains__, specs):
-        if not (columns := matching(pattern, table.names)):
-            raise TaskError(f"no column matches {pattern!r}.", at=("attributes", pattern))
-        for column in columns:
-            if column not in taken:
-                matched.setdefault(column, []).append(specs[pattern])
-    return named, matched
-
-
-def _columns_of_attributes(table: Table, specs: Mapping[str, AttributeSpec]) -> dict[str, str]:
-    """Each attribute's column, in column order. A column that feeds no declared attribute is its own."""
-    if not specs:
-        return dict(zip(table.positions, table.positions, strict=True))
-    declared: dict[str, list[str]] = {}
-    for name, spec in specs.items():
-        at = ("attributes", name) if spec.column is None else ("attributes", name, "column")
-        declared.setdefault(table.require(spec.column or name, at), []).append(name)
-    return {
-        name: column
-        for column in table.positions
-        for name in declared.get(column, [] if column in specs else [column])
-    }

@@ -133,6 +133,13 @@ class Families:
                 return attribute.bit_strings_of(*flag)
         return None
 
+    def baskets_with(self, attribute: Attribute, table: Table) -> int | None:
+        """How many have an item, in the table or a part of it. None for any other attribute."""
+        if not (self._item_family and attribute in self._item_family.places and table.source.items):
+            return None
+        item, starts = self._items[self._item_family.places[attribute]], table.source.items.baskets.starts
+        return int(starts[item + 1] - starts[item])
+
     def rows_of(self, table: Table, alike: Alike) -> ItemRows | Iterator[Words] | None:
         """The rows of many members at once, in the table or a part of it. None if only each can give them.
 
@@ -140,7 +147,7 @@ class Families:
         """
         if alike.family is self._item_family and alike.family and table.source.items:
             return ItemRows(table.source.items.baskets, self._items[alike.places])
-        if table is self._table and alike.family in self._families:
+        if table is self._table and alike.family in self._families and alike.family is not self._item_family:
             return self._flag_strings(alike)
         return None
 

@@ -76,7 +76,8 @@ def _in_order_of_use(strings: Ints) -> Ints:
     places = np.arange(len(strings))
     first = np.full(strings.max() + 1, len(strings))
     np.minimum.at(first, strings, places)
-    return strings.compress(first[strings] == places)
+    distinct: Ints = strings[first[strings] == places]
+    return distinct
 
 
 def _most_words(matrix: BitMatrix, supports: Ints) -> int:

@@ -3,6 +3,7 @@
 import pickle
 import random
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -10,10 +11,12 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import guha
+from guha.api import check_task
 from guha.data import families
 from guha.data.cells import natural_order
 from guha.data.coded import in_natural_order
 from guha.data.items import RowLists
+from guha.task.schema import parse_task
 from tests import plain_miner
 
 LONG = {"basket": "basket", "item": "item"}
@@ -120,6 +123,13 @@ def test_only_items_that_are_read_become_objects_and_rare_ones_get_no_words(long
     assert len(guha.mine(lines, data=LONG, **TASK | {"quantifiers": {"base": 100}}))
     with pytest.raises(guha.LimitError, match="each of 120 items in each of 1,500 baskets"):
         guha.mine(lines, data=LONG, **TASK | {"antecedent": {"literals": "*", "connective": "or"}})
+
+
+def test_items_are_counted_without_their_strings(long_tail, monkeypatch):
+    lines, wide = long_tail
+    monkeypatch.setattr("guha.data.store.MAX_STRING_BYTES", 0)
+    catalog, attributes, _ = check_task(parse_task(TASK | {"data": LONG}), lines, Path())
+    assert {each.name: catalog.counts(each)[0] for each in attributes} == wide.sum().row(0, named=True)
 
 
 def test_a_result_of_baskets_is_stored_and_applied_to_others(long_tail, tmp_path):
