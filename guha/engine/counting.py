@@ -15,6 +15,7 @@ from guha.engine.layout import (
     Frame,
     Grammar,
     Ints,
+    LiteralRecord,
     Pool,
     Stack,
 )
@@ -22,8 +23,6 @@ from guha.engine.sparse import count_by_lists
 
 # A frame of more words than this is read once from start to end, not once for each eight lanes.
 _CACHED_WORDS = 8192
-# The steps of counting a disjunction. The last concerns a literal's unknown rows, which are its last term.
-_SO_FAR, _OVERLAP, _ALONE, _UNKNOWN = range(4)
 
 
 @kernel
@@ -87,19 +86,19 @@ def _add(arena: Ints, out: int, counts: int, sign: int, width: int) -> None:
 
 
 @kernel
-def _sum_counts(
-    grammar: Grammar, pool: Pool, stack: Stack, cursor: Cursor, level: int, first_term: int, end_term: int
+def conjunct_counts(
+    grammar: Grammar, pool: Pool, stack: Stack, cursor: Cursor, level: int, literal: LiteralRecord
 ) -> tuple[int, int]:
-    """The counts of `the cedent so far and these terms`, in the cache or in the arena's first vectors."""
+    """The counts of `the cedent so far and literal`, in the cache or else in the arena's first vectors."""
     arena, width = stack.arena, stack.frames[level].width
     kleene = cursor.first_lane > SURE
     sure, possible = 0, width * kleene
-    first_lane = stack.lane_of[level, grammar.terms[first_term].string]
-    alone = end_term - first_term == 1 and first_lane != NOTHING
+    first_lane = stack.lane_of[level, grammar.terms[literal.first_term].string]
+    alone = literal.end_term - literal.first_term == 1 and first_lane != NOTHING
     if not alone:
         for first in range(0, width << kleene, LANES):
             store(arena, first, repeat(0))
-    for position in range(first_term, end_term):
+    for position in range(literal.first_term, literal.end_term):
         term = grammar.terms[position]
         lane = stack.lane_of[level, term.string]
         if lane != NOTHING:
@@ -121,34 +120,32 @@ def _add_from_origin(stack: Stack, level: int, out: int, counts: int) -> None:
 
 
 @kernel
-def cedent_counts(grammar: Grammar, pool: Pool, stack: Stack, cursor: Cursor, level: int) -> tuple[int, int]:
-    """The counts of the cedent with the literal being visited, L.
+def disjunct_counts(
+    grammar: Grammar, pool: Pool, stack: Stack, cursor: Cursor, level: int, position: int
+) -> tuple[int, int]:
+    """The counts of `D or L`, where D is the disjunction so far and L the literal at `position`.
 
-    If L joins a disjunction D, they are those of D, less those of `D and L`, plus those of L in the frame
-    where D began. On complete cases, L surely adds only the rows in which D is false, and takes away those in
-    which L is unknown. The steps share one call, since each copy of the counting code takes long to compile.
+    They are those of D, less those of `D and L`, plus those of L in the frame where D began. On complete
+    cases, L surely adds only the rows in which D is false, and takes away those in which L is unknown.
     """
-    frame, is_conjunct = stack.frames[level], stack.frames[level + 1].origin == level
-    literal, kleene = grammar.literals[frame.literal], cursor.first_lane > SURE
-    out, steps = 2 * stack.string_of.shape[1], _OVERLAP + 1
-    if not is_conjunct:
-        for first in range(0, frame.width << kleene, LANES):
-            store(stack.arena, out + first, repeat(0))
-        has_gaps = cursor.complete and literal.unknown != NOTHING
-        steps = _UNKNOWN + (has_gaps and stack.lane_of[level, literal.unknown] != NOTHING)
-    for step in range(_OVERLAP if is_conjunct else _SO_FAR, steps):
-        counted = grammar.literals[TRUE] if step == _SO_FAR else literal
-        first_term = counted.end_term - 1 if step == _UNKNOWN else counted.first_term
-        where = frame.origin if step == _ALONE else level
-        counts = _sum_counts(grammar, pool, stack, cursor, where, first_term, counted.end_term)
-        if is_conjunct:
-            return counts
+    frame = stack.frames[level]
+    kleene = cursor.first_lane > SURE
+    out = 2 * stack.string_of.shape[1]
+    for first in range(0, frame.width << kleene, LANES):
+        store(stack.arena, out + first, repeat(0))
+    for step in range(3):
+        literal = grammar.literals[TRUE if step == 0 else position]
+        counts = conjunct_counts(grammar, pool, stack, cursor, frame.origin if step == 2 else level, literal)
         for side in range(kleene + 1):
-            if step == _ALONE:
+            if step == 2:
                 _add_from_origin(stack, level, out + side * frame.width, counts[side])
-            elif step == _UNKNOWN:  # the possible counts, which stood for the overlap, held these rows too
-                _add(stack.arena, out, counts[side], 2 * side - 1, frame.width)
             else:
                 overlap = counts[side | (cursor.complete & step)]
                 _add(stack.arena, out + side * frame.width, overlap, 1 - 2 * step, frame.width)
+    unknown = grammar.literals[position].unknown
+    if cursor.complete and unknown != NOTHING and stack.lane_of[level, unknown] != NOTHING:
+        # The possible counts of `D and L`, which stood for the overlap, held L's unknown rows too.
+        sure, possible = _lane_counts(pool, stack, cursor, level, stack.lane_of[level, unknown])
+        _add(stack.arena, out, possible, 1, frame.width)
+        _add(stack.arena, out, sure, -1, frame.width)
     return out, out + frame.width * kleene

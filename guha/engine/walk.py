@@ -2,7 +2,7 @@
 
 from guha.engine.ahead import count_ahead, pays_to_count_ahead
 from guha.engine.compiling import entry, kernel
-from guha.engine.counting import cedent_counts
+from guha.engine.counting import conjunct_counts, disjunct_counts
 from guha.engine.descent import (
     CACHE_WORDS,
     count_pool,
@@ -214,7 +214,10 @@ def walk(
             literal = grammar.literals[frame.literal]
             part = grammar.parts[literal.part]
             _extend_cedent(grammar, frame, child, literal, level)
-            counts = cedent_counts(grammar, pool, stack, cursor, level)
+            if child.origin == level:
+                counts = conjunct_counts(grammar, pool, stack, cursor, level, literal)
+            else:
+                counts = disjunct_counts(grammar, pool, stack, cursor, level, frame.literal)
             is_whole = child.length >= cursor.least_length and child.in_part >= part.least and part.owed == 0
             is_ours = level > 1 or cursor.start_second == 0 or not _at_start(stack, cursor)
             if (

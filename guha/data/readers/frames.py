@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -117,7 +117,10 @@ def _from_arrow(column: Any) -> Cells:
         whole = column.combine_chunks() if hasattr(column, "combine_chunks") else column
         values = whole.dictionary.to_pandas() if is_pandas_type else whole.dictionary.to_pylist()
         return replace(with_missing(pl.Series(whole.indices), list(values)), ranked=column.type.ordered)
-    return _from_pandas(column.to_pandas()) if is_pandas_type else nameless(pl.Series(column))
+    if is_pandas_type:
+        return _from_pandas(column.to_pandas())
+    # Joining the chunks would copy the column once more.
+    return nameless(cast(pl.Series, pl.from_arrow(column, rechunk=False)))
 
 
 def _pandas_index(metadata: Mapping[str, Any], names: Sequence[str]) -> set[int]:
