@@ -11,6 +11,7 @@ from guha.confirm.layered import Layered
 from guha.confirm.method import Method
 from guha.confirm.permutation import Permutation
 from guha.confirm.split import describe_split, hold_out
+from guha.data.attribute import Attribute
 from guha.data.catalog import Catalog
 from guha.data.table import Table
 from guha.engine.threads import Runner
@@ -45,10 +46,14 @@ class Study:
         self._task = task
         searched, self._held_out = hold_out(task, whole)
         self.procedure = PROCEDURES[task.procedure](task, searched, registry)
-        self.attributes = self.procedure.attributes  # the steps below add those that they use
+        self._further: list[Attribute] = []  # the attributes that the steps below use
         self._order = order_of(self.procedure)
         self._method = self._choose_method()
         self._follow_ups = self._prepare_follow_ups()
+
+    @property
+    def attributes(self) -> list[Attribute]:
+        return self.procedure.attributes + self._further
 
     def run(self, runner: Runner) -> Findings:
         search_share = self._method.search_share if self._method else 1
@@ -85,7 +90,7 @@ class Study:
             if is_held_out and self._held_out
             else Layered(self.procedure, settings)
         )
-        self.attributes += method.confounders.attributes
+        self._further += method.confounders.attributes
         return method
 
     def _prepare_follow_ups(self) -> "FollowUps | None":
@@ -95,7 +100,7 @@ class Study:
         from guha.models.follow_up import FollowUps  # it brings SciPy
 
         follow_ups = FollowUps(task, task.follow_up, self.procedure.catalog, self._held_out)
-        self.attributes += follow_ups.attributes
+        self._further += follow_ups.attributes
         return follow_ups
 
 

@@ -142,7 +142,6 @@ class CasesCatalog(Catalog):
         super().__init__(part.table, specs)
         self.part = part
         self._own: dict[str, Attribute] = {}
-        self._own_strings: dict[Attribute, Words] = {}
         self.notices = part.whole.notices
 
     @property
@@ -173,9 +172,7 @@ class CasesCatalog(Catalog):
         return [self._own[name] for name in names]
 
     def bit_strings(self, attribute: Attribute) -> Words:
-        if attribute not in self._own_strings:
-            self._own_strings[attribute] = self.part.bit_strings(attribute)
-        return self._own_strings[attribute]
+        return self.part.bit_strings(attribute)
 
     def _spec_if_cut_by_data(self, attribute: Attribute) -> AttributeSpec | None:
         spec = self.spec_of(attribute)

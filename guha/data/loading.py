@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, count
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -130,12 +130,12 @@ def in_baskets(lines: Table) -> Table:
     spec = lines.spec
     if spec.basket is None or spec.item is None:
         return lines
-    baskets, items = lines.column(spec.basket, ("data", "basket")), lines.column(spec.item, ("data", "item"))
-    if baskets.name == items.name:
+    baskets, items = lines.require(spec.basket, ("data", "basket")), lines.column(spec.item, ("data", "item"))
+    if baskets == items.name:
         raise TaskError("`basket` and `item` must name different columns.", at=("data", "item"))
-    if unused := [name for name in lines.names if name not in (baskets.name, items.name)]:
+    if unused := [name for name in lines.names if name not in (baskets, items.name)]:
         lines = lines.noting(f"Baskets are made of their items alone; left out: {quoted(unused)}.")
-    rows = basket_rows(baskets, lines.merge_case)
+    rows = basket_rows(lines, baskets)
     return _flags(lines, rows, int(rows.max()) + 1, items)
 
 
@@ -155,7 +155,7 @@ def _listed_baskets(table: Table) -> Table:
 def _flags(lines: Table, rows: Codes, height: int, items: Column) -> Table:
     source = basket_source(rows, height, items, lines.spec.letter_case)
     source = replace(source, notices=[*lines.source.notices, *source.notices])
-    return Table(lines.name, source, lines.spec, _positions(source, lines.name))
+    return Table(lines.name, source, lines.spec, dict(zip(source.header, count())))
 
 
 def _with_own_weight(table: Table, name: str) -> Table:

@@ -9,11 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guha.engine.bit_strings import assign, count_both, intersect, subtract, toggle, unite, weigh_both
+from guha.engine.bit_strings import (
+    assign,
+    count_both,
+    intersect,
+    subtract,
+    toggle,
+    unite,
+    weigh_both,
+)
 from guha.engine.compiling import entry, kernel
-from guha.engine.layout import ALL, NOTHING, TRUE, Floats, Grammar, Ids, Ints, LiteralRecord
+from guha.engine.layout import ALL, NOTHING, TRUE, Floats, Grammar, Ids, Ints, LiteralRecord, Strings
 from guha.engine.matrix import BitMatrix
 from guha.engine.numbering import equal
+from guha.engine.pool import clear, toggle_string
 from guha.engine.weights import Weights
 from guha.language.cedent import Cedents, CedentSpace, in_declared_order
 
@@ -61,7 +70,7 @@ def truth(matrix: BitMatrix, *conjuncts: Cedents) -> Truth:
 
     def evaluate(*, possibly: bool) -> Ints:
         rows = np.empty((len(keys), matrix.words), np.int64)
-        _fill_rows(matrix.bit_strings, grammar, keys, possibly, _scratch(matrix), rows)
+        _fill_rows(matrix.strings, grammar, keys, possibly, _scratch(matrix), rows)
         return rows
 
     sure = evaluate(possibly=False)
@@ -122,7 +131,7 @@ def tally(
         matrix.multipliers[: matrix.words * matrix.has_frequencies],
     )
     scale = _Scale(weights.fixed if weights else multipliers[:0], multipliers)
-    _tally(matrix.bit_strings, scale, matrix.grammar(*spaces), keys, columns, rows, _scratch(matrix), tables)
+    _tally(matrix.strings, scale, matrix.grammar(*spaces), keys, columns, rows, _scratch(matrix), tables)
     return tables * weights.unit if weights else tables
 
 
@@ -131,22 +140,27 @@ def _scratch(matrix: BitMatrix) -> Ints:
 
 
 @kernel
-def _literal_string(pool: Ints, grammar: Grammar, literal: LiteralRecord, possibly: bool, out: Ints) -> int:
-    """The string of the pool that holds a literal's rows; or NOTHING, and then `out` holds them."""
+def _literal_string(
+    pool: Strings, grammar: Grammar, literal: LiteralRecord, possibly: bool, out: Ints
+) -> int:
+    """The place in `pool.bits` of a literal's rows; or NOTHING, and then `out` holds them."""
     string, terms = NOTHING, 0
     for position in range(literal.first_term, literal.end_term):
         term = grammar.terms[position]
         if term.possibly if possibly else term.surely:
-            if terms == 1:
-                assign(out, pool[string])
-            if terms > 0:
-                toggle(out, pool[term.string])
-            string, terms = NOTHING if terms else term.string, terms + 1
-    return string
+            string, terms = term.string, terms + 1
+    if terms == 1 and pool.places[string] != NOTHING:
+        return int(pool.places[string])
+    clear(out)
+    for position in range(literal.first_term, literal.end_term):
+        term = grammar.terms[position]
+        if term.possibly if possibly else term.surely:
+            toggle_string(out, pool, term.string)
+    return NOTHING
 
 
 @kernel
-def _narrow(pool: Ints, grammar: Grammar, ids: Ids, possibly: bool, scratch: Ints, out: Ints) -> None:
+def _narrow(pool: Strings, grammar: Grammar, ids: Ids, possibly: bool, scratch: Ints, out: Ints) -> None:
     """Leave in `out` the rows in which some cedents are all surely, or possibly, true."""
     disjunction, is_open = scratch[_DISJUNCTION], False
     for place in range(len(ids)):
@@ -154,7 +168,7 @@ def _narrow(pool: Ints, grammar: Grammar, ids: Ids, possibly: bool, scratch: Int
             continue
         literal = grammar.literals[ids[place]]
         string = _literal_string(pool, grammar, literal, possibly, scratch[_LITERAL])
-        rows = scratch[_LITERAL] if string == NOTHING else pool[string]
+        rows = scratch[_LITERAL] if string == NOTHING else pool.bits[string]
         goes_on = place + 1 < len(ids) and grammar.literals[ids[place + 1]].part == literal.part
         goes_on &= grammar.parts[literal.part].disjunctive != 0
         if is_open:
@@ -167,14 +181,16 @@ def _narrow(pool: Ints, grammar: Grammar, ids: Ids, possibly: bool, scratch: Int
 
 
 @entry
-def _fill_rows(pool: Ints, grammar: Grammar, keys: Ids, possibly: bool, scratch: Ints, out: Ints) -> None:
+def _fill_rows(pool: Strings, grammar: Grammar, keys: Ids, possibly: bool, scratch: Ints, out: Ints) -> None:
     for index in range(len(keys)):
-        assign(out[index], pool[ALL])
+        assign(out[index], pool.bits[ALL])
         _narrow(pool, grammar, keys[index], possibly, scratch, out[index])
 
 
 @kernel
-def _confine(pool: Ints, grammar: Grammar, key: Ids, columns: KeyColumns, scratch: Ints, out: Ints) -> None:
+def _confine(
+    pool: Strings, grammar: Grammar, key: Ids, columns: KeyColumns, scratch: Ints, out: Ints
+) -> None:
     """Leave in `out` the rows that a rule's table counts."""
     _narrow(pool, grammar, key[columns.within : columns.outside], False, scratch, out)
     if columns.outside < columns.gaps:
@@ -183,7 +199,7 @@ def _confine(pool: Ints, grammar: Grammar, key: Ids, columns: KeyColumns, scratc
         toggle(out, scratch[_ROWS])
     for place in range(columns.gaps, columns.succedent):
         if key[place] != 0:
-            subtract(out, pool[key[place]])
+            subtract(out, pool.bits[pool.places[key[place]]])
 
 
 @kernel
@@ -195,7 +211,7 @@ def _total(left: Ints, right: Ints, scale: _Scale) -> int:
 
 @kernel
 def _count_with(
-    pool: Ints, scale: _Scale, grammar: Grammar, ids: Ids, possibly: bool, scratch: Ints, rows: Ints
+    pool: Strings, scale: _Scale, grammar: Grammar, ids: Ids, possibly: bool, scratch: Ints, rows: Ints
 ) -> int:
     """How many of the rows satisfy a succedent."""
     string, holds, is_compound = NOTHING, scratch[_SUCCEDENT], len(ids) == 0
@@ -206,7 +222,7 @@ def _count_with(
         _narrow(pool, grammar, ids, possibly, scratch, holds)
     else:
         string = _literal_string(pool, grammar, grammar.literals[ids[0]], possibly, holds)
-    return _total(rows, holds if string == NOTHING else pool[string], scale)
+    return _total(rows, holds if string == NOTHING else pool.bits[string], scale)
 
 
 @kernel
@@ -219,7 +235,7 @@ def _can_be_unknown(grammar: Grammar, ids: Ids) -> bool:
 
 @entry
 def _tally(
-    pool: Ints,
+    pool: Strings,
     scale: _Scale,
     grammar: Grammar,
     keys: Ids,

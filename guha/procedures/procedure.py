@@ -12,13 +12,15 @@ from guha.bounds import Bounds
 from guha.data.attribute import Attribute
 from guha.data.cases import Cases
 from guha.data.catalog import Catalog
+from guha.data.families import Alike
 from guha.engine.matrix import BitMatrix
+from guha.engine.pooling import Supply
 from guha.engine.search import Candidates, Search, Threshold
 from guha.engine.threads import Runner, Stage
 from guha.errors import TaskError
 from guha.language.cedent import Cedents, CedentSpace
 from guha.language.given import GivenCatalog
-from guha.language.resolve import resolve_cedent
+from guha.language.resolve import beside_each_other, resolve_cedent
 from guha.language.roles import TARGET, Role
 from guha.language.size import count_rules
 from guha.plugins.criteria import Criteria
@@ -129,6 +131,10 @@ class Procedure(Testable):
         return [attribute for space in self.spaces.values() for attribute in space.attributes]
 
     @property
+    def _alike(self) -> list[Alike]:
+        return [run.attributes for space in self.spaces.values() for run in space.runs]
+
+    @property
     def quantifiers(self) -> tuple[str, ...]:
         return tuple(self.criteria.texts.values())
 
@@ -136,24 +142,26 @@ class Procedure(Testable):
     def matrix(self) -> BitMatrix:
         table = self.catalog.table
         return BitMatrix(
-            self.attributes,
+            self._alike,
             self.catalog.bit_strings,
             table.height,
             self.task.missing,
             table.frequencies,
             self.catalog.origins,
             table.sample,
+            Supply(partial(self.catalog.whole.families.rows_of, table), self.catalog.share),
         )
 
     def matrix_of(self, cases: Cases) -> BitMatrix:
         return BitMatrix(
-            self.attributes,
+            self._alike,
             cases.bit_strings,
             len(cases.rows),
             self.task.missing,
             cases.frequencies,
             cases.rows,
             cases.sample,
+            Supply(partial(self.catalog.whole.families.rows_of, cases.table)),
         )
 
     def waived(self, floors: Mapping[Member, float]) -> Self:
@@ -216,7 +224,8 @@ class Procedure(Testable):
 
     def _resolve(self, *roles: Role) -> dict[str, CedentSpace]:
         """The spaces of roles for which the task has a plain cedent."""
-        return {role.name: resolve_cedent(getattr(self.task, role.key), self.catalog, role) for role in roles}
+        spaces = [resolve_cedent(getattr(self.task, role.key), self.catalog, role) for role in roles]
+        return {space.role.name: space for space in beside_each_other(spaces)}
 
     def _no_cedents(self) -> dict[str, Cedents]:
         return {name: Cedents.none(space) for name, space in self.spaces.items()}

@@ -68,7 +68,7 @@ def features(findings: Findings, source: Any) -> pl.DataFrame:
         ids = pl.Series(baskets.written).gather(baskets.rows.codes())
     else:
         ids = typed_series(baskets, lines.notation, "keep", notices=[])
-    firsts = np.unique(basket_rows(baskets, lines.merge_case), return_index=True)[1]
+    firsts = np.unique(basket_rows(lines, baskets.name), return_index=True)[1]
     return pl.DataFrame([ids.gather(firsts).rename(baskets.name), *columns])
 
 
