@@ -28,4 +28,4 @@ from .tables import (
     Histogram as Histogram,
     Sums as Sums,
 )
-from .task.schema import Task as Task
+from .task.common import Task as Task

@@ -23,9 +23,11 @@ from guha.result import Result
 from guha.rule import Rule, gathered
 from guha.rules.findings import Findings
 from guha.study import Study, read
+from guha.task.common import Task
 from guha.task.files import read_task_file
 from guha.task.keys import EvaluationKeys, TaskKeys
-from guha.task.schema import RulesTask, SearchTask, TargetTask, Task, parse_task
+from guha.task.schema import RulesTask, parse_task
+from guha.task.searches import SearchTask, TargetTask
 
 Plugins = Plugin | Iterable[Plugin]
 

@@ -22,7 +22,7 @@ from guha.rules.coverage import features
 from guha.rules.findings import LEAD_SIZE, LEAD_SIZES, Findings, Lead, Twins, stored_lead
 from guha.rules.literals import item_lists
 from guha.rules.table import Rules
-from guha.task.schema import Task
+from guha.task.common import Task
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -25,8 +25,9 @@ from guha.rules.where import read_table
 from guha.selection.lead import choose_lead
 from guha.selection.options import order_of
 from guha.selection.selector import Selector
+from guha.task.common import Task
 from guha.task.data import DataSpec
-from guha.task.schema import FourFoldTask, SearchTask, TargetTask, Task
+from guha.task.searches import FourFoldTask, SearchTask, TargetTask
 
 if TYPE_CHECKING:
     from guha.models.follow_up import FollowUps

@@ -8,7 +8,8 @@ import pytest
 
 import guha
 from guha.task.keys import EvaluationKeys, TaskKeys
-from guha.task.schema import TASKS, RulesTask, TargetTask
+from guha.task.schema import TASKS, RulesTask
+from guha.task.searches import TargetTask
 
 ELECTION = "configs/election.csv"
 

@@ -11,9 +11,10 @@ from guha.cli.streams import notice_of_compilation, output, progress_bar, tell
 from guha.data.readers.ahead import reading_ahead
 from guha.errors import TaskError
 from guha.export import check_output, inputs_of
+from guha.task.common import Task
 from guha.task.data import DataSpec
 from guha.task.files import read_task_file
-from guha.task.schema import Task, parse_task
+from guha.task.schema import parse_task
 
 if TYPE_CHECKING:
     from guha.result import Result

@@ -4,7 +4,7 @@ from guha.data.cases import Cases, CasesCatalog, split
 from guha.data.catalog import Catalog
 from guha.errors import TaskError
 from guha.task.confirm import SHARE, Confirm
-from guha.task.schema import SearchTask
+from guha.task.searches import SearchTask
 
 
 def hold_out(task: SearchTask, whole: Catalog) -> tuple[Catalog, Cases | None]:

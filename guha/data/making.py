@@ -58,6 +58,10 @@ NO_VALUES = Values(("(none)",), ((),), ordered=True, numeric=True)
 PRESENT = Values(("1",), (("1",),), ordered=True, numeric=True)
 
 
+class BinsNotice(str):
+    """A notice that matters only where the bins are used, and not for the column's mean."""
+
+
 @dataclass
 class Maker:
     """Makes one attribute's categories, and gathers what the user should be told about them."""
@@ -243,7 +247,7 @@ class Maker:
             outcome = f"Column {self.column.name!r} has many equal values, and makes {len(cuts) + 1} bins"
             if spec.labels:
                 raise DataError(f"{outcome} for {wanted} `labels`. Give `breaks`, or ask for fewer bins.")
-            self.notices.append(f"{outcome} in place of {wanted}.")
+            self.notices.append(BinsNotice(f"{outcome} in place of {wanted}."))
         return Bins(tuple(cuts), bool((values == np.floor(values)).all()), spec.labels)
 
     def _cut_points(self, most: int) -> Bins:

@@ -9,15 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guha.engine.bit_strings import (
-    assign,
-    count_both,
-    intersect,
-    subtract,
-    toggle,
-    unite,
-    weigh_both,
-)
+from guha.engine.bit_strings import assign, count_both, intersect, subtract, toggle, unite, weigh_both
 from guha.engine.compiling import entry, kernel
 from guha.engine.layout import ALL, NOTHING, TRUE, Floats, Grammar, Ids, Ints, LiteralRecord, Strings
 from guha.engine.matrix import BitMatrix

@@ -10,7 +10,7 @@ from guha.engine.layout import Floats, Ids, Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.numbering import equal
 
-Strata = NDArray[np.uint16]  # by bit
+Layers = NDArray[np.uint16]  # by bit
 
 _N, _TOTAL, _SQUARES, _ORIGIN, _SHIFTED = _MOMENTS = range(5)
 # A rest that is less than this share of the whole has lost too many digits by subtraction.
@@ -18,26 +18,27 @@ _CANCELLATION = 1e-4
 
 
 def sums_within(
-    matrix: BitMatrix, values: Floats, groups: Ints, wholes: Ints, strata: Strata | None = None
+    matrix: BitMatrix, values: Floats, groups: Ints, wholes: Ints, layers: Layers | None = None
 ) -> Floats:
-    """[field of `Sums`, stratum, rule] for groups that lie within their wholes. `values` are by bit."""
-    group, whole = (_moments(matrix, values, strings, strata) for strings in (groups, wholes))
+    """[field of `Sums`, layer, rule] for groups that lie within their wholes. `values` are by bit."""
+    group, whole = (_moments(matrix, values, strings, layers) for strings in (groups, wholes))
     rest = whole - group
     gap = _per_case(group[_TOTAL], group[_N]) - _per_case(rest[_TOTAL], rest[_N])
     rest[_SQUARES] -= _per_case(gap**2 * group[_N] * rest[_N], whole[_N])
+    rest[_SQUARES] = np.maximum(rest[_SQUARES], 0)
     rest *= rest[_N] > 0
     inexact = slice(_N if matrix.weights else _TOTAL, None)
     is_cancelled = (rest[_N] > 0) & (abs(rest[inexact]) < _CANCELLATION * abs(whole[inexact])).any(axis=0)
     if len(again := np.flatnonzero(is_cancelled.any(axis=0))):
-        rest[..., again] = _moments(matrix, values, wholes[again] ^ groups[again], strata)
+        rest[..., again] = _moments(matrix, values, wholes[again] ^ groups[again], layers)
     return np.concatenate([group, rest])
 
 
-def _moments(matrix: BitMatrix, values: Floats, strings: Ints, strata: Strata | None) -> Floats:
-    strata = np.zeros(0, np.uint16) if strata is None else strata
-    moments = np.zeros((len(strings), int(strata.max(initial=0)) + 1, len(_MOMENTS)))
+def _moments(matrix: BitMatrix, values: Floats, strings: Ints, layers: Layers | None) -> Floats:
+    layers = np.zeros(0, np.uint16) if layers is None else layers
+    moments = np.zeros((len(strings), int(layers.max(initial=0)) + 1, len(_MOMENTS)))
     weights = matrix.weights.by_bit if matrix.weights else np.zeros(0)
-    _add_up(_plain(strings), matrix.multipliers, weights, values, strata, moments)
+    _add_up(_plain(strings), matrix.multipliers, weights, values, layers, moments)
     n, total, squares, _, shifted = moments.T
     return np.array([n, total, np.maximum(squares - _per_case(shifted**2, n), 0)])
 
@@ -96,27 +97,27 @@ def _add_terms(strings: Ints, terms: Floats, units: Ids, out: Floats) -> None:
 
 
 @kernel
-def _add(moments: Floats, stratum: int, value: float, cases: float) -> None:
+def _add(moments: Floats, layer: int, value: float, cases: float) -> None:
     """Squares are taken about the first value, so that a large mean does not swamp a small spread."""
-    if moments[stratum, _N] == 0:
-        moments[stratum, _ORIGIN] = value
-    shifted = value - moments[stratum, _ORIGIN]
-    moments[stratum, _N] += cases
-    moments[stratum, _TOTAL] += cases * value
-    moments[stratum, _SHIFTED] += cases * shifted
-    moments[stratum, _SQUARES] += cases * shifted * shifted
+    if moments[layer, _N] == 0:
+        moments[layer, _ORIGIN] = value
+    shifted = value - moments[layer, _ORIGIN]
+    moments[layer, _N] += cases
+    moments[layer, _TOTAL] += cases * value
+    moments[layer, _SHIFTED] += cases * shifted
+    moments[layer, _SQUARES] += cases * shifted * shifted
 
 
 @entry
 def _add_up(
-    strings: Ints, multipliers: Ints, weights: Floats, values: Floats, strata: Strata, out: Floats
+    strings: Ints, multipliers: Ints, weights: Floats, values: Floats, layers: Layers, out: Floats
 ) -> None:
     for index in range(len(strings)):
         moments = out[index]
         if index > 0 and equal(strings[index], strings[index - 1]):
-            for stratum in range(len(moments)):
+            for layer in range(len(moments)):
                 for moment in range(moments.shape[1]):
-                    moments[stratum, moment] = out[index - 1, stratum, moment]
+                    moments[layer, moment] = out[index - 1, layer, moment]
             continue
         for word in range(strings.shape[1]):
             bits, cases = strings[index, word], float(multipliers[word])
@@ -125,7 +126,7 @@ def _add_up(
                 bits &= bits - 1
                 _add(
                     moments,
-                    strata[bit] if len(strata) else 0,
+                    layers[bit] if len(layers) else 0,
                     values[bit],
                     weights[bit] if len(weights) else cases,
                 )

@@ -23,7 +23,7 @@ from guha.selection.options import order_of
 from guha.selection.selector import Selector
 from guha.tables import Counts, Floats
 from guha.task.attributes import AttributeSpec
-from guha.task.schema import MeansTask
+from guha.task.searches import MeansTask
 
 # A gap satisfies no literal but `x(unknown)` and negations, so every rule is true or false in every row.
 MISSING = "ignore"

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from guha.errors import OutputError
 from guha.export.drafts import replacing
+from guha.task.common import Task
 from guha.task.data import SQLITE_PREFIX
-from guha.task.schema import RulesTask, Task
+from guha.task.schema import RulesTask
 
 if TYPE_CHECKING:
     from guha.rules.findings import Findings

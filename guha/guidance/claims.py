@@ -13,7 +13,9 @@ from guha.language.notation import Parser, Source
 from guha.plugins.registry import Registry
 from guha.rules.findings import Findings
 from guha.tables import TABLE_KINDS
-from guha.task.schema import RulesTask, SearchTask, Task
+from guha.task.common import Task
+from guha.task.schema import RulesTask
+from guha.task.searches import SearchTask
 
 _OUTCOME_KEYS = ("succedent", "succedent_change", "target", "rows", "columns", "group")
 

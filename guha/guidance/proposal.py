@@ -27,7 +27,8 @@ from guha.language.names import NamePatterns
 from guha.task.data import DataSpec
 from guha.task.design import Design, DesignSpec
 from guha.task.document import read_document
-from guha.task.schema import SearchTask, TargetTask, parse_task
+from guha.task.schema import parse_task
+from guha.task.searches import SearchTask, TargetTask
 
 _DRAFTED_KEYS = {"target", "excepted", "data", "design"}
 _MOST_CASES = 1e10

@@ -12,9 +12,10 @@ from guha.guidance.clusters import find_cluster
 from guha.guidance.surveys import DESCRIPTIONS, find_survey, sampling_weight_evidence
 from guha.guidance.writing import flow
 from guha.rules.findings import Findings
+from guha.task.common import Task
 from guha.task.data import DESIGNS_WEIGHT, NO_WEIGHT, DataSpec
 from guha.task.design import INDEPENDENT, Design, DesignSpec
-from guha.task.schema import StatisticalTask, Task
+from guha.task.schema import StatisticalTask
 
 
 class Recognition(NamedTuple):

@@ -12,7 +12,7 @@ from guha.language.settings import parts_of
 from guha.language.typed import Vocabulary
 from guha.task.attributes import AttributeSpec
 from guha.task.cedents import CedentSpec, LiteralSpec, PartSpec
-from guha.task.schema import Task
+from guha.task.common import Task
 
 
 class _Entry(NamedTuple):

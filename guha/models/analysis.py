@@ -7,7 +7,8 @@ from guha.models.fitting import model_of
 from guha.models.variables import Variables
 from guha.rules.findings import Findings, Ranking
 from guha.rules.table import Rules
-from guha.task.schema import DiscriminantTask, LogisticTask, RegressionTask, Task
+from guha.task.common import Task
+from guha.task.schema import DiscriminantTask, LogisticTask, RegressionTask
 
 
 def analyse(task: Task, catalog: Catalog) -> tuple[Findings, list[Attribute]]:

@@ -13,7 +13,7 @@ from guha.models.variables import Variables
 from guha.rules.coverage import covering_roles, indicator_names, indicators
 from guha.rules.findings import LEAD_SIZES, Analysis, Findings
 from guha.rules.table import Rules
-from guha.task.schema import FourFoldTask
+from guha.task.searches import FourFoldTask
 from guha.task.statistics import FollowUp
 
 _REUSED = (

@@ -10,7 +10,7 @@ from guha.data.cases import Cases
 from guha.data.catalog import Catalog
 from guha.errors import KeyPath, TaskError, suggest
 from guha.language.names import NamePatterns
-from guha.task.schema import Task
+from guha.task.common import Task
 
 
 class Variable(NamedTuple):

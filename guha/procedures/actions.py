@@ -28,7 +28,7 @@ from guha.procedures.tabulation.two_tables import TwoTablesProcedure
 from guha.rules.counting import CheckTime, four_fold_rows, four_folds, size_of
 from guha.rules.table import CedentsByRole, Positions, Rules, with_weighted
 from guha.tables import Flags, FourFold
-from guha.task.schema import ActionTask
+from guha.task.searches import ActionTask
 
 ANTECEDENT_BEFORE = Role("antecedent_before", Use.ANTECEDENT, covers=True, change="antecedent_change")
 ANTECEDENT_AFTER = Role("antecedent_after", Use.ANTECEDENT, change="antecedent_change")

@@ -52,7 +52,7 @@ from guha.rules.table import (
     with_weighted,
 )
 from guha.tables import Floats, FourFold, Sums
-from guha.task.schema import FourFoldTask
+from guha.task.searches import FourFoldTask
 
 _MODES = {"secured": layout.SECURED, "optimistic": layout.OPTIMISTIC}
 # Where the engine's cells stand in a nine-fold table.

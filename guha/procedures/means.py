@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from guha.bounds import Bounds
 from guha.data.attribute import Attribute
 from guha.data.cells import quoted
+from guha.data.making import BinsNotice
 from guha.engine.cube_search import quickest_search
 from guha.engine.layout import ALL, Ids, Ints
 from guha.engine.listing import Listed, attribute_keys_of, list_cedents
@@ -39,7 +40,7 @@ from guha.rules.order import Floor, Order
 from guha.rules.significance import score_log_p
 from guha.rules.table import CedentsByRole, Columns, Positions, Rules, take_cedents, with_weighted
 from guha.tables import Floats, Sums
-from guha.task.schema import MeansTask
+from guha.task.searches import MeansTask
 
 _LARGEST_VALUE = 1e140  # its square, times any number of cases, is still a float
 
@@ -58,7 +59,7 @@ class MeansProcedure(GroupProcedure):
         notices = list(self.catalog.notices)
         targets = resolve_axis(self.task.target, self.catalog, TARGET, None)
         self.catalog.notices[:] = [
-            text for text in self.catalog.notices if text in notices or " bins " not in text
+            text for text in self.catalog.notices if text in notices or not isinstance(text, BinsNotice)
         ]
         self._numbers = self._read_numbers(targets.attributes)
         literals = tuple(literal for literal in targets.literals if literal.attribute in self._numbers)

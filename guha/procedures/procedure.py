@@ -33,7 +33,7 @@ from guha.rules.findings import Findings, Ranking
 from guha.rules.order import Floor, Order
 from guha.rules.table import WEIGHTED, CedentsByRole, Columns, Rules
 from guha.tables import Batch, as_counts
-from guha.task.schema import SearchTask
+from guha.task.searches import SearchTask
 
 Member = Criterion | Comparison
 AnyTables = TypeVar("AnyTables", bound=Batch)

@@ -8,7 +8,7 @@ from threading import Lock
 
 from guha.errors import LimitError
 from guha.rules.table import Rules
-from guha.task.schema import Limits
+from guha.task.common import Limits
 
 # Ordinary rules take less than this each. Long cedents and large tables take far more.
 _BYTES_FOR_A_RULE = 100

@@ -11,7 +11,7 @@ from guha.procedures.tabulation.two_tables import TwoTablesProcedure
 from guha.rules.significance import ratio
 from guha.rules.table import Rules
 from guha.tables import CrossTable, Floats
-from guha.task.schema import TwoSetsTask
+from guha.task.searches import TwoSetsTask
 
 
 class TwoCrossTablesProcedure(TwoTablesProcedure):

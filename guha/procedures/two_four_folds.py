@@ -10,7 +10,7 @@ from guha.procedures.tabulation.sets import FIRST_SET, SECOND_SET, Sets
 from guha.procedures.tabulation.two_tables import TwoTablesProcedure
 from guha.rules.table import Rules
 from guha.tables import FourFold
-from guha.task.schema import TwoSetsTask
+from guha.task.searches import TwoSetsTask
 
 
 class TwoFourFoldsProcedure(TwoTablesProcedure):

@@ -17,8 +17,9 @@ from guha.rules.coverage import narrowed, reading_keys
 from guha.rules.findings import Findings
 from guha.rules.table import CedentsByRole, Rules
 from guha.task.attributes import AttributeSpec
+from guha.task.common import Task
 from guha.task.data import DataSpec
-from guha.task.schema import RulesTask, Task, parse_task
+from guha.task.schema import RulesTask, parse_task
 
 RULES = ("rules",)
 SEARCH = "search"  # in the details of an evaluation: the task that found its rules

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from guha.plugins.quantifier import Quantifier
-from guha.task.schema import Task
+from guha.task.common import Task
 
 
 def task_data(task: Task) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from guha.plugins.criterion import BoundMeasure
 from guha.rules.order import Order
 from guha.rules.table import Rules
+from guha.task.common import Task
 from guha.task.confirm import Confirm
-from guha.task.schema import Task
 
 LEAD_SIZE = 10
 # Lists of these lengths are chosen with the table at hand, and stored. Any other is cut from them.

@@ -7,7 +7,7 @@ import numpy as np
 from guha.engine.evaluation import batches, incomplete_rows
 from guha.engine.layout import Floats, Ids, Ints
 from guha.engine.matrix import BitMatrix
-from guha.engine.summing import Strata, mean_weight, sums_within
+from guha.engine.summing import Layers, mean_weight, sums_within
 from guha.engine.targets import with_a_value
 from guha.language.roles import Use
 from guha.rules.counting import CheckTime, counted_rows, no_time_limit, rows_where, size_of
@@ -30,7 +30,7 @@ def groups_of(matrix: BitMatrix, cedents: CedentsByRole) -> Groups:
     return Groups(antecedent.sure & wholes, wholes)
 
 
-def sums_in(matrix: BitMatrix, values: Floats, groups: Groups, layers: Strata | None = None) -> Sums:
+def sums_in(matrix: BitMatrix, values: Floats, groups: Groups, layers: Layers | None = None) -> Sums:
     """[layer, rule], on the scale of counts. `values` are by bit, and rows without one are left out."""
     known = with_a_value(matrix, [values])
     return Sums(

@@ -11,7 +11,7 @@ import numpy as np
 from guha.engine.evaluation import batches
 from guha.engine.layout import Floats, Ids, Ints
 from guha.engine.matrix import BitMatrix, unpack_flags
-from guha.engine.summing import Strata
+from guha.engine.summing import Layers
 from guha.language.cedent import Cedents
 from guha.procedures.grouping import GroupProcedure
 from guha.rules.groups import Groups, groups_of, sums_in
@@ -56,7 +56,7 @@ class Explanation:
 
     def __init__(self, procedure: GroupProcedure, matrix: BitMatrix) -> None:
         self._procedure, self.matrix = procedure, matrix if matrix.is_complete else matrix.as_complete()
-        self._role, self._layers = procedure.outcome.name, dict[Hashable, Strata]()
+        self._role, self._layers = procedure.outcome.name, dict[Hashable, Layers]()
         self._set_aside: dict[Hashable, list[CedentsByRole]] = {}
         self._values = lru_cache(1 + _CACHED_VALUES // (64 * matrix.words))(self._values_of)
 
@@ -67,12 +67,12 @@ class Explanation:
         """Take a rule that is no finding out of the residuals, so that no search finds it again."""
         self._set_aside.setdefault(self._subject(rule[self._role]), []).append(rule)
 
-    def _parted(self, layers: Strata | None, rule: CedentsByRole) -> Strata:
+    def _parted(self, layers: Layers | None, rule: CedentsByRole) -> Layers:
         inside = unpack_flags(groups_of(self.matrix, rule).rows[0])
         layers = np.zeros(len(inside), np.uint16) if layers is None else layers
         is_crowded = layers.max() >= _MOST_LAYERS  # then the group's rows make one layer together
         split = np.where(inside, layers.max() + 1, layers) if is_crowded else 2 * layers + inside
-        parted: Strata = ((np.bincount(split) > 0).cumsum() - 1).astype(np.uint16)[split]
+        parted: Layers = ((np.bincount(split) > 0).cumsum() - 1).astype(np.uint16)[split]
         return parted
 
     def is_silent_on(self, rule: CedentsByRole) -> bool:
@@ -141,7 +141,7 @@ class Explanation:
         rows: Ints = np.bitwise_or.reduce(self.matrix.bit_strings[first : first + literal.categories[0]])
         return rows
 
-    def _log_p(self, values: Floats, groups: Groups, signs: Ints, layers: Strata | None = None) -> Floats:
+    def _log_p(self, values: Floats, groups: Groups, signs: Ints, layers: Layers | None = None) -> Floats:
         if not self.matrix.sample:
             return np.fmin(
                 self._procedure.log_p_within(sums_in(self.matrix, values, groups, layers), signs), 0
@@ -153,7 +153,7 @@ class Explanation:
     def _units(self) -> Units:
         return Units(self.matrix)
 
-    def _layers_for(self, cedents: CedentsByRole) -> Strata | None:
+    def _layers_for(self, cedents: CedentsByRole) -> Layers | None:
         return self._layers.get(self._subject(cedents[self._role]))
 
     def _in_batches(self, cedents: CedentsByRole) -> Iterator[tuple[Positions, CedentsByRole, Floats]]:

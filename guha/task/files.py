@@ -5,8 +5,9 @@ from os import PathLike
 from pathlib import Path
 
 from guha.errors import GuhaError, KeyPath, LimitError, TaskError
+from guha.task.common import Task
 from guha.task.document import MAX_SIZE, place, read_document
-from guha.task.schema import Task, parse_task
+from guha.task.schema import parse_task
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".gz", ".parquet", ".xlsx", ".xls", ".ods", ".sav", ".zsav", ".dta")
 

@@ -18,10 +18,12 @@ from guha.task.attributes import AttributeSpec
 from guha.task.axes import AxisSpec
 from guha.task.cedents import CedentSpec, LiteralSpec, PartSpec
 from guha.task.changes import ChangeLiteralSpec, ChangeSpec
+from guha.task.common import Limits, Task
 from guha.task.confirm import Confirm
 from guha.task.data import DataSpec
 from guha.task.fields import SCALAR
-from guha.task.schema import DEFAULT_PROCEDURE, NOT_WITH_TARGET, TASKS, Limits, RulesTask, TargetTask, Task
+from guha.task.schema import DEFAULT_PROCEDURE, NOT_WITH_TARGET, TASKS, RulesTask
+from guha.task.searches import TargetTask
 
 _NOTHING = {"type": "null"}
 _NAMES = [SCALAR, {"type": "array", "items": SCALAR}]

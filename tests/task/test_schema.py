@@ -9,7 +9,8 @@ import polars as pl
 import pytest
 
 from guha.errors import TaskError
-from guha.task.schema import TASKS, Task, parse_task
+from guha.task.common import Task
+from guha.task.schema import TASKS, parse_task
 
 
 def parse(**changes):

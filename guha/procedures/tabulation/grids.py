@@ -28,7 +28,7 @@ from guha.procedures.tabulation.kind import Counted, TableGroup, TableKind, Walk
 from guha.rules.counting import Count, cell_rows, size_of, whole_histograms
 from guha.rules.table import CedentsByRole, Positions, positions_by_value, take_cedents, with_weighted
 from guha.tables import CrossTable, Floats, Histogram, Tables
-from guha.task.schema import Task
+from guha.task.common import Task
 
 ROWS, COLUMNS = (Role(name, Use.AXIS) for name in ("rows", "columns"))
 

@@ -20,7 +20,7 @@ from guha.rules.counting import CheckTime
 from guha.rules.findings import Ranking
 from guha.rules.table import CedentsByRole, Columns, Rules, take_cedents
 from guha.tables import Tables
-from guha.task.schema import CrossTableTask, HistogramTask
+from guha.task.searches import CrossTableTask, HistogramTask
 
 
 class OneTableProcedure(ContrastProcedure):

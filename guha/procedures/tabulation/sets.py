@@ -22,7 +22,7 @@ from guha.rules.counting import gap_sets
 from guha.rules.table import CedentsByRole, Positions
 from guha.tables import Flags
 from guha.task.cedents import CedentSpec
-from guha.task.schema import TwoSetsTask
+from guha.task.searches import TwoSetsTask
 
 SECOND_SET = Role("second_set", Use.WITHIN)
 FIRST_SET = Role("first_set", Use.WITHIN, covers=True, complement=SECOND_SET.name)

@@ -27,7 +27,7 @@ from guha.rules.counting import CheckTime, size_of
 from guha.rules.findings import Ranking
 from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
 from guha.tables import Flags, Tables
-from guha.task.schema import PairTask
+from guha.task.searches import PairTask
 
 
 class _Block(NamedTuple):
