@@ -9,9 +9,9 @@ import pytest
 
 import guha
 from guha.api import check_task
-from guha.engine import targets
+from guha.engine import split_search, targets
 from guha.engine.threads import Runner
-from guha.procedures.tabulation import target_batch
+from guha.procedures.tabulation import target_batch, two_tables
 from guha.task.schema import parse_task
 from tests import plain_miner
 from tests.procedures import plain_procedures as plain
@@ -51,6 +51,10 @@ def test_the_same_rules_and_counts(procedure, seed, monkeypatch):
             targets, "_TARGETS_IN_A_PASS", [{"4ft": 9, "cf": 30, "kl": 120}[plain.kind_of(case.task)]] * 2
         )
         monkeypatch.setattr(target_batch, "_CELLS_AT_ONCE", 200)
+    if seed % 6 == 0:  # a family of sets in several blocks, and those in passes, stretches and turns
+        monkeypatch.setattr(two_tables, "_MOST_PARTNERS", 5)
+        monkeypatch.setattr(targets, "_TARGETS_IN_A_PASS", [2, 2])
+        monkeypatch.setattr(split_search, "_MOST_HELD", {"4ft": 60}.get(plain.kind_of(case.task), 400))
     progress = []
     result = guha.mine(case.frame, **case.task, threads=1 + seed % 2, progress=progress.append)
     found = Counter(as_tuples(result.to_polars(), case.task))

@@ -52,10 +52,11 @@ class Pairing(ABC):
         """As `Procedure.sizes`, given the spaces of a rule's other roles."""
 
 
-def blocks(first: Side, second: Side, room: int) -> Iterator[tuple[Side, Side, float]]:
-    """Parts of both sides, `room` entries in all, that between them hold each pair once.
+def blocks(first: Side, second: Side, room: int, most: int) -> Iterator[tuple[Side, Side, float]]:
+    """Parts of both sides that between them hold each pair once.
 
-    Each comes with its share of the pairs, and its entries ascend by family.
+    Small families come together, `room` entries in all. A larger one comes alone, `most` of a side at a time.
+    Each part comes with its share of the pairs, and its entries ascend by family.
     """
     families = np.intersect1d(first.families, second.families)
     first, second = (_by_family(side, families) for side in (first, second))
@@ -64,8 +65,7 @@ def blocks(first: Side, second: Side, room: int) -> Iterator[tuple[Side, Side, f
     start = 0
     while start < len(families):
         stop = int(entries.searchsorted(entries[start] + room, "right")) - 1
-        # A family that does not fit is cut up.
-        step, stop = (room, stop) if stop > start else (max(room // 2, 1), start + 1)
+        step, stop = (room, stop) if stop > start else (most, start + 1)
         ones, others = np.arange(left[start], left[stop]), np.arange(right[start], right[stop])
         share = (pairs[stop] - pairs[start]) / pairs[-1] / (len(ones) * len(others))
         for row, column in product(range(0, len(ones), step), range(0, len(others), step)):

@@ -1,6 +1,7 @@
 """One pass of a search for the tables of some slots, and the reading of its candidates."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,12 @@ from guha.bounds import Bounds
 from guha.engine.layout import NOTHING
 from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates, Search
+from guha.engine.split_search import Splitter
 from guha.engine.targets import TargetBuilder, targets_in_a_pass
 from guha.procedures.tabulation.kind import Counted, TableGroup, TableKind, Walk
 from guha.procedures.tabulation.slots import slot_keys
 from guha.rules.counting import size_of
-from guha.rules.table import CedentsByRole
+from guha.rules.table import CedentsByRole, take_cedents
 
 # The first keeps frames in the processor's cache, and the second bounds the memory of the candidates.
 _WORDS_IN_A_PASS, _CELLS_AT_ONCE = 1 << 20, 1 << 22
@@ -41,7 +43,6 @@ class TargetBatch(NamedTuple):
         most = max(each.shape[1] for each in keys)
         padded = [np.pad(each, [(0, 0), (0, most - each.shape[1])], constant_values=NOTHING) for each in keys]
         targets = builder.build(np.hstack(true), np.hstack(unknown), np.vstack(padded).repeat(width, axis=0))
-        at_once = min(Search.at_once, max(_CELLS_AT_ONCE // (self.group.cells // width * partners), 1))
         return Search(
             contexts.matrix,
             space,
@@ -50,8 +51,21 @@ class TargetBatch(NamedTuple):
             bounds,
             kind.mode,
             kind.needs_c_and_d,
-            at_once,
+            self._at_once(partners),
         )
+
+    def split_search(self, splitter: Splitter, partners: int) -> Search:
+        """The same for any number of slots. If they fill more than two passes, they are counted in turn."""
+        room, size = slots_in_a_pass(self.walk.contexts.matrix, self.group), sum(map(size_of, self.slots))
+        if size <= 2 * room:
+            return self.search(splitter.bounds, partners)
+        parts = (
+            self._replace(slots=[take_cedents(slots, slice(start, start + room))])
+            for slots in self.slots
+            for start in range(0, size_of(slots), room)
+        )
+        passes = [partial(part.search, splitter.bounds) for part in parts]
+        return splitter.search(passes, size * self.group.width, self._at_once(partners))
 
     def read(self, batch: Candidates) -> Iterator[Counted]:
         """The first tables of the rules, and then any second ones."""
@@ -65,3 +79,7 @@ class TargetBatch(NamedTuple):
                 )
             yield self.kind.read(part, slots, self.walk)
             start = stop
+
+    def _at_once(self, partners: int) -> int:
+        cells = self.group.cells // self.group.width * partners
+        return min(Search.at_once, max(_CELLS_AT_ONCE // cells, 1))

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import isqrt
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from guha.engine.evaluation import truth
 from guha.engine.layout import Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.search import Candidates
+from guha.engine.split_search import Splitter
 from guha.engine.threads import Runner
 from guha.language.roles import CONDITION
 from guha.plugins.registry import Registry
@@ -29,9 +31,12 @@ from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
 from guha.tables import Flags, Tables
 from guha.task.searches import PairTask
 
+# All pairs of one node are judged at once, so these bound the memory that they take.
+_PAIRED_CELLS, _MOST_PARTNERS = 1 << 24, 1024
+
 
 class _Block(NamedTuple):
-    """What one pass covers: some tables of a group, each for some sets or states."""
+    """What one search covers: some tables of a group, each for some sets or states."""
 
     group: TableGroup
     tables: CedentsByRole
@@ -78,7 +83,7 @@ class TwoTablesProcedure(ContrastProcedure):
         one, other = self.criteria.first.bounds, self.criteria.second.bounds
         least = max(one.least_a, one.least_rows), max(other.least_a, other.least_rows)
         walk = self.kind.walk(self.matrix, self.spaces[CONDITION.name], max(least), runner)
-        bounds, done = self.kind.walk_bounds(one, other), 0.0
+        splitter, done = Splitter(*walk, self.kind.walk_bounds(one, other), runner), 0.0
         for group, tables, sides, allowed, share in self._blocks(least, runner):
             began, done = done, min(done + share, 1)
             (first, one_places), (second, other_places) = (self._slots(tables, side) for side in sides)
@@ -86,7 +91,7 @@ class TwoTablesProcedure(ContrastProcedure):
                 targets = TargetBatch(self.kind, walk, group, (first, second))
                 judge = _PairJudge(targets, (one_places, other_places), allowed, self)
                 partners = max(int(np.bincount(places.groups).max()) for places in (one_places, other_places))
-                yield SearchPass(targets.search(bounds, partners), judge, (began, done))
+                yield SearchPass(targets.split_search(splitter, partners), judge, (began, done))
 
     def no_rules(self) -> Rules:
         return self.rules_of(self._no_cedents(), *[self._as_weighted(self.kind.no_tables())] * 2)
@@ -108,7 +113,8 @@ class TwoTablesProcedure(ContrastProcedure):
         total = sum(count_product(group.factors) * group.width for group in groups)
         for group in groups:
             room = slots_in_a_pass(self.matrix, group)
-            for first, second, share in blocks(*sides, room):
+            most = min(isqrt(_PAIRED_CELLS // group.cells), _MOST_PARTNERS)
+            for first, second, share in blocks(*sides, room, most):
                 runner.check_time()
                 if not (allowed := self._allowed(first, second)).any():
                     continue
