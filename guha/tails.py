@@ -5,19 +5,16 @@ differences of log-factorials lose half their digits on large tables.
 """
 
 import math
-from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
 
+from guha.series import sum_of_series, tail_over_first
 from guha.tables import Flags, Floats, FourFold, as_counts
 
 # A tail this close to alpha, relatively, equals it: Fisher's p of (3, 0, 0, 3) is exactly 0.05.
 TIE = 1e-11
 LN_10 = math.log(10)
-
-_NEGLIGIBLE = 1e-14
-_TERMS_AT_ONCE = 2**17  # with fewer, threads mostly wait for each other between NumPy's calls
 
 
 @np.errstate(all="ignore")
@@ -34,7 +31,7 @@ def binomial_log_tail(x: Floats, m: Floats, p: float) -> Floats:
     rest = m - start
     log_first = _remainder(m) - _remainder(start) - _remainder(rest)
     log_first -= _deviance(start, m * chance) + _deviance(rest, m * other)
-    terms = _series(lambda i, up, down, odds: odds * (down - i) / (up + i), start + 1, rest, chance / other)
+    terms = tail_over_first([start], [rest], chance / other)
     return np.where(x > 0, _either_side(log_first + np.log(terms), beyond_mean), 0.0)
 
 
@@ -113,7 +110,7 @@ def chi_square_log_tail(statistic: Floats, freedom: Floats) -> Floats:
     log_tail: Floats = np.log(gammaincc(shape, x))
     far = np.flatnonzero(log_tail < -600)  # near underflow, where the asymptotic series is accurate
     shape, x = shape[far], x[far]
-    terms = _series(lambda i, shape, x: (shape - 1 - i) / x, shape, x)
+    terms = sum_of_series(lambda i, shape, x: (shape - 1 - i) / x, shape, x)
     log_tail[far] = (shape - 1) * np.log(x) - x - gammaln(shape) + np.log(terms)
     return log_tail
 
@@ -133,14 +130,7 @@ def _shrinking_fisher_tail(t: FourFold) -> Floats:
 
 
 def _fisher_series(t: FourFold, enough: Floats | None = None) -> Floats:
-    return _series(
-        lambda i, a, b, c, d: (b - i) * (c - i) / ((a + i) * (d + i)),
-        t.a + 1,
-        t.b,
-        t.c,
-        t.d + 1,
-        enough=enough,
-    )
+    return tail_over_first([t.a, t.d], [t.b, t.c], enough=enough)
 
 
 def _hypergeometric_log_chance(t: FourFold) -> Floats:
@@ -198,40 +188,3 @@ def _times_log1p(factor: Floats, x: Floats) -> Floats:
 def _root_deviance(x: Floats, m: Floats, p: float) -> Floats:
     mean = m * p
     return np.copysign(np.sqrt(2 * abs(_deviance(x, mean) + _deviance(m - x, m * (1 - p)))), x - mean)
-
-
-def _series(ratio: Callable[..., Floats], *columns: Floats, enough: Floats | None = None) -> Floats:
-    """1 + ratio(0) + ratio(0) ratio(1) + … for each entry of the columns, which `ratio` gets after i.
-
-    The ratios must fall, and start below 1. With `enough`, stop once it is clear on which side of that the
-    sum lies. An entry's sum does not depend on the others, so equal tables get equal values in any batch.
-    """
-    total = np.ones(len(columns[0]))
-    active, term, done, width = np.arange(len(total)), np.ones(len(total)), 0, 8
-    while len(active):
-        steps = np.arange(done, done + width, dtype=np.float64)[:, None]
-        going = np.empty(len(active), dtype=np.bool_)
-        for start in range(0, len(active), _TERMS_AT_ONCE // width):
-            part = slice(start, start + _TERMS_AT_ONCE // width)
-            which = active[part]
-            ratios = ratio(steps, *(column[which] for column in columns))
-            added, shrunk = _running_products(ratios)
-            sums = total[which] = total[which] + term[part] * added
-            term[part] *= shrunk
-            left = abs(term[part] * ratios[-1] / (1 - ratios[-1]))
-            going[part] = left > _NEGLIGIBLE * sums
-            if enough is not None:
-                going[part] &= (sums <= enough[which]) & (sums + left > enough[which])
-        active, term, done, width = active[going], term[going], done + width, min(done + width, 1024)
-    return total
-
-
-def _running_products(ratios: Floats) -> tuple[Floats, Floats]:
-    """The sum of each column's running products, and the last of them. Its length is a power of two.
-
-    Neighbours are merged in pairs, which is faster than `cumprod` and rounds alike in any batch.
-    """
-    sums = products = ratios
-    while len(sums) > 1:
-        sums, products = sums[::2] + products[::2] * sums[1::2], products[::2] * products[1::2]
-    return sums[0], products[0]
