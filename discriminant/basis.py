@@ -1,6 +1,7 @@
 """Some columns of a design, with the intercept, in coordinates that make them orthonormal."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 
 import numpy as np
 from scipy.linalg import block_diag, solve_triangular
@@ -31,16 +32,27 @@ class Basis:
         """Where the estimates of these columns stand."""
         return [self.intercept + self.columns.index(column) for column in columns]
 
-    def blocks(self, design: Design | None = None) -> Iterator[tuple[slice, Floats]]:
-        """The rows of the fitted design, or of another, in these coordinates."""
-        skipped = int(self.intercept)
-        for rows, block in (design or self.design).blocks(self.columns):
-            block -= self.origin
-            turned = np.empty((len(block), self.size), order="F")
-            turned[:, :skipped] = self.whitening.diagonal()[:skipped]
-            np.matmul(block, self.whitening[skipped:, skipped:], out=turned[:, skipped:])
-            yield rows, turned
+    def on(self, design: Design) -> "Basis":
+        """The same coordinates for other rows."""
+        other = copy(self)
+        other.design = design
+        return other
 
-    def combine(self, coordinates: Floats, design: Design | None = None) -> Floats:
+    def centred_blocks(self) -> Iterator[tuple[slice, Floats]]:
+        """The rows about the origin, after any column of ones. Times `whitening` they are the `blocks`."""
+        skipped = int(self.intercept)
+        for rows, block in self.design.blocks(self.columns):
+            centred = np.empty((len(block), self.size), order="F")
+            centred[:, :skipped] = 1
+            np.subtract(block, self.origin, out=centred[:, skipped:])
+            yield rows, centred
+
+    def blocks(self) -> Iterator[tuple[slice, Floats]]:
+        """The rows in these coordinates."""
+        for rows, block in self.centred_blocks():
+            yield rows, np.matmul(block, self.whitening, order="F")
+
+    def combine(self, coordinates: Floats) -> Floats:
         """The linear predictor of each row."""
-        return np.concatenate([np.empty(0), *(block @ coordinates for _, block in self.blocks(design))])
+        slopes = self.whitening @ coordinates
+        return np.concatenate([np.empty(0), *(block @ slopes for _, block in self.centred_blocks())])

@@ -57,11 +57,6 @@ class Criterion(Protocol):
         """The figure that the history follows."""
 
 
-def tests_one_by_one(model: Criterion, columns: Sequence[int]) -> Floats:
-    """`column_tests` for a model that has no quicker way."""
-    return np.array([model.block_test([column]) for column in columns], dtype=float).reshape(-1, 3).T
-
-
 @dataclass(frozen=True)
 class Standing:
     """Every term's position in one model. A term that is barred from entering has no test."""

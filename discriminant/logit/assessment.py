@@ -1,6 +1,6 @@
 """How well predicted chances rank the outcomes, and how well they match them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,11 +8,8 @@ import polars as pl
 from scipy.special import expit
 
 from discriminant.frames import Floats, Integers
-from discriminant.logit.model import Logit
-from discriminant.logit.solution import Solution
 from discriminant.report import table
 from discriminant.significance import UNDEFINED, Significance, chi_square_test
-from discriminant.terms import Candidates, Choice
 
 _GROUPS = 10
 # Equal rows must tie, though the last digits of their log odds depend on their place in a block.
@@ -57,9 +54,8 @@ class Predictions:
         """The rows in tenths by predicted chance. Equal chances stay together, so there may be fewer."""
         sizes = np.bincount(self._ranks, self.weights)
         middles = (sizes.cumsum() - sizes / 2) / sizes.sum()
-        groups = np.unique(np.floor(_GROUPS * middles).clip(max=_GROUPS - 1), return_inverse=True)[1][
-            self._ranks
-        ]
+        tenths = np.floor(_GROUPS * middles).clip(max=_GROUPS - 1)
+        groups = np.cumsum(np.diff(tenths, prepend=tenths[0]) > 0)[self._ranks]  # numbered without gaps
         totals = np.bincount(groups, self.weights)
         return table(
             group=np.arange(1, len(totals) + 1),
@@ -77,16 +73,3 @@ class Predictions:
         return chi_square_test(
             np.nansum(n * (observed - predicted) ** 2 / (predicted * (1 - predicted))), len(n) - 2
         )
-
-
-def cross_validated(candidates: Candidates, choice: Choice, whole: Solution, folds: Integers) -> Floats:
-    """Each row's log odds by a model whose terms were selected, and weighed, on the other folds alone."""
-    design, log_odds = candidates.design, np.empty(len(folds))
-    for fold in range(folds.max() + 1):
-        is_held_out = folds == fold
-        # A weight of 0 leaves a row out without a copy of the others.
-        training = replace(design, weights=~is_held_out * design.row_weights())
-        model = Logit(training, candidates.intercept, candidates.sampling, whole, choice.thresholds)
-        choice.within(model.space, candidates.terms).apply(model, candidates)
-        log_odds[is_held_out] = model.solution.log_odds(design.subset(np.flatnonzero(is_held_out)))
-    return log_odds

@@ -14,8 +14,9 @@ from discriminant.folds import assign_folds
 from discriminant.formula_fit import FormulaFit
 from discriminant.frames import Integers, Table
 from discriminant.logit import sentences, tables
-from discriminant.logit.assessment import Predictions, cross_validated
+from discriminant.logit.assessment import Predictions
 from discriminant.logit.model import Logit
+from discriminant.logit.validation import cross_validated
 from discriminant.report import significance_table, spread, table
 from discriminant.significance import UNDEFINED, Significance, chi_square_test, f_test
 from discriminant.terms import Candidates, Choice, Chosen
@@ -47,12 +48,8 @@ class LogisticFit(FormulaFit):
         seed: int,
     ) -> None:
         super().__init__(candidates, chosen, alpha)
-        self._candidates, self._choice, self._model, self._solution = (
-            candidates,
-            choice,
-            model,
-            model.solution,
-        )
+        self._candidates, self._choice = candidates, choice
+        self._model, self._solution = model, model.solution
         self._fold_settings = folds, seed
         self._other, self.event = self._design.variables[-1].levels or ()
         self.events = int(self._solution.likelihood.outcomes.sum())
@@ -84,8 +81,10 @@ class LogisticFit(FormulaFit):
     @cached_property
     def model_test(self) -> Significance:
         """The test that all slopes are zero."""
-        if not self.terms or self._sampling or self._solution.infinite.any():
-            return self._test(self._columns) if self.terms else UNDEFINED
+        if not self.terms:
+            return UNDEFINED
+        if self._sampling or self._solution.infinite.any():
+            return self._test(self._columns)
         return chi_square_test(self.null_deviance - self.deviance, len(self._columns))
 
     def partial_test(self, dropped: str | Sequence[str]) -> Significance:

@@ -8,10 +8,11 @@ from scipy.special import expit
 
 from discriminant.basis import Basis
 from discriminant.errors import DiscriminantError
-from discriminant.frames import Floats
+from discriminant.frames import Floats, Integers
 from discriminant.scatter import column_squares, threads_for
 
-# Limits on the fall in deviance that the last step promises. Newton's method leaves far less after it.
+# A step's *gain* is the fall in deviance that it promises. These limit the last step's, and Newton's method
+# leaves far less after it.
 PRECISE, ROUGH = 1e-14, 1e-4
 # At a maximum the steps vanish. Under separation they keep moving some log odds by 1 or more, for no gain.
 _LONG_STEP, _NO_GAIN = 0.1, 1e-9
@@ -42,22 +43,44 @@ class Point:
         return np.asarray(np.linalg.pinv(self.information, hermitian=True), float)
 
 
+def row_terms(right: Floats) -> tuple[Floats, Floats]:
+    """From the log odds of what happened in each row: −ln of its chance, and the chance of the opposite."""
+    odds = np.abs(right)
+    np.exp(np.negative(odds, out=odds), out=odds)  # of the less likely outcome, so they cannot overflow
+    losses, misses = np.log1p(odds), np.maximum(odds, right <= 0)
+    losses -= np.minimum(right, 0)
+    odds += 1
+    misses /= odds
+    return losses, misses
+
+
 @dataclass(frozen=True)
 class Likelihood:
+    """Of the last column of the basis's design."""
+
     basis: Basis
-    outcomes: Floats  # 0 or 1
     penalised: bool = False
+
+    @cached_property
+    def outcomes(self) -> Floats:
+        """0 or 1."""
+        return self.basis.design.column(-1)
+
+    def signs(self, rows: slice) -> Floats:
+        return 2 * self.outcomes[rows] - 1
+
+    def of_rows(self, rows: slice | Integers) -> "Likelihood":
+        return replace(self, basis=self.basis.on(self.basis.design.subset(rows)))
 
     def at(self, coordinates: Floats) -> Point:
         size, weights_of = self.basis.size, self.basis.design.row_weights
         deviance, score, information = 0.0, np.zeros(size), np.zeros((size, size))
         for rows, block in self.basis.blocks():
-            weight, signs = weights_of(rows), 2 * self.outcomes[rows] - 1
-            right = signs * (block @ coordinates)  # the log odds of what happened
-            odds = np.exp(-np.abs(right))
-            deviance += 2 * float((weight * (np.log1p(odds) - np.minimum(right, 0))).sum())
-            score += (weight * signs * np.where(right > 0, odds, 1) / (1 + odds)) @ block
-            block *= (np.sqrt(weight * odds) / (1 + odds))[:, None]
+            weights, signs = weights_of(rows), self.signs(rows)
+            losses, misses = row_terms(signs * (block @ coordinates))
+            deviance += 2 * float((weights * losses).sum())
+            score += (weights * signs * misses) @ block
+            block *= np.sqrt(weights * misses * np.exp(-losses))[:, None]
             information += block.T @ block
         point = Point(coordinates, deviance, deviance, score, information, information)
         return self._with_penalty(point) if self.penalised else point
@@ -92,9 +115,8 @@ class Likelihood:
                 if is_long and gain < _NO_GAIN:
                     return replace(point, runaway=step)
                 if gain < precision and not is_long:
-                    return replace(
-                        point, coordinates=point.coordinates + step, objective=point.objective - gain
-                    )
+                    last = point.coordinates + step
+                    return replace(point, coordinates=last, objective=point.objective - gain)
                 trial = self.at(point.coordinates + length * step)
                 if trial.objective <= point.objective + _ROUNDING * (1 + abs(point.objective)):
                     point, length = trial, min(1.0, 4 * length)

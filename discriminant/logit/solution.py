@@ -13,7 +13,7 @@ from discriminant.basis import Basis
 from discriminant.design import Design
 from discriminant.frames import Flags, Floats
 from discriminant.logit.likelihood import ROUGH, Likelihood, Point
-from discriminant.scatter import Scatter
+from discriminant.logit.neighbours import Neighbour, maxima
 
 # A long table starts from the fit of about this many of its rows, which saves half the passes.
 _PILOT_ROWS = 50_000
@@ -44,26 +44,34 @@ class Solution:
         errors: Floats = np.sqrt(((turn @ self.point.covariance) * turn).sum(axis=1))
         return errors
 
+    @property
+    def is_regular(self) -> bool:
+        """Whether its curvature is a guide to the models close to it."""
+        return not (self.infinite.any() or self.point.is_extreme)
+
     def log_odds(self, design: Design | None = None) -> Floats:
-        return self.basis.combine(self.point.coordinates, design)
+        return (self.basis.on(design) if design else self.basis).combine(self.point.coordinates)
 
     def wald(self, places: Sequence[int]) -> float:
-        """The χ² for these estimates being zero, from their covariance alone."""
-        tested, _ = np.linalg.qr(self.basis.to_estimates[list(places)].T)
-        values = self.point.coordinates @ tested
-        return float(values @ np.linalg.solve(tested.T @ self.point.covariance @ tested, values))
+        """The χ² for the estimates in these places being zero, from their covariance alone."""
+        return self._held(places, 0).distance
+
+    def likelihood_ratios(self, blocks: Sequence[Sequence[int]]) -> list[float]:
+        """The χ² for each block of places holding zeros. Their models are fitted together."""
+        if not self.is_regular:
+            return [self.likelihood_ratio(places) for places in blocks]
+        found = maxima(self.likelihood, (self._held(places, 0) for places in blocks))
+        return [
+            max(maximum.deviance - self.point.objective, 0) if maximum else self.likelihood_ratio(places)
+            for places, maximum in zip(blocks, found, strict=True)
+        ]
 
     def likelihood_ratio(self, places: Sequence[int], value: float = 0) -> float:
         """The χ² for holding the estimates in these places at a value, and fitting the others again."""
-        held = self.basis.to_estimates[list(places)]
-        lengths = np.linalg.norm(held, axis=1)
-        held, targets = held / lengths[:, None], value / lengths
-        along = self.point.covariance @ held.T
-        near = self.point.coordinates - along @ np.linalg.solve(
-            held @ along, held @ self.point.coordinates - targets
-        )
-        # The quadratic guess is good, except where estimates are extreme.
-        starts = [near, np.linalg.lstsq(held, targets)[0]] if self.point.is_extreme else [near]
+        held, targets = self._constraints(places, value)
+        starts = [self._held(places, value).start]
+        if self.point.is_extreme:  # then that guess may be far out
+            starts.append(held.T @ targets)
         lower = self.likelihood.maximum(*starts, free=null_space(held), precision=ROUGH)
         return max(lower.objective - self.point.objective, 0)
 
@@ -87,33 +95,39 @@ class Solution:
 
         return limit(-1), limit(1)
 
+    def _constraints(self, places: Sequence[int], value: float) -> tuple[Floats, Floats]:
+        """Orthonormal rows, and what they make of any coordinates whose estimates there have this value."""
+        held, scales = np.linalg.qr(self.basis.to_estimates[list(places)].T)
+        return held.T, np.linalg.solve(scales.T, np.full(len(places), float(value)))
 
-def solve(
-    design: Design,
-    scatter: Scatter,
-    columns: Sequence[int],
-    intercept: bool,
-    near: Solution | None,
-    precision: float,
-) -> Solution:
+    def _held(self, places: Sequence[int], value: float) -> Neighbour:
+        """The model with these estimates at a value, as it would be if the deviance were quadratic."""
+        (held, targets), covariance = self._constraints(places, value), self.point.covariance
+        along, gaps = held @ covariance, held @ self.point.coordinates - targets
+        pull = np.linalg.inv(along @ held.T)
+        start = self.point.coordinates - gaps @ pull @ along
+        return Neighbour(start, covariance - along.T @ pull @ along, float(gaps @ pull @ gaps))
+
+
+def solve(basis: Basis, near: Solution | None, precision: float) -> Solution:
     """Fit the design's last column. A `near` solution, of other columns or rows, saves steps."""
-    basis = Basis(design, scatter, columns, intercept)
-    likelihood, zero = Likelihood(basis, design.column(-1)), np.zeros(basis.size)
-    if (stride := len(design.rows) // _PILOT_ROWS) > 2 and near is None:
-        pilot = design.subset(slice(None, None, stride))
-        found = Likelihood(Basis(pilot, scatter, columns, intercept), pilot.column(-1)).maximum(
-            zero, precision=ROUGH
-        )
-        start = zero if found.runaway is not None else found.coordinates
-    elif near is None or near.infinite.any() or not set(near.basis.columns) <= set(columns):
-        start = zero
-    else:
-        estimates = zero.copy()
-        estimates[[0] * intercept + basis.places(near.basis.columns)] = near.estimates
-        start = solve_triangular(basis.to_estimates, estimates)
-    point = likelihood.maximum(start, precision=precision)
+    likelihood = Likelihood(basis)
+    point = likelihood.maximum(_start(likelihood, near), precision=precision)
     if point.runaway is None:
         return Solution(likelihood, point, np.zeros(basis.size, dtype=bool))
     moves = np.abs(basis.to_estimates @ point.runaway) / np.linalg.norm(basis.to_estimates, axis=1)
     penalised = replace(likelihood, penalised=True)
-    return Solution(penalised, penalised.maximum(zero), moves > _STILL * moves.max())
+    return Solution(penalised, penalised.maximum(np.zeros(basis.size)), moves > _STILL * moves.max())
+
+
+def _start(likelihood: Likelihood, near: Solution | None) -> Floats:
+    basis, zero = likelihood.basis, np.zeros(likelihood.basis.size)
+    if near is None and (stride := len(basis.design.rows) // _PILOT_ROWS) > 2:
+        pilot = likelihood.of_rows(slice(None, None, stride)).maximum(zero, precision=ROUGH)
+        return pilot.coordinates if pilot.runaway is None else zero
+    if near is None or near.infinite.any() or not set(near.basis.columns) <= set(basis.columns):
+        return zero
+    estimates = zero
+    estimates[[0] * basis.intercept + basis.places(near.basis.columns)] = near.estimates
+    start: Floats = solve_triangular(basis.to_estimates, estimates)
+    return start

@@ -13,8 +13,7 @@ from discriminant.logit.assessment import Predictions
 from discriminant.logit.model import Logit
 from discriminant.logit.solution import Solution
 from discriminant.report import table
-from discriminant.selection import assess
-from discriminant.significance import chi_square_test
+from discriminant.significance import chi_square_test, f_tail
 
 
 @np.errstate(over="ignore")
@@ -25,10 +24,8 @@ def coefficients(solution: Solution, variance: Linearised | None, alpha: float) 
     names, df = basis.design.names(basis.columns), variance.df if variance else inf
     columns = coefficient_columns(names, basis.intercept, solution.estimates, errors, df, alpha)
     for place in [] if variance else np.flatnonzero(solution.infinite).tolist():
-        columns["z"][place], columns["p"][place] = (
-            nan,
-            chi_square_test(solution.likelihood_ratio([place]), 1).p,
-        )
+        columns["z"][place] = nan
+        columns["p"][place] = chi_square_test(solution.likelihood_ratio([place]), 1).p
         columns["lower"][place], columns["upper"][place] = solution.profile_interval(place, alpha)
     return table(
         **columns,
@@ -39,10 +36,8 @@ def coefficients(solution: Solution, variance: Linearised | None, alpha: float) 
 
 
 def term_tests(model: Logit, terms: Sequence[Term]) -> pl.DataFrame:
-    standing = assess(model, terms, tolerance=0)
-    return table(
-        term=[term.name for term in terms], F=standing.f, df1=standing.df1, df2=standing.df2, p=standing.p
-    )
+    f, df1, df2 = model.tests([term.columns for term in terms])
+    return table(term=[term.name for term in terms], F=f, df1=df1, df2=df2, p=f_tail(f, df1, df2))
 
 
 def as_chi_square(frame: pl.DataFrame) -> pl.DataFrame:

@@ -15,7 +15,6 @@ from discriminant.regression.fit import RegressionFit
 from discriminant.regression.model import LeastSquares
 from discriminant.report import significance_table, table
 from discriminant.sampling import Sampling
-from discriminant.selection import tests_one_by_one
 from discriminant.significance import UNDEFINED, Significance, critical_t, f_test
 from discriminant.terms import Candidates, Chosen
 
@@ -42,7 +41,7 @@ class SampledLeastSquares(LeastSquares):
         return linearise(self._sampling, basis, coordinates, residuals, np.eye(basis.size))
 
     def column_tests(self, columns: Sequence[int]) -> Floats:
-        return tests_one_by_one(self, columns)
+        return np.array([self.block_test([column]) for column in columns], float).reshape(-1, 3).T
 
     def block_test(self, columns: Sequence[int]) -> tuple[float, float, float]:
         if columns[0] in self.space.inside:
@@ -99,7 +98,7 @@ class SampledRegressionFit(RegressionFit):
     def _margins(self, design: Design, alpha: float) -> Floats:
         """A design says nothing of the distribution of a single case, which so has no interval."""
         margins, variance = np.full((len(design.rows), 2), nan), self._variance
-        for rows, block in variance.basis.blocks(design):
+        for rows, block in variance.basis.on(design).blocks():
             margins[rows, 0] = critical_t(variance.df, alpha) * variance.errors_of(block)
         return margins
 
