@@ -1,7 +1,11 @@
 """Some columns of a design, with the intercept, in coordinates that make them orthonormal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
+from functools import reduce
+from itertools import starmap
+from operator import add
+from typing import Any
 
 import numpy as np
 from scipy.linalg import block_diag, solve_triangular
@@ -9,6 +13,7 @@ from scipy.linalg import block_diag, solve_triangular
 from discriminant.design import Design
 from discriminant.frames import Floats
 from discriminant.scatter import Scatter, triangle
+from discriminant.threads import over_spans
 
 
 class Basis:
@@ -20,7 +25,8 @@ class Basis:
     def __init__(self, design: Design, scatter: Scatter, columns: Sequence[int], intercept: bool) -> None:
         self.design, self.columns, self.intercept = design, list(columns), intercept
         self.size = intercept + len(columns)
-        self.origin = scatter.mean[self.columns] * intercept
+        self.origins: Floats = scatter.mean * intercept  # of all the design's columns
+        self.origin = self.origins[self.columns]
         factor = scatter.factor if intercept else scatter.about_origin()
         inverse = solve_triangular(triangle(factor[:, self.columns]), np.eye(len(columns)))
         self.whitening: Floats = block_diag(scatter.weight**-0.5, inverse) if intercept else inverse
@@ -38,19 +44,30 @@ class Basis:
         other.design = design
         return other
 
-    def centred_blocks(self) -> Iterator[tuple[slice, Floats]]:
-        """The rows about the origin, after any column of ones. Times `whitening` they are the `blocks`."""
-        skipped = int(self.intercept)
-        for rows, block in self.design.blocks(self.columns):
-            centred = np.empty((len(block), self.size), order="F")
-            centred[:, :skipped] = 1
-            np.subtract(block, self.origin, out=centred[:, skipped:])
-            yield rows, centred
+    def centred_blocks(self, span: slice = slice(None)) -> Iterator[tuple[slice, Floats]]:
+        """The rows about the origin, after any column of ones."""
+        for rows, block in self.design.blocks(self.columns, span, ones=self.intercept):
+            block[:, self.intercept :] -= self.origin
+            yield rows, block
+
+    def whitened(self, centred: Floats) -> Floats:
+        rows: Floats = np.matmul(centred, self.whitening, order="F")
+        return rows
 
     def blocks(self) -> Iterator[tuple[slice, Floats]]:
         """The rows in these coordinates."""
-        for rows, block in self.centred_blocks():
-            yield rows, np.matmul(block, self.whitening, order="F")
+        return ((rows, self.whitened(block)) for rows, block in self.centred_blocks())
+
+    def total(self, of_block: Callable[[slice, Floats], Sequence[Any]]) -> list[Any]:
+        """The sums, over all the centred blocks, of each thing that the function makes of one."""
+
+        def added(parts: Iterable[Sequence[Any]]) -> list[Any]:
+            return list(reduce(lambda sums, more: list(map(add, sums, more)), parts))
+
+        def of_span(span: slice) -> list[Any]:
+            return added(starmap(of_block, self.centred_blocks(span)))
+
+        return added(over_spans(of_span, range(len(self.design.rows)), self.size))
 
     def combine(self, coordinates: Floats) -> Floats:
         """The linear predictor of each row."""

@@ -15,6 +15,7 @@ from discriminant.factors import Factor, Scalings, evaluate
 from discriminant.frames import Columns, Floats, Integers, Table
 from discriminant.polynomials import Recurrence, orthogonal_polynomials
 from discriminant.scatter import Scatter, scatter_of, summarise
+from discriminant.threads import over_spans
 
 MAX_COLUMNS = 1_000
 # A block of 50 columns then stays in the processor's cache.
@@ -148,31 +149,45 @@ class Design:
 
     def scatter(self, span: slice = slice(None)) -> Scatter:
         """Of all the columns."""
-        blocks, weights = self.blocks(range(len(self.columns)), span), self.weights
-        if weights is None:
-            return summarise(scatter_of(block) for _, block in blocks)
-        return summarise(scatter_of(block, weights[rows]) for rows, block in blocks if weights[rows].any())
+        weights = self.weights
+
+        def of_span(some: slice) -> Scatter | None:
+            blocks = self.blocks(range(len(self.columns)), some)
+            if weights is None:
+                return summarise(scatter_of(block) for _, block in blocks)
+            parts = (scatter_of(block, weights[rows]) for rows, block in blocks if weights[rows].any())
+            return summarise(parts) if weights[some].any() else None
+
+        return summarise(filter(None, over_spans(of_span, range(len(self.rows))[span], len(self.columns))))
 
     def variables_of(self, columns: Sequence[int]) -> list[int]:
         return sorted({variable for index in columns for variable, _ in self.columns[index].parts})
 
-    def matrix(self, columns: Sequence[int], rows: slice | Integers) -> Floats:
-        matrix = np.empty((len(self.rows[rows]), len(columns)), order="F")
-        for target, index in zip(matrix.T, columns, strict=True):
-            first, *others = (
-                _part(self.values[variable][rows], k) for variable, k in self.columns[index].parts
-            )
-            target[:] = first
-            for other in others:
-                target *= other
-        return matrix
+    def matrix(self, columns: Sequence[int], rows: slice | Integers, ones: bool = False) -> Floats:
+        """With `ones`, a column of them comes first."""
+        matrix = np.empty((ones + len(columns), len(self.rows[rows])))
+        matrix[: int(ones)] = 1
+        for place, index in enumerate(columns, ones):
+            parts = self.columns[index].parts
+            matrix[place] = self._part(*parts[0], rows)
+            for part in parts[1:]:
+                matrix[place] *= self._part(*part, rows)
+        return matrix.T
 
-    def blocks(self, columns: Sequence[int], span: slice = slice(None)) -> Iterator[tuple[slice, Floats]]:
+    def _part(self, variable: int, k: int | None, rows: slice | Integers) -> Any:
+        values = self.values[variable][rows]
+        if k is None:
+            return values
+        return values[:, k] if values.ndim > 1 else values == k
+
+    def blocks(
+        self, columns: Sequence[int], span: slice = slice(None), ones: bool = False
+    ) -> Iterator[tuple[slice, Floats]]:
         """The matrix of `columns`, a few rows at a time. Each block is the caller's to overwrite."""
         start, stop, _ = span.indices(len(self.rows))
         for first in range(start, stop, BLOCK_ROWS):
             rows = slice(first, min(first + BLOCK_ROWS, stop))
-            yield rows, self.matrix(columns, rows)
+            yield rows, self.matrix(columns, rows, ones)
 
     def subset(self, rows: slice | Integers) -> "Design":
         weights = None if self.weights is None else self.weights[rows]
@@ -200,12 +215,6 @@ class Design:
             if (variable := self.variables[index]).levels and (index, 0) not in parts
         ]
         return [f"The reference level is {', '.join(references)}."] if references else []
-
-
-def _part(values: NDArray[Any], k: int | None) -> Any:
-    if k is None:
-        return values
-    return values[:, k] if values.ndim > 1 else values == k
 
 
 def build(

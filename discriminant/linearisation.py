@@ -20,12 +20,12 @@ _SINGULAR = 1e-7
 
 @dataclass(frozen=True)
 class Linearised:
-    """`factor.T @ factor` is the covariance matrix of the coordinates."""
+    """Estimates, as coordinates in a basis. `factor.T @ factor` is their covariance matrix."""
 
     basis: Basis
     coordinates: Floats
     factor: Floats
-    df: int
+    df: int  # the design's: clusters less strata
 
     @property
     def std_errors(self) -> Floats:
@@ -33,7 +33,9 @@ class Linearised:
 
     def errors_of(self, combinations: Floats) -> Floats:
         """The standard error of each row's combination of the coordinates."""
-        return np.sqrt(column_squares(self.factor @ combinations.T)) * (1 if self.df else nan)
+        if not self.df:
+            return np.full(len(combinations), nan)
+        return np.sqrt(column_squares(self.factor @ combinations.T))
 
     def test(self, columns: Sequence[int]) -> tuple[float, float, float]:
         """Korn and Graubard's adjusted Wald F that these columns' coefficients are zero, with its df."""
@@ -42,7 +44,7 @@ class Linearised:
             return nan, count, nan
         tested, _ = np.linalg.qr(self.basis.to_estimates[self.basis.places(columns)].T)
         _, errors, directions = np.linalg.svd(self.factor @ tested, full_matrices=False)
-        if errors[-1] <= _SINGULAR * errors[0]:
+        if errors[-1] <= _SINGULAR * errors[0]:  # the clusters do not vary in every tested direction
             return nan, count, df2
         wald = np.square(directions @ (self.coordinates @ tested) / errors).sum()
         return float(wald * df2 / (count * self.df)), count, df2
@@ -54,6 +56,7 @@ def linearise(
     """The variance of estimates that make the weighted residuals orthogonal to the columns."""
     design, weights = basis.design, basis.design.row_weights()
     weighted = weights * residuals
+    # A column at a time, since without clusters this is already as large as the data.
     deviations = np.empty((len(sampling.strata), basis.size), order="F")
     if basis.intercept:
         deviations[:, 0] = sampling.deviations(weighted, design.rows)
@@ -83,6 +86,7 @@ def design_notes(sampling: Sampling, design: Design, columns: Sequence[int]) -> 
 
 
 def _is_in_few_clusters(sampling: Sampling, design: Design, column: int) -> bool:
+    """Whether the rows in which a column is set, or those in a reference level of its parts, are."""
     clusters, is_set = sampling.clusters[design.rows], design.column(column) != 0
     sides = [is_set]
     for variable, level in design.columns[column].parts:

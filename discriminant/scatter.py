@@ -5,23 +5,16 @@ comes from Householder QR: forming XᵀX would square the condition number.
 """
 
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 
 import numpy as np
 from scipy.linalg.lapack import dgeqrt
-from threadpoolctl import ThreadpoolController
 
 from discriminant.frames import Floats
+from discriminant.threads import threads_for
 
-_PANEL, _TALL = 16, 256
-_thread_pools = cache(ThreadpoolController)
-
-
-def threads_for(rows: int, columns: int) -> AbstractContextManager[object]:
-    """On tall, narrow blocks more threads gain nothing, and on a busy machine they wait for each other."""
-    return _thread_pools().limit(limits=1, user_api="blas") if rows >= _TALL > columns else nullcontext()
+_PANEL = 16
 
 
 def triangle(matrix: Floats) -> Floats:

@@ -9,7 +9,7 @@ from scipy.special import expit
 from discriminant.basis import Basis
 from discriminant.errors import DiscriminantError
 from discriminant.frames import Floats, Integers
-from discriminant.scatter import column_squares, threads_for
+from discriminant.scatter import column_squares
 
 # A step's *gain* is the fall in deviance that it promises. These limit the last step's, and Newton's method
 # leaves far less after it.
@@ -66,22 +66,24 @@ class Likelihood:
         """0 or 1."""
         return self.basis.design.column(-1)
 
-    def signs(self, rows: slice) -> Floats:
-        return 2 * self.outcomes[rows] - 1
+    @cached_property
+    def signs(self) -> Floats:
+        return 2 * self.outcomes - 1
 
     def of_rows(self, rows: slice | Integers) -> "Likelihood":
         return replace(self, basis=self.basis.on(self.basis.design.subset(rows)))
 
     def at(self, coordinates: Floats) -> Point:
-        size, weights_of = self.basis.size, self.basis.design.row_weights
-        deviance, score, information = 0.0, np.zeros(size), np.zeros((size, size))
-        for rows, block in self.basis.blocks():
-            weights, signs = weights_of(rows), self.signs(rows)
-            losses, misses = row_terms(signs * (block @ coordinates))
-            deviance += 2 * float((weights * losses).sum())
-            score += (weights * signs * misses) @ block
+        basis, signs = self.basis, self.signs
+
+        def of_block(rows: slice, centred: Floats) -> tuple[float, Floats, Floats]:
+            weights, block = basis.design.row_weights(rows), basis.whitened(centred)
+            losses, misses = row_terms(signs[rows] * (block @ coordinates))
+            score = (weights * signs[rows] * misses) @ block
             block *= np.sqrt(weights * misses * np.exp(-losses))[:, None]
-            information += block.T @ block
+            return 2 * float((weights * losses).sum()), score, block.T @ block
+
+        deviance, score, information = basis.total(of_block)
         point = Point(coordinates, deviance, deviance, score, information, information)
         return self._with_penalty(point) if self.penalised else point
 
@@ -90,38 +92,41 @@ class Likelihood:
         values, vectors = np.linalg.eigh(point.information)
         if values[0] <= 0:
             return replace(point, objective=np.inf)
-        weights_of, root = self.basis.design.row_weights, vectors / np.sqrt(values)
-        score, curvature = point.score.copy(), point.information.copy()
-        for rows, block in self.basis.blocks():
+        basis, root = self.basis, vectors / np.sqrt(values)
+
+        def of_block(rows: slice, centred: Floats) -> tuple[Floats, Floats]:
+            block = basis.whitened(centred)
             chances = expit(block @ point.coordinates)
             variances = chances * (1 - chances)
-            leverages = weights_of(rows) * variances * column_squares((block @ root).T)
-            score += (leverages * (0.5 - chances)) @ block
-            curvature += (block.T * (leverages * variances)) @ block
+            leverages = basis.design.row_weights(rows) * variances * column_squares((block @ root).T)
+            return (leverages * (0.5 - chances)) @ block, (block.T * (leverages * variances)) @ block
+
+        score, curvature = basis.total(of_block)
         objective = point.deviance - float(np.log(values).sum())
-        return replace(point, objective=objective, score=score, curvature=curvature)
+        return replace(
+            point, objective=objective, score=point.score + score, curvature=point.information + curvature
+        )
 
     def maximum(self, *starts: Floats, free: Floats | None = None, precision: float = PRECISE) -> Point:
         """Climb from the best of the starts, along the orthonormal columns of `free` or in any direction."""
         free = np.eye(self.basis.size) if free is None else free
         # The penalty's curvature is approximate, so its steps converge only linearly.
         precision = min(precision, _NO_GAIN) if self.penalised else precision
-        with threads_for(len(self.outcomes), self.basis.size):
-            point, length = min(map(self.at, starts), key=lambda each: each.objective), 1.0
-            for _ in range(_MAX_PASSES):
-                step = free @ np.linalg.lstsq(free.T @ point.curvature @ free, point.score @ free)[0]
-                gain = float(point.score @ step)
-                is_long = not self.penalised and np.linalg.norm(step) > _LONG_STEP
-                if is_long and gain < _NO_GAIN:
-                    return replace(point, runaway=step)
-                if gain < precision and not is_long:
-                    last = point.coordinates + step
-                    return replace(point, coordinates=last, objective=point.objective - gain)
-                trial = self.at(point.coordinates + length * step)
-                if trial.objective <= point.objective + _ROUNDING * (1 + abs(point.objective)):
-                    point, length = trial, min(1.0, 4 * length)
-                else:
-                    length /= 4
+        point, length = min(map(self.at, starts), key=lambda each: each.objective), 1.0
+        for _ in range(_MAX_PASSES):
+            step = free @ np.linalg.lstsq(free.T @ point.curvature @ free, point.score @ free)[0]
+            gain = float(point.score @ step)
+            is_long = not self.penalised and np.linalg.norm(step) > _LONG_STEP
+            if is_long and gain < _NO_GAIN:
+                return replace(point, runaway=step)
+            if gain < precision and not is_long:
+                last = point.coordinates + step
+                return replace(point, coordinates=last, objective=point.objective - gain)
+            trial = self.at(point.coordinates + length * step)
+            if trial.objective <= point.objective + _ROUNDING * (1 + abs(point.objective)):
+                point, length = trial, min(1.0, 4 * length)
+            else:
+                length /= 4
         if gain < ROUGH:  # a flat maximum
             return point
         raise DiscriminantError(

@@ -47,10 +47,10 @@ class Logit:
         )
         self._solution, self._fold_thresholds = near, fold_thresholds
         self._variance: Linearised | None = None
-        self._scores: tuple[Solution, Floats, Floats] | None = None
 
     @property
     def solution(self) -> Solution:
+        """Of the columns that are in. It is fitted when first asked for, starting from the one before."""
         known = self._solution
         if known is None or known.basis.design is not self.design or known.basis.columns != self.space.inside:
             known = self._solution = self.solve(self.space.inside)
@@ -99,9 +99,7 @@ class Logit:
     def _without_refit(self, columns: Sequence[int]) -> float | None:
         """The score test's χ² for columns that are out, and Wald's for a fold's that are far from leaving."""
         if columns[0] not in self.space.inside:
-            scores, information = self._scores_of_others(self.solution)
-            own = scores[list(columns)]
-            return float(own @ np.linalg.lstsq(information[np.ix_(columns, columns)], own)[0])
+            return self.solution.score_test(columns)
         if not self._fold_thresholds:
             return None
         wald = self.solution.wald(self.solution.basis.places(columns))
@@ -119,21 +117,3 @@ class Logit:
         assert self._sampling
         residuals, point = solution.likelihood.outcomes - expit(solution.log_odds()), solution.point
         return linearise(self._sampling, solution.basis, point.coordinates, residuals, point.covariance)
-
-    def _scores_of_others(self, solution: Solution) -> tuple[Floats, Floats]:
-        """The scores and information of all columns, less what the included ones account for."""
-        if self._scores is None or self._scores[0] is not solution:
-            basis, point, weights_of = solution.basis, solution.point, self.design.row_weights
-            size, count = basis.size, len(self.design.columns)
-            scores, information = np.zeros(size + count), np.zeros((size + count, count))
-            for (rows, inside), (_, block) in zip(
-                basis.blocks(), self.design.blocks(range(count)), strict=True
-            ):
-                weight, chances = weights_of(rows), expit(inside @ point.coordinates)
-                both = np.hstack([inside, block - self.scatter.mean * self.intercept])
-                scores += (weight * (block[:, -1] - chances)) @ both
-                information += (both.T * (weight * chances * (1 - chances))) @ both[:, size:]
-            slopes = information[:size].T @ point.covariance
-            left = scores[size:] - slopes @ scores[:size], information[size:] - slopes @ information[:size]
-            self._scores = solution, *left
-        return self._scores[1:]

@@ -12,7 +12,6 @@ import numpy as np
 
 from discriminant.frames import Floats, Integers
 from discriminant.logit.likelihood import Likelihood, row_terms
-from discriminant.scatter import threads_for
 
 _LEAST_SHRINKING = 10  # of the gain, from one step to the next
 _ACCURACY = 1e-7  # of a deviance, as a share of the model's `distance`
@@ -33,15 +32,14 @@ class Maximum(NamedTuple):
 
 
 def maxima(
-    likelihood: Likelihood, neighbours: Iterable[Neighbour], folds: Integers | None = None
+    likelihood: Likelihood, neighbours: Iterable[Neighbour | None], folds: Integers | None = None
 ) -> Iterator[Maximum | None]:
-    """Of each neighbour in turn, or None if it was given up."""
+    """Of each neighbour in turn, or None if it is None or was given up."""
     remaining, size = iter(neighbours), likelihood.basis.size
     at_once = min(max(_CELLS_AT_ONCE // (size + 1) ** 2, 1), _MOST_AT_ONCE)
     while some := list(islice(remaining, at_once)):
-        with threads_for(len(likelihood.outcomes), size):
-            found = _climb(likelihood, some, folds)
-        yield from found
+        found = iter(_climb(likelihood, list(filter(None, some)), folds))
+        yield from (each and next(found) for each in some)
 
 
 def _climb(
@@ -71,17 +69,19 @@ def _measure(
     likelihood: Likelihood, points: Floats, left_out: Integers, folds: Integers | None
 ) -> tuple[Floats, Floats]:
     """The deviance and the score at each point."""
-    basis = likelihood.basis
-    slopes, deviances, scores = points @ basis.whitening.T, np.zeros(len(points)), np.zeros(points.shape)
-    for rows, block in basis.centred_blocks():
+    basis, signs = likelihood.basis, likelihood.signs
+    slopes = points @ basis.whitening.T
+
+    def of_block(rows: slice, block: Floats) -> tuple[Floats, Floats]:
         weights = basis.design.row_weights(rows)
-        block *= likelihood.signs(rows)[:, None]
+        block *= signs[rows, None]
         losses, misses = row_terms(slopes @ block.T)
         if folds is not None:
             is_counted = folds[rows] != left_out[:, None]
             losses *= is_counted
             misses *= is_counted
-        deviances += 2 * (losses @ weights)
         misses *= weights
-        scores += misses @ block
+        return 2 * (losses @ weights), misses @ block
+
+    deviances, scores = basis.total(of_block)
     return deviances, scores @ basis.whitening

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from math import nan
 
 import numpy as np
@@ -56,6 +56,12 @@ class Solution:
         """The χ² for the estimates in these places being zero, from their covariance alone."""
         return self._held(places, 0).distance
 
+    def score_test(self, columns: Sequence[int]) -> float:
+        """The χ² for adding these columns of the design, without a fit."""
+        scores, information = self._scores_of_all_columns
+        own = scores[list(columns)]
+        return float(own @ np.linalg.lstsq(information[np.ix_(columns, columns)], own)[0])
+
     def likelihood_ratios(self, blocks: Sequence[Sequence[int]]) -> list[float]:
         """The χ² for each block of places holding zeros. Their models are fitted together."""
         if not self.is_regular:
@@ -94,6 +100,24 @@ class Solution:
             return nan
 
         return limit(-1), limit(1)
+
+    @cached_property
+    def _scores_of_all_columns(self) -> tuple[Floats, Floats]:
+        """Their scores and information, less what the fitted columns account for."""
+        basis, design, outcomes = self.basis, self.basis.design, self.likelihood.outcomes
+
+        def of_block(rows: slice, centred: Floats) -> tuple[Floats, Floats]:
+            fitted, weights = basis.whitened(centred), design.row_weights(rows)
+            others = design.matrix(range(len(design.columns)), rows) - basis.origins
+            both, chances = np.hstack([fitted, others]), special.expit(fitted @ self.point.coordinates)
+            variances = weights * chances * (1 - chances)
+            return (weights * (outcomes[rows] - chances)) @ both, (both.T * variances) @ others
+
+        (own_scores, scores), (shared, information) = (
+            np.split(sums, [basis.size]) for sums in basis.total(of_block)
+        )
+        slopes = shared.T @ self.point.covariance
+        return scores - slopes @ own_scores, information - slopes @ shared
 
     def _constraints(self, places: Sequence[int], value: float) -> tuple[Floats, Floats]:
         """Orthonormal rows, and what they make of any coordinates whose estimates there have this value."""

@@ -1,6 +1,5 @@
 """The cross-validation of a logistic regression."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,6 @@ from discriminant.frames import Floats, Integers
 from discriminant.logit.model import Logit
 from discriminant.logit.neighbours import Neighbour, maxima
 from discriminant.logit.solution import Solution
-from discriminant.scatter import threads_for
 from discriminant.terms import Candidates, Choice
 
 # Without a fold that holds more of the information in some direction, a column may be constant or separate.
@@ -34,19 +32,10 @@ def cross_validated(candidates: Candidates, choice: Choice, whole: Solution, fol
 
 def _with_the_same_terms(whole: Solution, folds: Integers) -> Floats:
     """The log odds from all folds fitted together, with NaN in any fold that needs a fit of its own."""
-    basis, count, close = whole.basis, folds.max() + 1, []
-
-    def neighbours() -> Iterator[Neighbour]:
-        for fold in range(count):
-            if neighbour := _without(whole, folds, fold):
-                close.append(fold)
-                yield neighbour
-
-    found = list(maxima(whole.likelihood, neighbours(), folds))
-    slopes = np.full((count, basis.size), np.nan)
-    for fold, maximum in zip(close, found, strict=True):
-        if maximum:
-            slopes[fold] = basis.whitening @ maximum.coordinates
+    basis, count = whole.basis, folds.max() + 1
+    found = maxima(whole.likelihood, (_without(whole, folds, fold) for fold in range(count)), folds)
+    coordinates = [maximum.coordinates if maximum else np.full(basis.size, np.nan) for maximum in found]
+    slopes = coordinates @ basis.whitening.T
     return np.concatenate(
         [np.einsum("ij,ij->i", block, slopes[folds[rows]]) for rows, block in basis.centred_blocks()]
     )
@@ -54,11 +43,10 @@ def _with_the_same_terms(whole: Solution, folds: Integers) -> Floats:
 
 def _without(whole: Solution, folds: Integers, fold: int) -> Neighbour | None:
     """One step of Newton's method on the other folds, whose sums are the whole's less this one's."""
-    point, rows = whole.point, np.flatnonzero(folds == fold)
-    with threads_for(len(rows), whole.basis.size):
-        own = whole.likelihood.of_rows(rows).at(point.coordinates)
-        if eigvalsh(own.information, point.information)[-1] > _MOST_IN_A_FOLD:
-            return None
-        covariance = np.linalg.inv(point.information - own.information)
+    point = whole.point
+    own = whole.likelihood.of_rows(np.flatnonzero(folds == fold)).at(point.coordinates)
+    if eigvalsh(own.information, point.information)[-1] > _MOST_IN_A_FOLD:
+        return None
+    covariance = np.linalg.inv(point.information - own.information)
     step = covariance @ -own.score  # the whole's score is zero
     return Neighbour(point.coordinates + step, covariance, float(-own.score @ step), fold)

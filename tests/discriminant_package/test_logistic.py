@@ -87,6 +87,36 @@ def test_cross_validation_equals_fitting_on_each_training_set(patients, method):
     assert fit.cross_validated_auc == pytest.approx(roc_auc_score(patients["ill"], cases["cross_validated"]))
 
 
+def test_a_category_within_one_fold_is_not_learnt_from_it(patients):
+    cases = logistic(patients, "ill ~ a", folds=4).casewise
+    rare = (cases["fold"] == 1) & (cases["row"] < 60)
+    found = logistic(patients.with_columns(rare=rare), "ill ~ a + rare", folds=4).casewise
+    assert found.filter(fold=1)["cross_validated"].to_numpy() == pytest.approx(
+        cases.filter(fold=1)["cross_validated"].to_numpy(), abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("rows", [40, 150, 3000])
+@pytest.mark.parametrize("seed", range(3))
+def test_models_fitted_together_equal_those_fitted_alone(rows, seed, monkeypatch):
+    """One term is strong, one is skewed and one is rare, so that some models are far from the whole."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, 4))
+    x[:, 1], x[:, 2] = np.exp(x[:, 1]), x[:, 2] > 1.3
+    frame = pl.DataFrame(x).with_columns(y=x @ [2, 0.3, 1, 0] + random.logistic(size=rows) > 1)
+    monkeypatch.setattr("discriminant.logit.neighbours._MOST_AT_ONCE", 3)
+    monkeypatch.setattr("discriminant.threads._SPAN_ROWS", 1000)
+
+    def results():
+        fit = logistic(frame, "y ~ .", folds=5)
+        return np.append(fit.tables["Tests of terms"]["chi_square"], fit.casewise["cross_validated"])
+
+    together = results()
+    monkeypatch.undo()
+    monkeypatch.setattr(solution.Solution, "is_regular", False)
+    assert together == pytest.approx(results(), rel=1e-6, abs=1e-4)
+
+
 def test_separation_is_named_and_gives_firths_estimates():
     frame = pl.DataFrame(
         {

@@ -139,8 +139,10 @@ def test_the_approximate_durbin_watson_p_is_near_the_exact_one(survey, monkeypat
     )
 
 
-def test_an_ill_conditioned_polynomial_is_fitted_whole():
+@pytest.mark.parametrize("longdouble", [np.longdouble, np.float64], ids=["here", "as on Windows"])
+def test_an_ill_conditioned_polynomial_is_fitted_whole(longdouble, monkeypatch):
     """The ninth difference is orthogonal to every polynomial of degree 8, so all coefficients are 1."""
+    monkeypatch.setattr(np, "longdouble", longdouble)
     errors = np.poly(np.ones(9)).tolist() + [0] * 11
     frame = pl.DataFrame(
         {"x": range(21), "y": [sum(x**k for k in range(9)) + e for x, e in enumerate(errors)]}
