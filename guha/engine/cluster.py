@@ -1,6 +1,6 @@
 """Running a search's units on the workers of a Dask scheduler."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Cluster:
                 yield from worker.do(unit, checkpoint)
                 return worker.verified
 
-        with self._on_workers(serialized.content) as name:
+        with self._on_workers(serialized.content, serialized.packages) as name:
             yield WorkerPool(
                 size,
                 lambda: RemoteWorker(self._client, name, serialized, threshold, do_locally),
@@ -77,11 +77,11 @@ class Cluster:
         raise ClusterError("The Dask scheduler has no workers. Start some with `dask worker ADDRESS`.")
 
     @contextmanager
-    def _on_workers(self, content: object) -> Iterator[str]:
+    def _on_workers(self, content: object, packages: Iterable[str] = ()) -> Iterator[str]:
         name = f"guha-{uuid4().hex}"
         try:
             with _explained():
-                self._client.register_plugin(Broadcast(name, content))
+                self._client.register_plugin(Broadcast(name, content, packages))
             yield name
         finally:
             with suppress(Exception):  # the scheduler may be gone, and the run's own error matters more

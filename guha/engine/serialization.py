@@ -1,10 +1,15 @@
 """How a search travels to a Dask worker, is done there, and how its rules come back."""
 
+import hashlib
 import io
 import pickle
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
+from functools import cache
+from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import cloudpickle
@@ -13,26 +18,40 @@ import numpy as np
 
 from guha.bounds import Bounds
 from guha.data.catalog import Catalog
-from guha.engine.compiling import fingerprint
 from guha.engine.search import Candidates, Search, Threshold
 from guha.engine.units import Unit
 from guha.engine.workers import LocalWorker
 from guha.errors import ClusterError
 from guha.language.cedent import CedentSpace
+from guha.plugins.quantifier import Quantifier
+from guha.task.schema import Origin
 
 # A unit that yields more is done by the client, where the limit on rules sees each batch as it comes.
 MOST_REPLY_BYTES = 128 << 20
 
 
 class Broadcast(distributed.WorkerPlugin):  # type: ignore[misc]
-    """Data for every worker. As a plugin it reaches each once, also one that joins or restarts later."""
+    """Data for every worker. As a plugin it reaches each once, also one that joins or restarts later.
 
-    def __init__(self, name: str, content: Any) -> None:
-        self.name, self.content, self.engine = name, content, fingerprint()
+    A worker refuses it unless it has the same Python, the same guha and the same `packages` of quantifiers.
+    """
+
+    def __init__(self, name: str, content: Any, packages: Iterable[str] = ()) -> None:
+        self.name, self.content = name, content
+        self.python, self.engine = sys.version_info[:2], fingerprint("guha")
+        self.packages = {package: fingerprint(package) for package in packages}
 
     def setup(self, worker: distributed.Worker) -> None:
-        if self.engine != fingerprint():
-            raise ClusterError(f"The worker {worker.address} has another version of guha. Install this one.")
+        differs = {
+            "Python": self.python != sys.version_info[:2],
+            "guha": self.engine != fingerprint("guha"),
+            **{f"the package {name!r}": code != fingerprint(name) for name, code in self.packages.items()},
+        }
+        if others := " and ".join(name for name, is_so in differs.items() if is_so):
+            raise ClusterError(
+                f"The worker {worker.address} has another version of {others}. "
+                "Install this machine's there, and restart the worker."
+            )
         self.threads, self.withdrawn = threading.local(), False
 
     def teardown(self, worker: distributed.Worker) -> None:
@@ -41,6 +60,20 @@ class Broadcast(distributed.WorkerPlugin):  # type: ignore[misc]
     def checkpoint(self) -> None:
         if self.withdrawn:
             raise CancelledError
+
+
+@cache
+def fingerprint(package: str) -> str:
+    """A hash of a package's modules that is the same on every system, whatever line ends git gave them."""
+    module = import_module(package)
+    files = {
+        path.relative_to(folder).with_suffix("").parts: path
+        for folder in getattr(module, "__path__", ())
+        for path in Path(folder).rglob("*.py")
+    } or {(package,): Path(str(module.__file__))}
+    # Editors leave copies beside a module, under names that cannot be imported.
+    sources = (files[name].read_bytes() for name in sorted(files) if all(map(str.isidentifier, name)))
+    return hashlib.sha256(b"".join(sources).replace(b"\r\n", b"\n")).hexdigest()
 
 
 class Reply(NamedTuple):
@@ -57,14 +90,17 @@ class SerializedSearch:
 
     def __init__(self, search: Search, judge: Callable[[Candidates], Any], strings: str) -> None:
         common: dict[int, object] = {}
-        sent = search.matrix.bit_strings
+        sent, homes = search.matrix.bit_strings, set[str]()
 
         def stand_in(thing: object) -> object:
             if thing is sent or thing is search.pool:
                 return strings, np.array(thing[len(sent) :])
             if isinstance(thing, np.ndarray | CedentSpace):
                 common[id(thing)] = thing
-            return () if isinstance(thing, Catalog) else None
+            if isinstance(thing, Quantifier):
+                homes.add(thing.function.__module__)
+            # Workers need no table, and no path: one made on Windows cannot be unpickled elsewhere.
+            return () if isinstance(thing, Catalog | Origin) else None
 
         file = io.BytesIO()
         pickler = _pickler(file, stand_in)
@@ -72,6 +108,9 @@ class SerializedSearch:
         self._common = list(common.values())
         pickler.dump(self._common)
         self.content = file.getvalue()
+        # The user's own modules travel in the content. The others have to be the same on the workers.
+        installed = (homes & sys.modules.keys()) - cloudpickle.list_registry_pickle_by_value()
+        self.packages = {module.partition(".")[0] for module in installed}
 
     def open_reply(self, batch: bytes) -> Any:
         return _unpickler(batch, self._common.__getitem__).load()

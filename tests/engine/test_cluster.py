@@ -1,8 +1,10 @@
 """Searches on a real Dask scheduler, with worker processes on this machine."""
 
 import os
+import shutil
 import socket
-from pathlib import Path
+from importlib import import_module
+from pathlib import Path, PosixPath, WindowsPath
 
 import numpy as np
 import polars as pl
@@ -85,9 +87,7 @@ def test_the_command_takes_an_address_and_a_plugin_file(client, tmp_path):
 
 def test_the_bit_strings_travel_once_for_several_searches(client, monkeypatch):
     sent, broadcast = [], serialization.Broadcast
-    monkeypatch.setattr(
-        cluster, "Broadcast", lambda name, content: sent.append(content) or broadcast(name, content)
-    )
+    monkeypatch.setattr(cluster, "Broadcast", lambda *parts: sent.append(parts[1]) or broadcast(*parts))
     monkeypatch.setattr("guha.engine.targets._TARGETS_IN_A_PASS", (256, 256))
     assert_as_local(
         client, antecedent={"literals": "*", "length": 1}, succedent={"literals": "*", "length": 2}
@@ -95,6 +95,16 @@ def test_the_bit_strings_travel_once_for_several_searches(client, monkeypatch):
     strings, *searches = sent
     assert len(searches) > 1
     assert not any(strings[1:4].tobytes() in search for search in searches)
+
+
+def test_sets_that_fill_several_passes_are_paired_on_the_workers(client, monkeypatch):
+    monkeypatch.setattr("guha.engine.targets._TARGETS_IN_A_PASS", (20, 20))
+    sets = {"literals": list("CDE"), "length": 1}
+    task = {"procedure": "sdkl", "rows": "A", "columns": "B", "first_set": sets, "second_set": sets}
+    task |= {"condition": {"literals": "*", "length": 2}, "quantifiers": {"difference": {"cramers_v": 0.2}}}
+    local, remote = (guha.mine(TABLE, **task, scheduler=each).to_polars() for each in (None, client))
+    assert len(local) > 50
+    assert remote.equals(local)
 
 
 def test_a_rising_threshold_gives_the_same_best_rules(client):
@@ -169,7 +179,41 @@ def test_a_scheduler_without_workers_is_refused(monkeypatch):
         guha.mine(TABLE, **TASK, scheduler=empty.scheduler_address)
 
 
-def test_a_worker_of_another_version_is_refused(client, monkeypatch):
-    monkeypatch.setattr(serialization, "fingerprint", lambda: "another engine")
-    with pytest.raises(guha.ClusterError, match="another version of guha"):
+@pytest.fixture
+def copy_in_use(tmp_path, monkeypatch):
+    """Makes this process, though not the workers, take an edited copy of a package for its own."""
+
+    def use(package, edit):
+        module = import_module(package)
+        folder = shutil.copytree(*module.__path__, tmp_path / package, ignore=lambda *_: ["__pycache__"])
+        for path in folder.rglob("*.py"):
+            path.write_bytes(edit(path.read_bytes().replace(b"\r\n", b"\n")))
+        (folder / "notes (copy).py").write_text("left = 'by an editor'")
+        monkeypatch.setattr(module, "__path__", [str(folder)])
+        serialization.fingerprint.cache_clear()
+
+    yield use
+    serialization.fingerprint.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("package", "old", "new", "named"),
+    [
+        ("guha", b"TIE = 1e-11", b"TIE = 1e-10", "guha"),
+        ("quantifiers", b">=", b">", "the package 'quantifiers'"),
+    ],
+)
+def test_a_worker_with_other_code_is_refused(client, copy_in_use, package, old, new, named):
+    assert_as_local(client)  # so that no module is imported from the copy
+    copy_in_use(package, lambda source: source.replace(old, new))
+    with pytest.raises(guha.ClusterError, match=f"another version of {named}\\."):
         guha.mine(TABLE, **TASK, scheduler=client)
+    assert data_on_workers(client) == []
+
+
+def test_a_client_on_windows_has_other_line_ends_and_paths(client, copy_in_use, monkeypatch):
+    assert_as_local(client)
+    monkeypatch.setattr(PosixPath, "__reduce__", lambda path: (WindowsPath, path.parts))
+    for package in ("guha", "quantifiers"):
+        copy_in_use(package, lambda source: source.replace(b"\n", b"\r\n"))
+    assert_as_local(client)
