@@ -5,6 +5,7 @@ candidates are held until the last pass has been through. So no more than one pa
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -34,13 +35,15 @@ class Splitter:
     contexts: Listed
     bounds: Bounds
     runner: Runner
+    _cutter: Cutter | None = None  # at the start of the walk, whose positions are the same in every pass
 
     def search(self, passes: Sequence[Callable[[], Search]], targets: int, at_once: int) -> Search:
         """`passes` make searches of this walk, which have so many `targets` between them."""
         bare, room = self._bare, max(_MOST_HELD // targets, 1)
         # Stretches hold their shares of the nodes only roughly, so half the room is left spare.
         count = max(2 * self._nodes / room, min(self._nodes // _FEW_NODES, _STRETCHES_FOR_THREADS), 1)
-        cutter = bare.cutter()
+        self._cutter = self._cutter or passes[0]().cutter()
+        cutter = copy(self._cutter)
         return SplitSearch(
             bare.matrix,
             bare.space,
