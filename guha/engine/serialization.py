@@ -90,11 +90,13 @@ class SerializedSearch:
 
     def __init__(self, search: Search, judge: Callable[[Candidates], Any], strings: str) -> None:
         common: dict[int, object] = {}
-        sent, homes = search.matrix.bit_strings, set[str]()
+        sent, sample, homes = search.matrix.bit_strings, search.matrix.sample, set[str]()
 
         def stand_in(thing: object) -> object:
             if thing is sent or thing is search.pool:
                 return strings, np.array(thing[len(sent) :])
+            if sample and thing is sample.columns:  # a cluster's name may identify a patient
+                return dict.fromkeys(sample.columns)
             if isinstance(thing, np.ndarray | CedentSpace):
                 common[id(thing)] = thing
             if isinstance(thing, Quantifier):
@@ -134,9 +136,9 @@ def do_unit(serialized: str, unit: Unit, threshold: Bounds) -> Reply | None:
 
 
 def _unpack(content: bytes) -> tuple[LocalWorker[Any], dict[int, tuple[int, object]]]:
-    def fetch(stand_in: tuple[Any, ...]) -> object:
-        if not stand_in:
-            return None
+    def fetch(stand_in: tuple[Any, ...] | dict[str, None]) -> object:
+        if not stand_in or isinstance(stand_in, dict):
+            return stand_in or None
         name, more = stand_in
         strings = distributed.get_worker().plugins[name].content
         return np.concatenate([strings, more]) if len(more) else strings

@@ -85,9 +85,25 @@ def test_the_command_takes_an_address_and_a_plugin_file(client, tmp_path):
     assert len(pl.read_csv(tmp_path / "rules.csv")) == 3 * 3
 
 
-def test_the_bit_strings_travel_once_for_several_searches(client, monkeypatch):
-    sent, broadcast = [], serialization.Broadcast
-    monkeypatch.setattr(cluster, "Broadcast", lambda *parts: sent.append(parts[1]) or broadcast(*parts))
+@pytest.fixture
+def sent(monkeypatch):
+    contents, broadcast = [], serialization.Broadcast
+    monkeypatch.setattr(cluster, "Broadcast", lambda *parts: contents.append(parts[1]) or broadcast(*parts))
+    return contents
+
+
+def test_a_design_travels_without_the_names_of_its_clusters(client, sent):
+    number = pl.int_range(pl.len())
+    table = TABLE.with_columns(patient=pl.format("Novák {}", number // 5), weight=1 + number % 7 / 3)
+    task = TASK | {"design": {"cluster": "patient", "weight": "weight"}}
+    task["antecedent"] = {"literals": "*", "length": 2}
+    local, remote = (guha.mine(table, **task, scheduler=each).to_polars() for each in (None, client))
+    assert len(local) > 50
+    assert remote.equals(local)
+    assert not any("Novák".encode() in search for search in sent[1:])
+
+
+def test_the_bit_strings_travel_once_for_several_searches(client, sent, monkeypatch):
     monkeypatch.setattr("guha.engine.targets._TARGETS_IN_A_PASS", (256, 256))
     assert_as_local(
         client, antecedent={"literals": "*", "length": 1}, succedent={"literals": "*", "length": 2}
