@@ -1,11 +1,15 @@
 """When two sets count as the same, and what a complement holds."""
 
 from itertools import product
+from pathlib import Path
 
 import polars as pl
 import pytest
 
 import guha
+from guha.api import check_task
+from guha.engine.threads import Runner
+from guha.task.schema import parse_task
 from tests import plain_miner
 from tests.procedures import plain_procedures as plain
 
@@ -50,3 +54,17 @@ def test_a_length_of_none_gives_only_the_empty_cedent(task):
         pl.DataFrame(ROWS), **task, condition={"length": [0, 0], "literals": "a"}, quantifiers={}
     )
     assert set(result.to_polars()["condition"]) == {""}
+
+
+@pytest.mark.parametrize(("procedure", "cells"), [("sdkl", 400), ("sdcf", 20)])
+def test_the_tables_of_many_sets_are_counted_once_for_each_side(procedure, cells, monkeypatch):
+    monkeypatch.setattr("guha.engine.targets._TARGETS_IN_A_PASS", (2 * cells, 2 * cells))
+    number = pl.int_range(4000)
+    frame = pl.select(x=number % 20, y=number // 20 % 20, region=number // 400).cast(pl.String)
+    sets = {"literals": "region", "length": 1}
+    axes = {"target": "x"} if procedure == "sdcf" else {"rows": "x", "columns": "y"}
+    task = {"procedure": procedure, **axes, "first_set": sets, "second_set": sets, "quantifiers": {}}
+    task["attributes"] = {"*": {"each_value": True}}
+    fitted, runner = check_task(parse_task(task), frame, Path()).procedure, Runner(1)
+    assert len(fitted.search(runner)) == 10 * 9
+    assert runner.verified == 2 * 10 * cells
