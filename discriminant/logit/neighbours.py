@@ -34,7 +34,7 @@ class Maximum(NamedTuple):
 def maxima(
     likelihood: Likelihood, neighbours: Iterable[Neighbour | None], folds: Integers | None = None
 ) -> Iterator[Maximum | None]:
-    """Of each neighbour in turn, or None if it is None or was given up."""
+    """The maximum of each neighbour in turn. It is None for one that is missing or was given up."""
     remaining, size = iter(neighbours), likelihood.basis.size
     at_once = min(max(_CELLS_AT_ONCE // (size + 1) ** 2, 1), _MOST_AT_ONCE)
     while some := list(islice(remaining, at_once)):

@@ -11,7 +11,8 @@ from discriminant.logit.neighbours import Neighbour, maxima
 from discriminant.logit.solution import Solution
 from discriminant.terms import Candidates, Choice
 
-# Without a fold that holds more of the information in some direction, a column may be constant or separate.
+# A fold may hold most of the information on some column, which in the other folds is then constant or
+# separates the outcomes. Above this share, the fold gets a fit of its own.
 _MOST_IN_A_FOLD = 0.6
 
 
@@ -47,6 +48,6 @@ def _without(whole: Solution, folds: Integers, fold: int) -> Neighbour | None:
     own = whole.likelihood.of_rows(np.flatnonzero(folds == fold)).at(point.coordinates)
     if eigvalsh(own.information, point.information)[-1] > _MOST_IN_A_FOLD:
         return None
-    covariance = np.linalg.inv(point.information - own.information)
+    covariance = np.asarray(np.linalg.inv(point.information - own.information), float)
     step = covariance @ -own.score  # the whole's score is zero
     return Neighbour(point.coordinates + step, covariance, float(-own.score @ step), fold)
