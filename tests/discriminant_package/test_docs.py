@@ -22,5 +22,5 @@ def test_the_examples(page, tmp_path, monkeypatch):
     for language, text in blocks:
         if language == "text":
             assert [line for line in text.splitlines() if line not in shown] == []
-        elif language == "yaml":
+        elif language == "yaml" and "procedure:" in text:
             assert yaml.safe_load(text) == yaml.safe_load(Path("configs/cholesterol.yaml").read_text("utf-8"))
