@@ -24,7 +24,7 @@ from guha.engine.workers import LocalWorker
 from guha.errors import ClusterError
 from guha.language.cedent import CedentSpace
 from guha.plugins.quantifier import Quantifier
-from guha.task.schema import Origin
+from guha.task.common import Origin
 
 # A unit that yields more is done by the client, where the limit on rules sees each batch as it comes.
 MOST_REPLY_BYTES = 128 << 20
