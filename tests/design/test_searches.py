@@ -46,12 +46,14 @@ def solved(seed):
     return case, plain_miner.mine(*case)
 
 
-@pytest.fixture(params=["walk", "lists", "cubes"])
+@pytest.fixture(params=["walk", "in place", "lists", "cubes"])
 def path(request, monkeypatch):
     monkeypatch.setattr("guha.engine.cubes.cubes_pay", lambda *_, **__: request.param == "cubes")
+    if request.param == "in place":
+        monkeypatch.setattr("guha.engine.walk_state._MOST_COPIED_WORDS", 0)
     # As on a table of millions of rows, a cube's cells then have few digits for a weight.
     monkeypatch.setattr("guha.engine.cube_search._WEIGHTS_TOTAL", 1 << 13)
-    monkeypatch.setattr("guha.engine.search.lists_pay", lambda *_: request.param == "lists")
+    monkeypatch.setattr("guha.engine.sparse_table.lists_pay", lambda *_: request.param == "lists")
 
 
 SEEDS = range(60)
