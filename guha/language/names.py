@@ -13,6 +13,7 @@ from guha.data.patterns import is_pattern, matching
 from guha.errors import KeyPath, TaskError, suggest
 
 _TEST = re.compile(r"(?P<name>.+?) *(?:[<>]=? *(?P<limit>.+)|(?:==?|\() *(?P<value>.+?)\)?)")
+_STAR_IS_A_NAME = 'A column or item is named "*", so "*" stands for that one alone. For all, write "**".'
 
 
 class Match(NamedTuple):
@@ -29,6 +30,8 @@ class NamePatterns:
     def match(self, entry: str, at: KeyPath) -> Match:
         """The attributes of one entry, in column order. A column called `why?` is matched by name."""
         if (name := self._catalog.find(entry)) is not None:
+            if name == "*":
+                self._catalog.notify(_STAR_IS_A_NAME)
             return Match([name], exact=True)
         if is_pattern(entry) and (names := matching(entry, self._catalog.names)):
             return Match(names, exact=False)

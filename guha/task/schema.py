@@ -4,11 +4,7 @@ from collections.abc import Mapping
 from os import PathLike, fspath
 from typing import Literal
 
-from pydantic import (
-    Field,
-    ValidationError,
-    field_validator,
-)
+from pydantic import Field, ValidationError, field_validator
 
 from guha.errors import TaskError, suggest
 from guha.task.cedents import CedentSpec
@@ -132,20 +128,27 @@ def parse_task(mapping: object) -> Task:
     is_shorthand = "target" in mapping and mapping.keys().isdisjoint(NOT_WITH_TARGET)
     model = RulesTask if "rules" in mapping else TargetTask if is_shorthand else TASKS[procedure]
     if unknown := [str(key) for key in mapping if key not in model.known_keys()]:
-        raise TaskError(_explain_unknown(model, unknown[0]), at=(unknown[0],))
+        raise TaskError(_explain_unknown(model, unknown[0], mapping), at=(unknown[0],))
     try:
         return model.model_validate(mapping)
     except ValidationError as error:
         raise as_task_error(error, model) from None
 
 
-def _explain_unknown(model: type[Task], key: str) -> str:
+def _explain_unknown(model: type[Task], key: str, given: Mapping[object, object]) -> str:
     known = model.known_keys()
     owners = {name: each for name, each in TASKS.items() if key in each.known_keys()}
     if model is RulesTask and any(issubclass(each, MiningTask) for each in owners.values()):
         return "a task with `rules` tests just those, and searches for none; remove one of the two keys"
     if key == "target" and model is FourFoldTask:
         return "a 4ft rule's outcome is its `succedent`; for `target`, remove that and `procedure`"
+    if key == "follow_up" and model is MeansTask:
+        name = target if isinstance(target := given.get("target"), str) else "income"
+        return (
+            f"a follow-up needs 4ft rules, but this task is about the mean of {name!r}. For rules about a "
+            f"cut such as {name}(>=50), write `attributes: {{{name!r}: {{breaks: [50]}}}}` beside `target`, "
+            "and no `procedure`"
+        )
     if (ours := _OTHER_WORDS.get(key.lower())) in known:
         return f"here this is called `{ours}`"
     if key in _USUAL_QUANTIFIERS and "quantifiers" in known:
