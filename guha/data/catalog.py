@@ -1,8 +1,7 @@
 """The attributes on offer for one table, each made with its bit strings when a task first uses it."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
@@ -14,20 +13,20 @@ from numpy.typing import NDArray
 from guha.data.attribute import Attribute, Categories
 from guha.data.bits import Codes, Words, unpack
 from guha.data.cells import Names, quoted
-from guha.data.coded import Cells, compact, compact_texts
+from guha.data.coded import Cells, compact
 from guha.data.column import FEW_VALUES, Column
 from guha.data.declared import columns_of_attributes, named_and_matched
 from guha.data.encoding import sample_if_unique
 from guha.data.families import Alike, Families
-from guha.data.filling import filled
+from guha.data.filling import filled, labels_gaps
 from guha.data.items import Places
-from guha.data.kinds import IDENTIFIER_SHARE, is_identifier, tick_of
-from guha.data.making import TICKED_BOXES, Maker, labels_gaps
+from guha.data.kinds import IDENTIFIER_SHARE, is_identifier
+from guha.data.making import TICKED_BOXES, Maker
 from guha.data.patterns import suits
 from guha.data.rows import FlagRows
 from guha.data.store import Store
 from guha.data.table import Table
-from guha.data.typed import typed_series
+from guha.data.typed import typed_attribute
 from guha.errors import GuhaError
 from guha.tables import Counts
 from guha.task.attributes import AttributeSpec
@@ -41,7 +40,7 @@ class Catalog:
         self.table = table
         self.notices = list(table.source.notices)
         self._specs, self._patterns = named_and_matched(table, specs)
-        self._given, self.threads = specs, threads
+        self.threads = threads
         self._suited: dict[str, AttributeSpec] = {}
         self._automatic = AttributeSpec.model_construct()
         self._threads = (threads or os.cpu_count() or 1) if table.height >= MIN_THREADED_ROWS else 1
@@ -51,6 +50,7 @@ class Catalog:
         self._attributes: dict[str, Attribute] = {}
         self._store = Store(table.height)
         linked = (name for column, sources in table.made_from.items() for name in (column, *sources))
+        # Attributes with settings, or that a computed column ties to others, are unlike any other.
         self._apart = {*self._specs, *self._patterns, *filter(self.has, linked)}
         self.families = Families(table, self.names, self.places(self._apart))
         self._encoded: dict[str, Column] = {}  # text columns that were looked at, until they are used
@@ -59,7 +59,7 @@ class Catalog:
 
     @property
     def whole(self) -> "Catalog":
-        """That of all the table's cases, where this one has only some."""
+        """The catalog of all the table's cases. It is another one only for a part, such as a holdout."""
         return self
 
     @property
@@ -103,7 +103,8 @@ class Catalog:
     def identifiers(self, names: Iterable[str]) -> set[str]:
         """Those of these attributes that are undeclared text columns in which nearly every value differs."""
         texts = [name for name in names if name not in self._specs and not self.table.stores_numbers(name)]
-        self._for_columns([name for name in texts if name not in self._is_identifier], self._look_at)
+        unseen = [name for name in texts if name not in self._is_identifier]
+        self.table.for_each(unseen, self._look_at, self._threads)
         return {name for name in texts if self._is_identifier[name]}
 
     def identifiers_among(self, places: Places) -> Places:
@@ -115,7 +116,7 @@ class Catalog:
         self.whole.make([self.names[place] for place in self.whole.families.outside(places).tolist()])
 
     def alike(self, places: Places, kinds: Places) -> dict[int, Alike]:
-        """Prepared attributes, with neighbours that are alike and of one kind together, by first place."""
+        """Prepared attributes in runs of neighbours that are alike and of one kind, by their first place."""
         runs = dict(self.whole.families.runs(places, kinds))
         others = iter(self.attributes(self.names[place] for place, run in runs.items() if not run))
         return {place: run or Alike(next(others)) for place, run in runs.items()}
@@ -142,7 +143,7 @@ class Catalog:
         def make(column: str, cells: Cells) -> None:
             notices[column] = self._make_all(self.table.encode(column, cells), wanted[column])
 
-        self._for_columns([column for column in wanted if column not in notices], make)
+        self.table.for_each([column for column in wanted if column not in notices], make, self._threads)
         self.notify(*(text for column in wanted for text in notices[column]))
 
     def bit_strings(self, attribute: Attribute) -> Words:
@@ -182,37 +183,15 @@ class Catalog:
                 spec = self.spec_for(name, column)
                 codes = missing.get(column.name, spec.missing_values)
                 declared, has_gap_label = self.as_declared(column, spec, codes)
-                if has_gap_label and declared.ranked:  # to a model this is one more category
-                    declared = filled(declared, spec.missing_as, table.notation)
-                if spec.order and declared.labelled and not spec.level:
-                    declared = replace(declared, level="nominal")
-                if spec.model_fields_set <= {"title"} and tick_of(declared, table.frequencies):
-                    self.notify(TICKED_BOXES)
-                    series[name] = pl.Series(~declared.without_markers().missing()).gather(
-                        column.rows.codes()
-                    )
-                    continue
-                notices = list(column.notices)
-                series[name] = typed_series(declared, table.notation, table.spec.letter_case, notices)
+                series[name], notices = typed_attribute(declared, spec, table, has_gap_label=has_gap_label)
                 self.notify(*notices)
-                by_codes += [name] * (
-                    series[name].dtype.is_numeric() and declared.is_label_set() and not spec.level
-                )
+                if series[name].dtype.is_numeric() and declared.is_label_set() and not spec.level:
+                    by_codes.append(name)
         if by_codes:
             self.notify(
                 f"Models take {quoted(by_codes)} as numbers, by the codes. `level: nominal` makes indicators."
             )
         return pl.DataFrame({name: series[name] for name in names})
-
-    def _for_columns(self, columns: list[str], work: Callable[[str, Cells], None]) -> None:
-        for batch in self.table.batches(columns):
-            if self._threads == 1 or len(batch) == 1:
-                compact_texts(batch)
-                list(map(work, batch, batch.values()))
-            else:
-                with ThreadPoolExecutor(self._threads) as pool:
-                    list(pool.map(work, batch, batch.values()))
-            batch.clear()  # before the next one is fetched
 
     def _look_at(self, name: str, cells: Cells) -> None:
         table = self.table
@@ -253,7 +232,7 @@ class Catalog:
         return tuple(notices)
 
     def _make(self, name: str, column: Column) -> list[str]:
-        is_plain = name not in self._apart and not (self.table.merge_case or self._title(name))
+        is_plain = name not in self._apart and not (self.table.merge_case or self.table.title(name))
         scale = column.signature() if is_plain and isinstance(column.rows, FlagRows) else None
         if (notices := self._join(scale, name, column)) is not None:
             return notices
@@ -262,19 +241,16 @@ class Catalog:
         categories, assigned, notices = self._categorise(column, spec)
         missing_values = self.table.missing_values + spec.missing_values
         attribute = Attribute(name, column.name, categories, missing_values, spec.missing_as, has_gap_label)
-        attribute.title = spec.title or (self._title(name) if name == column.name else None)
+        attribute.title = spec.title or (self.table.title(name) if name == column.name else None)
         attribute.made_from = self.table.made_from.get(column.name, ())
         attribute.is_item = self.table.source.baskets and attribute.labels == ("1",)
-        if scale in self._scales:
-            self.families.found(scale, attribute, assigned, notices)
+        if scale in self._scales:  # the first flag on a scale starts the family that later ones join
+            self.families.start(scale, attribute, assigned, notices)
         if self._join(scale, name, column) is None:
             self._store.reserve(name, len(attribute.labels))
             self._store.put(attribute, attribute.bit_strings_of(column.rows, assigned))
             self._attributes[name] = attribute
         return notices
-
-    def _title(self, column: str) -> str | None:
-        return self.table.title(column) if self.table.source.titles else None
 
     def _join(self, scale: Hashable, name: str, column: Column) -> list[str] | None:
         """Put a flag in the family of its scale, if that has one, and give its notices."""

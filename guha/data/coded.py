@@ -28,7 +28,7 @@ class Coded:
     ranked: bool = False  # the values stand in a declared order
 
 
-Cells = pl.Series | NDArray[Any] | Coded | FlagRows  # the last for 0 and 1, where both occur
+Cells = pl.Series | NDArray[Any] | Coded | FlagRows  # `FlagRows` hold 0 and 1, and both occur
 
 
 def gather(cells: Cells, rows: Codes) -> Cells:

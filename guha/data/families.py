@@ -61,8 +61,10 @@ class Alike(NamedTuple):
 
 
 class ItemRows(NamedTuple):
+    """The baskets of some members of the family of items."""
+
     lists: RowLists
-    items: Places  # for each of some members, its list
+    items: Places  # each member's number among the lists
 
 
 class _Scale(NamedTuple):
@@ -74,7 +76,7 @@ class _Scale(NamedTuple):
 
 
 class Families:
-    """Those of one table: its items, and its flags on each scale."""
+    """The families of one table: one of its items, and one for the flags that have the same two values."""
 
     def __init__(self, table: Table, names: Sequence[str], apart: Places) -> None:
         """The names at the places `apart` have settings, or share a column, and so join no family."""
@@ -98,6 +100,7 @@ class Families:
         return places.compress(self._numbers[places] == _NO_FAMILY)
 
     def member(self, place: int) -> Attribute | None:
+        """The attribute at a place, if it is in a family."""
         number = self._numbers[place]
         return None if number == _NO_FAMILY else self._families[number][place]
 
@@ -112,7 +115,7 @@ class Families:
             alike = None if number == _NO_FAMILY else Alike.of(self._families[number], places[begin:end])
             yield int(places[begin]), alike
 
-    def found(self, scale: Hashable, model: Attribute, assigned: Codes, notices: list[str]) -> None:
+    def start(self, scale: Hashable, model: Attribute, assigned: Codes, notices: list[str]) -> None:
         """Start a family for the flags on a scale, unless one of its values is unknown."""
         with self._lock:
             if scale not in self._scales and len(model.labels) not in assigned:
@@ -127,14 +130,14 @@ class Families:
         return self._families[known.number].model, known.notices
 
     def bit_strings(self, attribute: Attribute) -> Words | None:
-        """Those of a member that is a flag."""
+        """The bit strings of a flag that is in a family. None for any other attribute."""
         for family in self._families:
             if flag := self._flags.get(family.places.get(attribute, -1)):
                 return attribute.bit_strings_of(*flag)
         return None
 
     def baskets_with(self, attribute: Attribute, table: Table) -> int | None:
-        """How many have an item, in the table or a part of it. None for any other attribute."""
+        """How many baskets of the table, or of a part of it, hold an item. None for any other attribute."""
         if not (self._item_family and attribute in self._item_family.places and table.source.items):
             return None
         item, starts = self._items[self._item_family.places[attribute]], table.source.items.baskets.starts

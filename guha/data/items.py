@@ -21,7 +21,7 @@ class RowLists:
 
     @classmethod
     def of_pairs(cls, sets: Codes, rows: Codes, count: int, height: int) -> "RowLists":
-        """Puts each row in the set beside it, once. Those of the set numbered `count` are left out."""
+        """`count` sets, in which `rows[i]` is in set `sets[i]`, once. A set number of `count` means none."""
         shift = height.bit_length()
         # Narrow numbers sort twice as fast.
         keys: Codes = sets.astype(np.uint32 if (count + 1) << shift <= 1 << 32 else np.int64)
@@ -73,5 +73,5 @@ class Items:
     baskets: RowLists  # by item
 
     def take(self, rows: Codes) -> "Items | None":
-        """None if the rows change their order, or repeat."""
+        """The items of some baskets. None if those change their order or repeat, which lists cannot show."""
         return replace(self, baskets=self.baskets.take(rows)) if (rows[1:] > rows[:-1]).all() else None

@@ -49,7 +49,6 @@ TICKED_BOXES = (
     "A column of only ticks, such as 1, and gaps is read as a box to tick: a gap means no, not "
     "unknown. To keep its gaps unknown, give the attribute `each_value: true`."
 )
-_NUMBER_OR_DATE = re.compile(r"[-+]?[\d.,'/: -]*\d(e[-+]?\d+)?")
 _LAST_ZEROS = re.compile(r"\d+\.\d*[1-9]0+")
 MAX_CATEGORIES = 100_000
 # An attribute has at least one category, even if its column is empty.
@@ -98,7 +97,7 @@ class Maker:
         column, each_value = self.column, self.spec.each_value or self.column.level == "ordinal"
         if self.table.source.baskets and not each_value:
             return PRESENT
-        if self.spec.model_fields_set <= {"title"} and (tick := tick_of(column, self.table.frequencies)):
+        if tick := automatic_tick(column, self.spec, self.table):
             self.notices.append(TICKED_BOXES)
             return Values((tick,), ((tick,),), ordered=True, numeric=True, is_ticked_box=True)
         if column.level == "numeric":
@@ -287,15 +286,6 @@ class Maker:
             )
 
 
-def labels_gaps(column: Column, spec: AttributeSpec) -> bool:
-    """Whether `missing_as` is a word that the column could not hold, so that it has to name a category."""
-    if spec.missing_as is None or _NUMBER_OR_DATE.fullmatch(spec.missing_as):
-        return False
-    if spec.bins or spec.date_part:
-        return True
-    if not (spec.order or spec.groups) and (column.ranked or column.is_label_set()):
-        return column.level != "nominal"  # a value in the cells would cost the scale its order
-    if spec.way or column.level in ("nominal", "ordinal"):
-        return False
-    is_measurement = is_numeric(column) and np.count_nonzero(~np.isnan(column.numbers)) >= FEW_VALUES
-    return column.level == "numeric" or bool(is_measurement and not holds_padded_codes(column))
+def automatic_tick(column: Column, spec: AttributeSpec, table: Table) -> str | None:
+    """The tick of a column that is read as a box to tick. Any setting but a title turns that reading off."""
+    return tick_of(column, table.frequencies) if spec.model_fields_set <= {"title"} else None

@@ -44,7 +44,7 @@ class Source:
     notices: Sequence[str] = ()
     left_out: Collection[int] = ()  # columns that are no part of the table
     baskets: bool = False  # each column flags an item
-    items: Items | None = None  # the first columns of baskets, all at once
+    items: Items | None = None  # for baskets, the rows of every item, without making its column
     titles: Mapping[int, str] = field(default_factory=dict)  # variable labels, or the texts of questions
     found_keys: Mapping[str, object] = field(default_factory=dict)  # of `data`, which the file made plain
     semicolons: bool = False  # they part the cells, so a comma is likely to be a decimal mark

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from guha.data.answers import separating_mark, split_setting
 from guha.data.cells import Names, Notation, clean
-from guha.data.coded import Cells
+from guha.data.coded import Cells, compact_texts
 from guha.data.column import Column
 from guha.data.encoding import encode
 from guha.data.filling import filled
@@ -58,7 +59,7 @@ class Table:
 
     @property
     def missing_values(self) -> tuple[str, ...]:
-        """Those of the lines of baskets say nothing about the flags made from them."""
+        """For baskets they apply to the lines, and so not to the flags that are made from those."""
         return () if self.source.baskets else self.spec.missing_values
 
     @cached_property
@@ -91,6 +92,8 @@ class Table:
 
     def title(self, name: str) -> str | None:
         """What the file calls a column for its readers. A title that several share tells none apart."""
+        if not self.source.titles:
+            return None
         title = clean(self.source.titles.get(self.positions.get(name, -1), ""))
         return title if title and title != name and self._uses_of_titles[title] == 1 else None
 
@@ -108,6 +111,17 @@ class Table:
         for start in range(0, len(names), step):
             batch = names[start : start + step]
             yield dict(zip(batch, self.source.fetch([self.positions[name] for name in batch]), strict=True))
+
+    def for_each(self, names: Sequence[str], work: Callable[[str, Cells], None], threads: int) -> None:
+        """Hand each column's name and cells to `work`, with only one batch of them in memory at a time."""
+        for batch in self.batches(names):
+            if threads == 1 or len(batch) == 1:
+                compact_texts(batch)
+                list(map(work, batch, batch.values()))
+            else:
+                with ThreadPoolExecutor(threads) as pool:
+                    list(pool.map(work, batch, batch.values()))
+            batch.clear()
 
     def encode(self, name: str, cells: Cells, *, as_typed: bool = False) -> Column:
         column = encode(name, cells, self.notation, as_typed=as_typed)

@@ -1,10 +1,13 @@
 """A cleaned column as a typed series, for the statistics."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from guha.data.cells import EXACT_INTEGERS, Notation, quoted
 from guha.data.column import Column
+from guha.data.filling import filled
 from guha.data.kinds import (
     holds_padded_codes,
     is_boolean,
@@ -16,7 +19,24 @@ from guha.data.kinds import (
     require_plain_text,
     strays,
 )
+from guha.data.making import TICKED_BOXES, automatic_tick
+from guha.data.table import Table
 from guha.errors import DataError
+from guha.task.attributes import AttributeSpec
+
+
+def typed_attribute(
+    column: Column, spec: AttributeSpec, table: Table, *, has_gap_label: bool
+) -> tuple[pl.Series, list[str]]:
+    """The uncut values of a column that is read as an attribute declares, and the notices on that reading."""
+    if has_gap_label and column.ranked:  # to a model the gaps' label is one more category
+        column = filled(column, spec.missing_as, table.notation)
+    if spec.order and column.labelled and not spec.level:
+        column = replace(column, level="nominal")
+    if automatic_tick(column, spec, table):
+        return pl.Series(~column.without_markers().missing()).gather(column.rows.codes()), [TICKED_BOXES]
+    notices = list(column.notices)
+    return typed_series(column, table.notation, table.spec.letter_case, notices), notices
 
 
 def typed_series(

@@ -13,9 +13,9 @@ from guha.data.bins import Bins
 from guha.language.cedent import CedentSpace, Literal, in_declared_order
 from guha.language.notation import spell_label, spell_name
 
-Places = NDArray[np.uint32]
+Indices = NDArray[np.uint32]
 # One stretch of many cedents: the texts that it can have, and the place of each cedent's among them.
-Piece = tuple[list[str], Places]
+Piece = tuple[list[str], Indices]
 
 # Indexed by whether a literal opens a bracket, plus 2 if it follows "and" or 4 if it follows "or".
 _BEFORE = ["", "(", " & ", " & (", " | "]
@@ -86,7 +86,7 @@ def runs_of(literal: Literal) -> list[tuple[int, int]]:
     return runs
 
 
-def _texts(space: CedentSpace, columns: Places) -> tuple[list[str], Places]:
+def _texts(space: CedentSpace, columns: Indices) -> tuple[list[str], Indices]:
     """The texts of at least the ids that occur, and each id's place among them. Padding is empty."""
     literals = space.literals
     if _IDS_FOR_A_TEXT * len(literals) < columns.size:
@@ -107,7 +107,7 @@ def _joined(pieces: list[Piece]) -> pl.Series:
     return frame.select(pl.format("{}" * frame.width, *frame.columns)).to_series().rename("")
 
 
-def _punctuated(space: CedentSpace, columns: Places, texts: list[str], places: Places) -> list[Piece]:
+def _punctuated(space: CedentSpace, columns: Indices, texts: list[str], places: Indices) -> list[Piece]:
     """The literals of each column, between their connectives and brackets."""
     numbers = [literal.part if space.parts[literal.part].disjunctive else -1 for literal in space.literals]
     disjunction = np.array([-1, *numbers], dtype=np.int32)[columns]

@@ -106,7 +106,7 @@ TASK = {
 def test_later_steps_give_the_same_for_lists_as_for_single_attributes(long_tail, keys, monkeypatch):
     lines, wide = long_tail
     listed = guha.mine(lines, **TASK | keys | {"data": LONG | keys.get("data", {})})
-    monkeypatch.setattr(families.Families, "found", lambda *_: None)
+    monkeypatch.setattr(families.Families, "start", lambda *_: None)
     single = guha.mine(wide, **TASK | keys)
     assert len(single)
     expected = single.to_polars()
