@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from guha.data.bits import Codes, code_type
-from guha.data.cells import EXACT_INTEGERS, label_key
+from guha.data.cells import label_key
 from guha.data.coded import Cells, gather, in_natural_order, run_starts
-from guha.data.column import Column, Mask
+from guha.data.column import Column, Mask, is_count
 from guha.data.items import Items, RowLists
 from guha.data.kinds import is_numeric, merges_case
 from guha.data.rows import FlagRows
@@ -56,7 +56,7 @@ def basket_source(row_of_line: Codes, height: int, items: Column, letter_case: s
 def _named(items: Column, letter_case: str | None, notices: list[str]) -> tuple[list[str], Codes]:
     """The items' names in order, and each value's place among them. An empty cell's is past the last."""
     numbers = items.numbers
-    if items.written is None and ((numbers >= 0) & (numbers < EXACT_INTEGERS) & (numbers % 1 == 0)).all():
+    if items.written is None and is_count(numbers).all():
         distinct, places = np.unique(numbers.astype(np.int64), return_inverse=True)
         return pl.Series(distinct).cast(pl.String).to_list(), places.astype(code_type(len(distinct)))
     labels = pl.Series(items.spellings(merges_case(items, letter_case, notices)), dtype=pl.String)

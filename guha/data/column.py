@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guha.data.cells import (
+    EXACT_INTEGERS,
     MISSING_MARKERS,
     Notation,
     clean,
@@ -175,3 +176,13 @@ class Column:
         row = int(np.array([text in wanted for text in own])[codes].argmax())
         text = own[codes[row]]
         return f"{quoted([text]) if text else 'an empty cell'} in data row {row + 1}"
+
+
+def are_whole(numbers: Numbers) -> bool:
+    """Whether all are whole numbers. NaN is none."""
+    return bool((numbers == np.floor(numbers)).all())
+
+
+def is_count(numbers: Numbers) -> Mask:
+    """Which are whole, not negative, and small enough for a float to hold exactly."""
+    return np.asarray((numbers >= 0) & (numbers == np.floor(numbers)) & (numbers < EXACT_INTEGERS))

@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 import polars as pl
 
+from guha.data.column import are_whole
 from guha.data.kinds import refuse_doubtful_points
 from guha.data.sample import Sample
 from guha.data.table import Table
@@ -69,7 +70,7 @@ def _read(table: Table, key: str, name: str) -> pl.Series:
         if (is_word := np.isnan(column.numbers) & ~column.missing()).any():
             place = column.place(compress(column.texts(), is_word))
             raise DataError(f"Column {column.name!r} has {place}, but a weight is a number.", at=(*_AT, key))
-    elif (column.numbers != np.floor(column.numbers)).any():
+    elif not are_whole(column.numbers):
         column = table.column(name, as_typed=True)
     is_plain = not (column.written or column.labelled)  # spelling a million households would take seconds
     column = replace(column, level="numeric" if key == "weight" or is_plain else "nominal")

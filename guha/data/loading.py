@@ -14,7 +14,7 @@ from guha.data.baskets import basket_rows, basket_source
 from guha.data.bits import Codes
 from guha.data.cells import EXACT_INTEGERS, clean, quoted, valid_unicode
 from guha.data.coded import Cells
-from guha.data.column import Column
+from guha.data.column import Column, are_whole, is_count
 from guha.data.forks import refuse_forked_process
 from guha.data.kinds import refuse_doubtful_points
 from guha.data.readers.ahead import finish_reading
@@ -165,7 +165,7 @@ def _with_own_weight(table: Table, name: str) -> Table:
     """
     column = table.column(name)
     numbers = np.fmax(column.numbers, 0)
-    if (numbers != np.floor(numbers)).any():
+    if not are_whole(numbers):
         return table if (column.numbers >= 0).all() else _replaced(table, name, numbers[column.rows.codes()])
     if table.spec.weight is not None:
         return table
@@ -194,7 +194,7 @@ def weighted(table: Table, column: Column) -> Table:
     name = column.name
     refuse_doubtful_points(column, table.notation)
     numbers = column.numbers
-    unfit = ~((numbers >= 0) & (numbers == np.floor(numbers)) & (numbers < EXACT_INTEGERS))
+    unfit = ~is_count(numbers)
     if unfit.any():
         place = column.place(compress(column.texts(), unfit))
         raise DataError(

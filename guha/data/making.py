@@ -20,7 +20,7 @@ from guha.data.cells import (
     parse_number,
     quoted,
 )
-from guha.data.column import FEW_VALUES, Column, Numbers
+from guha.data.column import FEW_VALUES, Column, Numbers, are_whole
 from guha.data.date_formats import only_format
 from guha.data.dates import ISO_DATE, DateParts, as_seconds, unit_of
 from guha.data.kinds import (
@@ -247,7 +247,7 @@ class Maker:
             if spec.labels:
                 raise DataError(f"{outcome} for {wanted} `labels`. Give `breaks`, or ask for fewer bins.")
             self.notices.append(BinsNotice(f"{outcome} in place of {wanted}."))
-        return Bins(tuple(cuts), bool((values == np.floor(values)).all()), spec.labels)
+        return Bins(tuple(cuts), are_whole(values), spec.labels)
 
     def _cut_points(self, most: int) -> Bins:
         column, date_format = self.column, self._date_format()
@@ -257,7 +257,7 @@ class Maker:
         require_numbers(column, self.table.notation)
         self._note_markers()
         values, counts = self._histogram(column.numbers)
-        return Bins(tuple(cut_points(values, counts, most, unit)), bool((values == np.floor(values)).all()))
+        return Bins(tuple(cut_points(values, counts, most, unit)), are_whole(values))
 
     def _distinct_numbers(self) -> Numbers:
         known = self.column.numbers[~np.isnan(self.column.numbers)]

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from guha.data.cells import EXACT_INTEGERS, Notation, quoted
-from guha.data.column import Column
+from guha.data.cells import Notation, quoted
+from guha.data.column import Column, is_count
 from guha.data.filling import filled
 from guha.data.kinds import (
     holds_padded_codes,
@@ -74,5 +74,5 @@ def _refuse_no_answers(column: Column) -> None:
 def _numbers(column: Column) -> pl.Series:
     series = pl.Series(column.numbers, nan_to_null=True)
     known = column.numbers[~np.isnan(column.numbers)]
-    is_whole = ((known == np.floor(known)) & (np.abs(known) < EXACT_INTEGERS)).all()
+    is_whole = is_count(np.abs(known)).all()
     return series.cast(pl.Int64) if is_whole else series
