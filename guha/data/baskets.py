@@ -9,13 +9,14 @@ import polars as pl
 from guha.data.bits import Codes, code_type
 from guha.data.cells import label_key
 from guha.data.coded import Cells, gather, in_natural_order, run_starts
-from guha.data.column import Column, Mask, is_count
+from guha.data.column import Column, is_count
 from guha.data.items import Items, RowLists
 from guha.data.kinds import is_numeric, merges_case
 from guha.data.rows import FlagRows
 from guha.data.source import Source
 from guha.data.table import Table
 from guha.errors import DataError, LimitError
+from guha.tables import Flags
 
 MAX_ITEMS = 100_000
 
@@ -78,7 +79,7 @@ def basket_rows(lines: Table, name: str) -> Codes:
     return _numbered(baskets, lines.merge_case).repeat(np.diff(firsts, append=lines.height))
 
 
-def _is_unknown(baskets: Column) -> Mask:
+def _is_unknown(baskets: Column) -> Flags:
     return np.isnan(baskets.numbers) if is_numeric(baskets) else baskets.missing()
 
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from guha.data.bits import Codes
 from guha.data.cells import parse_number
-from guha.data.column import Column, Numbers
+from guha.data.column import Column
 from guha.data.dates import as_seconds
 from guha.data.rounding import Unit, roundest, significant_digits, spell
-from guha.tables import Counts
+from guha.tables import Counts, Floats
 
 # A number at which two bins meet, and whether it belongs to the lower one.
 Cut = tuple[float, bool]
@@ -78,7 +78,7 @@ class Bins:
         return spell(lower[0], self.unit) + dots + spell(upper[0], self.unit)
 
 
-def equidistant(values: Numbers, bins: int, closed_right: bool) -> list[Cut]:
+def equidistant(values: Floats, bins: int, closed_right: bool) -> list[Cut]:
     """Cuts at equal steps between the least and the greatest of the ascending values."""
     finite = values[np.isfinite(values)]
     if len(finite) < 2:
@@ -90,7 +90,7 @@ def equidistant(values: Numbers, bins: int, closed_right: bool) -> list[Cut]:
     return [(_tidy(cut, float(width), finite), closed_right) for cut in exact]
 
 
-def _tidy(cut: float, width: float, values: Numbers) -> float:
+def _tidy(cut: float, width: float, values: Floats) -> float:
     """A shorter number near the cut that divides the values in the same way."""
     for digits in range(_TIDY_DIGITS, 17):
         rounded = float(f"{cut:.{digits}g}")
@@ -100,7 +100,7 @@ def _tidy(cut: float, width: float, values: Numbers) -> float:
     return cut
 
 
-def equifrequent(values: Numbers, counts: Counts, bins: int, *, roughly: bool) -> list[Cut]:
+def equifrequent(values: Floats, counts: Counts, bins: int, *, roughly: bool) -> list[Cut]:
     """Cuts for bins of equal size. One with many digits becomes rounder: `roughly`, by moving a few cases."""
     cuts = _even_cuts(values, counts, bins)
     rounder = _rounded(cuts, values, counts, roughly * _MOVED_FOR_EQUAL_BINS / bins, "number")
@@ -108,7 +108,7 @@ def equifrequent(values: Numbers, counts: Counts, bins: int, *, roughly: bool) -
     return [new if long else old for old, new, long in zip(cuts, rounder, is_long, strict=True)]
 
 
-def cut_points(values: Numbers, counts: Counts, most: int, unit: Unit) -> list[Cut]:
+def cut_points(values: Floats, counts: Counts, most: int, unit: Unit) -> list[Cut]:
     """Round cuts near the quantiles or, if there are enough for that, between all neighbouring values."""
     if len(values) <= most + 1:
         return _rounded([(value, False) for value in values[1:].tolist()], values, counts, 0, unit)
@@ -118,7 +118,7 @@ def cut_points(values: Numbers, counts: Counts, most: int, unit: Unit) -> list[C
     return _rounded(cuts, values, counts, _MOVED_FOR_CUT_POINTS / (most + 1), unit)
 
 
-def _rounded(cuts: list[Cut], values: Numbers, counts: Counts, moved: float, unit: Unit) -> list[Cut]:
+def _rounded(cuts: list[Cut], values: Floats, counts: Counts, moved: float, unit: Unit) -> list[Cut]:
     """Each cut may take this share of all cases to its other side, but leaves no bin empty."""
     below = np.append(0, counts.cumsum())
     places = [0, *values.searchsorted([_threshold(cut) for cut in cuts]).tolist(), len(values)]
@@ -138,7 +138,7 @@ def _between(low: float, high: float) -> Callable[[float], bool]:
     return lambda value: low < value <= high
 
 
-def _even_cuts(values: Numbers, counts: Counts, bins: int) -> list[Cut]:
+def _even_cuts(values: Floats, counts: Counts, bins: int) -> list[Cut]:
     """Cuts that share the cases out evenly. A value that alone overfills a bin gets its own."""
     heavy = np.flatnonzero(counts > int(counts.sum()) // bins).tolist()
     cuts: list[Cut] = []
@@ -163,7 +163,7 @@ def _apportion(sizes: list[int], bins: int) -> list[int]:
     return shares
 
 
-def _quantiles(values: Numbers, counts: Counts, bins: int) -> list[float]:
+def _quantiles(values: Floats, counts: Counts, bins: int) -> list[float]:
     reached = counts.cumsum()
     ranks = [step * int(reached[-1]) // bins for step in range(1, bins)]
     return [

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Words = NDArray[np.uint64]
 Codes = NDArray[np.integer[Any]]
+Positions = NDArray[np.intp]
 
 
 def word_count(rows: int) -> int:

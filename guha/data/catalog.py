@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from guha.data.attribute import Attribute, Categories
-from guha.data.bits import Codes, Words, unpack
+from guha.data.bits import Codes, Positions, Words, unpack
 from guha.data.cells import Names, quoted
 from guha.data.coded import Cells, compact
 from guha.data.column import FEW_VALUES, Column
@@ -19,7 +19,6 @@ from guha.data.declared import columns_of_attributes, named_and_matched
 from guha.data.encoding import sample_if_unique
 from guha.data.families import Alike, Families
 from guha.data.filling import filled, labels_gaps
-from guha.data.items import Places
 from guha.data.kinds import IDENTIFIER_SHARE, is_identifier
 from guha.data.making import TICKED_BOXES, Maker
 from guha.data.patterns import suits
@@ -80,7 +79,7 @@ class Catalog:
         """Whether an attribute has exactly this name."""
         return name in self._column_of
 
-    def places(self, names: Iterable[str]) -> Places:
+    def places(self, names: Iterable[str]) -> Positions:
         """Where some attributes stand among the `names`."""
         return np.array([self._place_of[name] for name in names], np.intp)
 
@@ -107,15 +106,15 @@ class Catalog:
         self.table.for_each(unseen, self._look_at, self._threads)
         return {name for name in texts if self._is_identifier[name]}
 
-    def identifiers_among(self, places: Places) -> Places:
+    def identifiers_among(self, places: Positions) -> Positions:
         names = [self.names[place] for place in self.whole.families.outside(places).tolist()]
         return np.sort(self.places(self.identifiers(names)))
 
-    def prepare(self, places: Places) -> None:
+    def prepare(self, places: Positions) -> None:
         """Make the attributes at these places, so that it is known which of them are alike."""
         self.whole.make([self.names[place] for place in self.whole.families.outside(places).tolist()])
 
-    def alike(self, places: Places, kinds: Places) -> dict[int, Alike]:
+    def alike(self, places: Positions, kinds: Positions) -> dict[int, Alike]:
         """Prepared attributes in runs of neighbours that are alike and of one kind, by their first place."""
         runs = dict(self.whole.families.runs(places, kinds))
         others = iter(self.attributes(self.names[place] for place, run in runs.items() if not run))

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from guha.data.cells import (
     EXACT_INTEGERS,
@@ -22,11 +21,8 @@ from guha.data.cells import (
     without_point_zero,
 )
 from guha.data.rows import Rows
-from guha.tables import Counts
+from guha.tables import Counts, Flags, Floats
 from guha.task.attributes import Level
-
-Numbers = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 # A numeric column with more values than this is binned, unless the task says otherwise.
 FEW_VALUES = 12
@@ -38,7 +34,7 @@ class Column:
 
     name: str
     rows: Rows
-    numbers: Numbers  # NaN where a value is missing or is no number
+    numbers: Floats  # NaN where a value is missing or is no number
     written: list[str] | None = None  # "" where missing; None if the source holds numbers, not text
     ranked: bool = False  # the source declares an order, in which the values stand
     labelled: bool = False  # `numbers` are codes, and `written` their labels
@@ -93,7 +89,7 @@ class Column:
     def holds_durations(self) -> bool:
         return not any(math.isnan(duration_seconds(text)) for text in self.texts() if text)
 
-    def missing(self) -> Mask:
+    def missing(self) -> Flags:
         if self.written is None:
             return np.isnan(self.numbers)
         return np.array([not text for text in self.written], np.bool_)
@@ -111,7 +107,7 @@ class Column:
             return self.rows.counts()
         return np.bincount(self.rows.codes(), frequencies, len(self.numbers)).astype(np.int64)
 
-    def hide(self, hidden: Mask) -> "Column":
+    def hide(self, hidden: Flags) -> "Column":
         """The same column with these values missing."""
         written = self.written and [
             "" if gone else text for text, gone in zip(self.written, hidden, strict=True)
@@ -178,11 +174,11 @@ class Column:
         return f"{quoted([text]) if text else 'an empty cell'} in data row {row + 1}"
 
 
-def are_whole(numbers: Numbers) -> bool:
+def are_whole(numbers: Floats) -> bool:
     """Whether all are whole numbers. NaN is none."""
     return bool((numbers == np.floor(numbers)).all())
 
 
-def is_count(numbers: Numbers) -> Mask:
+def is_count(numbers: Floats) -> Flags:
     """Which are whole, not negative, and small enough for a float to hold exactly."""
     return np.asarray((numbers >= 0) & (numbers == np.floor(numbers)) & (numbers < EXACT_INTEGERS))

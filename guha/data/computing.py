@@ -8,10 +8,10 @@ import polars as pl
 
 from guha.data.catalog import Catalog
 from guha.data.cells import clean
-from guha.data.column import Numbers
 from guha.data.patterns import is_pattern, matching
 from guha.data.table import Table
 from guha.errors import DataError, KeyPath, TaskError
+from guha.tables import Floats
 from guha.task.attributes import AttributeSpec
 
 Specs = Mapping[str, AttributeSpec]
@@ -48,7 +48,7 @@ def _with_column(table: Table, written: str, text: str, specs: Specs, new_rows: 
     return replace(table, made_from={**table.made_from, name: tuple(sorted(made_from))})
 
 
-def _rounded(values: Numbers) -> Numbers:
+def _rounded(values: Floats) -> Floats:
     """Without the noise of binary fractions, so that 70.3 - 70 falls on a break at 0.3."""
     values = np.where(np.isfinite(values), values + 0.0, np.nan)  # the sum turns -0 into 0
     return np.where(values % 1 == 0, values, pl.Series(values).round_sig_figs(_KEPT_DIGITS).to_numpy())
@@ -70,7 +70,7 @@ def catalog_of(table: Table, specs: Specs, names: Iterable[str]) -> Catalog:
     return Catalog(table, own)
 
 
-def _numbers(catalog: Catalog, column: str, at: KeyPath) -> Numbers:
+def _numbers(catalog: Catalog, column: str, at: KeyPath) -> Floats:
     series = catalog.typed([column]).to_series()
     if not (series.dtype.is_numeric() or series.dtype == pl.Boolean):
         raise DataError(

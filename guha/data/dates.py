@@ -13,10 +13,11 @@ import numpy as np
 
 from guha.data.bits import Codes
 from guha.data.cells import MISSING_MARKERS, duration_seconds
-from guha.data.column import Column, Numbers
+from guha.data.column import Column
 from guha.data.date_formats import parse_date
 from guha.data.rounding import EPOCH, Unit
 from guha.errors import DataError
+from guha.tables import Floats
 
 Value = TypeVar("Value")
 
@@ -81,7 +82,7 @@ def unit_of(column: Column, date_format: str | None) -> Unit:
     return "date" if word and _parse(word, date_format) else "number"
 
 
-def as_seconds(column: Column, unit: Unit, date_format: str | None) -> Numbers:
+def as_seconds(column: Column, unit: Unit, date_format: str | None) -> Floats:
     """Each duration's length, or each date's time since 1970 by its own clock. NaN where it is missing."""
 
     def seconds(text: str) -> float | None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from guha.data.attribute import Attribute
-from guha.data.bits import Codes, Words, all_rows
-from guha.data.items import Places, RowLists
+from guha.data.bits import Codes, Positions, Words, all_rows
+from guha.data.items import RowLists
 from guha.data.making import PRESENT
 from guha.data.rows import FlagRows
 from guha.data.table import Table
@@ -43,10 +43,10 @@ class Alike(NamedTuple):
 
     first: Attribute
     family: Family | None = None
-    places: Places = np.zeros(1, np.intp)
+    places: Positions = np.zeros(1, np.intp)
 
     @classmethod
-    def of(cls, family: Family, places: Places) -> "Alike":
+    def of(cls, family: Family, places: Positions) -> "Alike":
         return cls(family[int(places[0])], family, places)
 
     @property
@@ -64,7 +64,7 @@ class ItemRows(NamedTuple):
     """The baskets of some members of the family of items."""
 
     lists: RowLists
-    items: Places  # each member's number among the lists
+    items: Positions  # each member's number among the lists
 
 
 class _Scale(NamedTuple):
@@ -78,7 +78,7 @@ class _Scale(NamedTuple):
 class Families:
     """The families of one table: one of its items, and one for the flags that have the same two values."""
 
-    def __init__(self, table: Table, names: Sequence[str], apart: Places) -> None:
+    def __init__(self, table: Table, names: Sequence[str], apart: Positions) -> None:
         """The names at the places `apart` have settings, or share a column, and so join no family."""
         self._table, self._names, self._lock = table, names, Lock()
         self._families: list[Family] = []
@@ -95,7 +95,7 @@ class Families:
             self._item_family = Family(Attribute("", "", PRESENT, is_item=True), names)
             self._families.append(self._item_family)
 
-    def outside(self, places: Places) -> Places:
+    def outside(self, places: Positions) -> Positions:
         """Those of these places that belong to no family so far."""
         return places.compress(self._numbers[places] == _NO_FAMILY)
 
@@ -104,7 +104,7 @@ class Families:
         number = self._numbers[place]
         return None if number == _NO_FAMILY else self._families[number][place]
 
-    def runs(self, places: Places, kinds: Places) -> Iterator[tuple[int, Alike | None]]:
+    def runs(self, places: Positions, kinds: Positions) -> Iterator[tuple[int, Alike | None]]:
         """Neighbours of one family and kind, each with its first place. None stands for a place outside."""
         numbers, kinds = self._numbers[places], kinds[places]
         begins = numbers == _NO_FAMILY

@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from guha.data.bits import Codes, Words, word_count
-
-Places = NDArray[np.intp]
+from guha.data.bits import Codes, Positions, Words, word_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +39,13 @@ class RowLists:
     def sizes(self) -> NDArray[np.int64]:
         return np.diff(self.starts)
 
-    def rows_of(self, sets: Places) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    def rows_of(self, sets: Positions) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """The rows of some sets together, and how many each has."""
         begins, ends = self.starts[sets], self.starts[sets + 1]
         runs = [self.rows[begin:end] for begin, end in zip(begins.tolist(), ends.tolist(), strict=True)]
         return np.concatenate([self.rows[:0], *runs]), ends - begins
 
-    def bit_strings(self, sets: Places) -> Words:
+    def bit_strings(self, sets: Positions) -> Words:
         strings = np.zeros((len(sets), word_count(self.height)), np.int64)
         rows, sizes = self.rows_of(sets)
         words = (np.arange(len(sets)) * strings.shape[1]).repeat(sizes) + (rows >> 6)

@@ -20,7 +20,7 @@ from guha.data.cells import (
     parse_number,
     quoted,
 )
-from guha.data.column import FEW_VALUES, Column, Numbers, are_whole
+from guha.data.column import FEW_VALUES, Column, are_whole
 from guha.data.date_formats import only_format
 from guha.data.dates import ISO_DATE, DateParts, as_seconds, unit_of
 from guha.data.kinds import (
@@ -41,7 +41,7 @@ from guha.data.kinds import (
 from guha.data.table import Table
 from guha.data.values import Values
 from guha.errors import DataError, LimitError, TaskError
-from guha.tables import Counts
+from guha.tables import Counts, Floats
 from guha.task.attributes import AttributeSpec
 
 AUTOMATIC_BINS = 5
@@ -259,11 +259,11 @@ class Maker:
         values, counts = self._histogram(column.numbers)
         return Bins(tuple(cut_points(values, counts, most, unit)), are_whole(values))
 
-    def _distinct_numbers(self) -> Numbers:
+    def _distinct_numbers(self) -> Floats:
         known = self.column.numbers[~np.isnan(self.column.numbers)]
         return known if self.column.written is None else np.unique(known)
 
-    def _histogram(self, numbers: Numbers) -> tuple[Numbers, Counts]:
+    def _histogram(self, numbers: Floats) -> tuple[Floats, Counts]:
         """The distinct ones among the numbers of the column's values, ascending, and the cases with each."""
         known = ~np.isnan(numbers)
         values, counts = numbers[known], self.column.counts(self.table.frequencies)[known]

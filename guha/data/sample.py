@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from guha.data.bits import Positions
 from guha.tables import Flags, Floats
 
 if TYPE_CHECKING:
     from discriminant.sampling import Sampling
-
-Positions = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ import numpy as np
 
 from guha.data.bits import Codes
 from guha.data.cells import quoted
-from guha.data.column import FEW_VALUES, Numbers
+from guha.data.column import FEW_VALUES
 from guha.data.table import Table
 from guha.guidance.excerpt import ExcerptColumn, excerpt
 from guha.guidance.names import (
@@ -30,6 +30,7 @@ from guha.guidance.names import (
     words_of,
 )
 from guha.rules.significance import mid_ranks
+from guha.tables import Floats
 
 _FEWEST_GROUPS, _SEVERAL_GROUPS, _MANY_GROUPS = 5, 10, 20
 _LEAST_SIZE, _SMALL_GROUP = 3, 12
@@ -239,7 +240,7 @@ def _cross(first: ExcerptColumn, second: ExcerptColumn) -> bool:
     return cells >= _LEAST_CROSSING * max(len(first.sizes), len(second.sizes))
 
 
-def _as_numbers(outcome: ExcerptColumn, rows: np.ndarray) -> Iterator[Numbers]:
+def _as_numbers(outcome: ExcerptColumn, rows: np.ndarray) -> Iterator[Floats]:
     """Its ranks, or an indicator for each of its commonest categories."""
     codes = outcome.codes[rows]
     if outcome.numbers is not None:
@@ -249,11 +250,11 @@ def _as_numbers(outcome: ExcerptColumn, rows: np.ndarray) -> Iterator[Numbers]:
             yield (codes == category).astype(np.float64)
 
 
-def _group_means(groups: Codes, values: Numbers) -> Numbers:
+def _group_means(groups: Codes, values: Floats) -> Floats:
     return (np.bincount(groups, values) / np.maximum(np.bincount(groups), 1))[groups]
 
 
-def _f_test(groups: Codes, values: Numbers) -> float:
+def _f_test(groups: Codes, values: Floats) -> float:
     """The p-value of a one-way analysis of variance, by Paulson's approximation."""
     count = np.count_nonzero(np.bincount(groups))
     if not 1 < count < len(values) or np.ptp(values) == 0:

@@ -13,7 +13,7 @@ import numpy as np
 from guha.data.attribute import Categories
 from guha.data.bins import Bins
 from guha.data.cells import MISSING_MARKERS, format_number, is_no_answer, quoted
-from guha.data.column import FEW_VALUES, Column, Mask, Numbers
+from guha.data.column import FEW_VALUES, Column
 from guha.data.date_formats import fitting_formats
 from guha.data.dates import ISO_DATE
 from guha.data.filling import filled
@@ -30,7 +30,7 @@ from guha.data.table import Table
 from guha.errors import DataError, LimitError
 from guha.guidance.names import LONGEST_SCALE, names_units, words_of
 from guha.guidance.scales import find_scale
-from guha.tables import Counts
+from guha.tables import Counts, Flags, Floats
 from guha.task.attributes import AttributeSpec
 
 _MOST_CATEGORIES = 200
@@ -199,7 +199,7 @@ class _Adviser:
         return name
 
 
-def gaps_of(column: Column) -> Mask:
+def gaps_of(column: Column) -> Flags:
     """Its values that are empty, or words such as NA."""
     return (column.without_markers() if column.written else column).missing()
 
@@ -259,7 +259,7 @@ def _is_usual_code(value: float) -> bool:
     return bool(_USUAL_CODE.fullmatch(format_number(value)))
 
 
-def _is_beyond(scale: Numbers, code: float, column: Column, counts: Counts) -> bool:
+def _is_beyond(scale: Floats, code: float, column: Column, counts: Counts) -> bool:
     if len(scale) < 2:
         return False
     if code >= 10:  # a long tail, as of days in hospital, has wide gaps of its own
@@ -271,7 +271,7 @@ def _is_beyond(scale: Numbers, code: float, column: Column, counts: Counts) -> b
     )
 
 
-def _number_rows(numbers: Numbers) -> bool:
+def _number_rows(numbers: Floats) -> bool:
     """Whether these whole numbers count up with few gaps, from 1 or down the table, and are not years."""
     if _YEARS[0] <= numbers.min() <= numbers.max() <= _YEARS[1]:
         return False
@@ -279,7 +279,7 @@ def _number_rows(numbers: Numbers) -> bool:
     return bool(counts_up and np.median(np.diff(np.sort(numbers))) == 1)
 
 
-def _doubt_about_codes(values: Numbers) -> str:
+def _doubt_about_codes(values: Floats) -> str:
     """A remark on an end of the ascending values that looks like a code and lies far from the rest."""
     spread = values[-2] - values[1]
     ends = ((values[0], values[1] - values[0]), (values[-1], values[-1] - values[-2]))

@@ -11,9 +11,9 @@ import polars as pl
 from guha.data.bits import Codes
 from guha.data.cells import MISSING_MARKERS
 from guha.data.coded import Cells, compact, holds_collections
-from guha.data.column import Numbers
 from guha.data.table import Table
 from guha.guidance.columns import gaps_of
+from guha.tables import Floats
 
 # Of n rows, k √n hold about k² / 2 pairs that share a group, even if each group has just two rows.
 _LEAST_ROWS, _ROWS_PER_ROOT = 4000, 16
@@ -26,7 +26,7 @@ _PROBED_ROWS = 64
 class ExcerptColumn:
     name: str
     codes: Codes  # for each row, −1 where unknown
-    numbers: Numbers | None  # for each code, if the column holds numbers
+    numbers: Floats | None  # for each code, if the column holds numbers
 
     @cached_property
     def sizes(self) -> Codes:

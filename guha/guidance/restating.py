@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from guha.data.bits import Codes
-from guha.data.column import Column, Mask, Numbers
+from guha.data.column import Column
 from guha.guidance.columns import gaps_of
 from guha.rules.significance import mid_ranks
+from guha.tables import Flags, Floats
 
 _CASES_PER_CATEGORY = 10  # with fewer, a column may fix the target by chance
 _LEAST_CORRELATION, _LEAST_AGREEMENT = 0.995, 0.99
@@ -19,7 +20,7 @@ class Outcome(NamedTuple):
 
     rows: slice
     categories: Codes  # −1 where unknown
-    numbers: Numbers | None  # if its mean is asked for
+    numbers: Floats | None  # if its mean is asked for
 
     @classmethod
     def of(cls, column: Column, categories: Codes, *, has_mean: bool) -> "Outcome":
@@ -49,7 +50,7 @@ def restates(column: Column, outcome: Outcome) -> bool:
     return (has_few_values and bool((by_value[values] == categories).all())) or _are_bins(numbers, categories)
 
 
-def _gaps_mark_a_category(has_value: Mask, categories: Codes) -> bool:
+def _gaps_mark_a_category(has_value: Flags, categories: Codes) -> bool:
     """As the date of cancelling is there for just those who cancelled."""
     if min(has_value.sum(), (~has_value).sum()) < _CASES_PER_CATEGORY:
         return False
@@ -57,7 +58,7 @@ def _gaps_mark_a_category(has_value: Mask, categories: Codes) -> bool:
     return bool((inside & has_value).sum() >= _LEAST_AGREEMENT * (inside | has_value).sum())
 
 
-def _are_bins(numbers: Numbers, categories: Codes) -> bool:
+def _are_bins(numbers: Floats, categories: Codes) -> bool:
     """Whether each category is one interval of the numbers, as `passed` is of a score."""
     _, sizes = np.unique(categories, return_counts=True)
     if np.isnan(numbers).any() or len(sizes) < 2 or np.sort(sizes)[-2] < _CASES_PER_CATEGORY:
@@ -67,7 +68,7 @@ def _are_bins(numbers: Numbers, categories: Codes) -> bool:
     return len(changes) < len(sizes) and bool(np.diff(numbers[order])[changes].all())
 
 
-def _rise_together(first: Numbers, second: Numbers) -> bool:
+def _rise_together(first: Floats, second: Floats) -> bool:
     """Spearman's correlation finds another unit, a logarithm or a rounded copy."""
     if np.isnan(first).any() or not (np.ptp(first) and np.ptp(second)):
         return False

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from guha.data.coded import holds_collections
-from guha.data.column import Numbers
 from guha.data.table import Table
 from guha.guidance.excerpt import excerpt
 from guha.guidance.names import words_of
+from guha.tables import Floats
 
 COUNT_NAMES = ("n", "count", "counts", "freq", "frequency")
 DESCRIPTIONS = {
@@ -76,7 +76,7 @@ def find_survey(table: Table, unavailable: Collection[str] = (), weight: str | N
     is_survey = bool(replicates or units or (strata and named(_CLUSTERS)))
     sure = [name for pattern in _WEIGHTS for name in named(pattern)]
     likely = named(_LIKELY_WEIGHT)
-    weights: dict[str, Numbers] = {}
+    weights: dict[str, Floats] = {}
     for name in dict.fromkeys([*sure, *likely, *named(_BARE_WEIGHT)]):
         if name not in replicates and (values := _weights_in(table, name)) is not None:
             varies = np.nanstd(values) >= _LEAST_SPREAD * np.nanmean(values)
@@ -120,7 +120,7 @@ def _squeezed(text: str) -> str:
     return _SIGNS.sub("", text.lower())
 
 
-def _weights_in(table: Table, name: str) -> Numbers | None:
+def _weights_in(table: Table, name: str) -> Floats | None:
     """Each row's, if the column could hold weights."""
     column = table.column(name)
     numbers = column.numbers
@@ -129,7 +129,7 @@ def _weights_in(table: Table, name: str) -> Numbers | None:
     return numbers[column.rows.codes()]
 
 
-def _are_scaled(values: Numbers, table: Table) -> bool:
+def _are_scaled(values: Floats, table: Table) -> bool:
     """Sampling weights have a mean of 1, or add up to a population and so are too large for people's own."""
     mean, spread = np.nanmean(values), np.nanstd(values)
     has_fractions = (values > np.floor(values)).any()

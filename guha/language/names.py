@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from guha.data.bits import Positions
 from guha.data.catalog import Catalog
 from guha.data.cells import clean
-from guha.data.items import Places
 from guha.data.patterns import is_pattern, matching
 from guha.errors import KeyPath, TaskError, suggest
 
@@ -39,7 +39,7 @@ class NamePatterns:
         cause = "no attribute or column matches" if is_pattern(entry) else "there is no attribute or column"
         raise TaskError(f"{cause} {entry!r}. {self._advice(entry)}", at=at)
 
-    def places(self, entry: str, at: KeyPath) -> tuple[Places, bool]:
+    def places(self, entry: str, at: KeyPath) -> tuple[Positions, bool]:
         """As `match`, with each attribute's place among the catalog's names."""
         if entry == "*" and self._catalog.names and not self._catalog.has(entry):
             return np.arange(len(self._catalog.names)), False

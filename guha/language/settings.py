@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from guha.data.attribute import Attribute
+from guha.data.bits import Positions
 from guha.data.catalog import Catalog
 from guha.data.cells import quoted
 from guha.data.families import Alike
-from guha.data.items import Places
 from guha.errors import KeyPath, TaskError
 from guha.language.coefficients import TYPES, Coefficients, Fixed, Generated
 from guha.language.names import NamePatterns
@@ -33,7 +33,7 @@ class Setting(NamedTuple):
 class _Entry(NamedTuple):
     """A name or a pattern under `literals`, with the attributes that fall to it."""
 
-    places: Places  # among the catalog's names
+    places: Positions  # among the catalog's names
     exact: bool
     spec: LiteralSpec
     part: int
@@ -97,7 +97,7 @@ def _share_out(entries: list[_Entry], catalog: Catalog) -> list[_Entry]:
 
 def _classes(
     spec: CedentSpec, names: NamePatterns, key: str, entries: list[_Entry], catalog: Catalog
-) -> Places:
+) -> Positions:
     """By place, the number of each attribute's class of equivalence, or -1."""
     scopes: list[tuple[PartSpec, KeyPath, int | None]] = [(spec, (key,), None)]
     scopes += [(part, at, index) for index, (part, at) in enumerate(parts_of(spec, key)) if spec.parts]
