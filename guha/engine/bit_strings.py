@@ -1,7 +1,7 @@
-"""Operations on bit strings whose words lie together, as in the pool. LLVM vectorises these loops."""
+"""Operations on bit strings whose words lie together, as in the pool."""
 
 from guha.engine.compiling import kernel
-from guha.engine.lanes import LANES, chosen, lane_sum, load, popcount, repeat
+from guha.engine.lanes import LANES, chosen, lane_sum, load, popcount, popcounts, repeat
 from guha.engine.layout import Ints
 
 
@@ -12,8 +12,12 @@ def count_both(left: Ints, right: Ints, multipliers: Ints) -> int:
     if len(multipliers):
         for word in range(len(left)):
             total += popcount(left[word] & right[word]) * multipliers[word]
-    else:
-        for word in range(len(left)):
+    else:  # inside the walk, LLVM does not vectorise this well by itself
+        whole, totals = len(left) & -LANES, repeat(0)
+        for word in range(0, whole, LANES):
+            totals = totals + popcounts(load(left, word) & load(right, word))
+        total = lane_sum(totals)
+        for word in range(whole, len(left)):
             total += popcount(left[word] & right[word])
     return total
 
