@@ -85,12 +85,12 @@ class Study:
             return None
         if settings.method == "permutation":
             return Permutation(self.procedure, settings)
-        is_held_out = settings.method == "holdout"
-        method = (
-            Holdout(self.procedure, settings, self._held_out)
-            if is_held_out and self._held_out
-            else Layered(self.procedure, settings)
-        )
+        method: Holdout | Layered
+        if settings.method == "layered":
+            method = Layered(self.procedure, settings)
+        else:
+            assert self._held_out
+            method = Holdout(self.procedure, settings, self._held_out)
         self._further += method.confounders.attributes
         return method
 

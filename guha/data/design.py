@@ -38,13 +38,11 @@ def with_design(table: Table, design: Design | None, *, keep_columns: bool = Fal
     names = {series.name for series in columns.values()}
     positions = {name: place for name, place in table.positions.items() if keep_columns or name not in names}
     table = replace(table, sample=sample, positions=positions)
-    if not keep_columns:
-        table = table.noting(*sample.sampling.lone_cluster_notes())
-    if sample.weights is None or sample.weights.all():
-        return table
-    left_out = np.count_nonzero(sample.weights == 0)
-    notice = f"Rows with a weight of 0 are left out: {left_out:,} of {table.height:,}."
-    return table.take(np.flatnonzero(sample.weights)).noting(*[notice] * (not keep_columns))
+    notices = sample.sampling.lone_cluster_notes()
+    if sample.weights is not None and (left_out := np.count_nonzero(sample.weights == 0)):
+        notices.append(f"Rows with a weight of 0 are left out: {left_out:,} of {table.height:,}.")
+        table = table.take(np.flatnonzero(sample.weights))
+    return table if keep_columns else table.noting(*notices)  # a model says both in its own notes
 
 
 def _refuse_unfit(table: Table) -> None:

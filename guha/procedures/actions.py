@@ -8,6 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from guha.data.bits import Positions
 from guha.data.catalog import Catalog
 from guha.engine.layout import Ints
 from guha.engine.listing import MOST_LISTED, list_cedents
@@ -19,14 +20,14 @@ from guha.language.resolve import MAX_LITERALS, resolve_cedent
 from guha.language.roles import ANTECEDENT, CONDITION, SUCCEDENT, Role, Use
 from guha.language.size import count_rules, meaning
 from guha.procedures import contrasts
-from guha.procedures.contrasts import Contrast, Tested
+from guha.procedures.contrasts import Contrast
 from guha.procedures.tabulation.four_folds import StateFourFolds
 from guha.procedures.tabulation.kind import TableKind
 from guha.procedures.tabulation.pairing import Pairing, Side, common_labels, common_numbers
 from guha.procedures.tabulation.slots import count_product, product, without
 from guha.procedures.tabulation.two_tables import TwoTablesProcedure
 from guha.rules.counting import CheckTime, four_fold_rows, four_folds, size_of
-from guha.rules.table import CedentsByRole, Positions, Rules, with_weighted
+from guha.rules.table import CedentsByRole, Columns, Rules, with_weighted
 from guha.tables import Flags, FourFold
 from guha.task.searches import ActionTask
 
@@ -60,12 +61,12 @@ class ActionProcedure(TwoTablesProcedure):
         stable, changes = self._resolve(ANTECEDENT, SUCCEDENT), _Changes(self.task, self.catalog)
         return StateFourFolds({**stable, **changes.spaces}), changes
 
-    def _contrast(self, found: Rules, tested: Tested) -> Contrast:
+    def _contrast(self, found: Rules, tested: Columns) -> Contrast:
         if not self.task.succedent_change:
             return contrasts.two_confidences(found.cells, tested)
         return contrasts.higher_share(tested, "a2", "b2", "a12", "b12")
 
-    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tested:
+    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Columns:
         a, b = four_fold_rows(matrix, _crossed(cedents))
         return {**super()._cell_rows(matrix, cedents), "a12": a, "b12": b}
 

@@ -5,7 +5,6 @@ The tables to test are counts, or else bit strings with a last axis of words: th
 too merge by adding.
 """
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +13,8 @@ from guha.engine.layout import Ints
 from guha.procedures.zelen import zelen_log_p
 from guha.rules.linearised import Linearised, Units
 from guha.rules.significance import fisher_log_p, oriented, ratio
-from guha.rules.table import Column
+from guha.rules.table import Column, Columns
 from guha.tables import Flags, Floats, FourFold
-
-Tested = Mapping[str, Column]  # by the names of a rule's counts
 
 _HALVINGS = 60
 
@@ -58,12 +55,12 @@ def _two_odds_ratios(sides: Linearised, signs: Ints) -> Floats:
     return sides.score_log_p(without, with_it - without, spreads, signs)
 
 
-def higher_share(tested: Tested, *cells: str) -> Contrast:
+def higher_share(tested: Columns, *cells: str) -> Contrast:
     """Whether the share a / (a + b) is higher than c / (c + d), for the four cells named."""
     return Contrast(np.array([tested[cell] for cell in cells]), np.ones(len(tested[cells[0]]), np.int64))
 
 
-def two_confidences(found: Tested, tested: Tested) -> Contrast:
+def two_confidences(found: Columns, tested: Columns) -> Contrast:
     """Whether the confidences of two four-fold tables differ as they did."""
     return _as_found(
         *(np.array([each[cell] for cell in ("a1", "b1", "a2", "b2")]) for each in (found, tested))

@@ -2,10 +2,10 @@
 
 from guha.language.roles import CONDITION
 from guha.procedures import contrasts
-from guha.procedures.contrasts import Contrast, Tested
+from guha.procedures.contrasts import Contrast
 from guha.procedures.tabulation.grids import COLUMNS, ROWS, CrossTables
 from guha.procedures.tabulation.one_table import OneTableProcedure
-from guha.rules.table import Rules
+from guha.rules.table import Columns, Rules
 
 
 class CrossTableProcedure(OneTableProcedure):
@@ -14,6 +14,6 @@ class CrossTableProcedure(OneTableProcedure):
     grids = CrossTables
     null = "the rows and columns of its table that went together most clearly do not go together"
 
-    def _contrast(self, found: Rules, tested: Tested) -> Contrast:
+    def _contrast(self, found: Rules, tested: Columns) -> Contrast:
         tables = found.cells["table"], tested["table"]
         return contrasts.cross_tables(*tables, ordered=bool(self.criteria.ordered))

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from guha.bounds import Bounds
 from guha.completions.nine_fold import NineFold
+from guha.data.bits import Positions
 from guha.engine import layout
 from guha.engine.cube_search import CubeSearch, quickest_search
 from guha.engine.evaluation import truth
@@ -42,15 +43,7 @@ from guha.rules.linearised import Linearised
 from guha.rules.order import Floor, Order
 from guha.rules.significance import fisher_log_p, oriented, ratio
 from guha.rules.stratified import stratified_log_p
-from guha.rules.table import (
-    CedentsByRole,
-    Columns,
-    Positions,
-    Rules,
-    four_fold_cells,
-    take_cedents,
-    with_weighted,
-)
+from guha.rules.table import CedentsByRole, Columns, Rules, four_fold_cells, take_cedents, with_weighted
 from guha.tables import Floats, FourFold, Sums
 from guha.task.searches import FourFoldTask
 

@@ -11,6 +11,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from guha.data.bits import Positions
 from guha.engine.layout import Ids, Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.numbering import numbered
@@ -23,7 +24,7 @@ from guha.procedures.procedure import Procedure
 from guha.rules.counting import CheckTime, FourFoldCounter
 from guha.rules.groups import groups_of
 from guha.rules.linearised import Linearised, Units
-from guha.rules.table import CedentsByRole, Columns, Positions, Rules, positions_by_value
+from guha.rules.table import CedentsByRole, Columns, Rules, positions_by_value
 from guha.tables import Floats, Sums
 
 

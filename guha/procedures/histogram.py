@@ -10,7 +10,7 @@ import numpy as np
 from guha.engine.matrix import BitMatrix
 from guha.language.roles import CONDITION, TARGET
 from guha.procedures import contrasts
-from guha.procedures.contrasts import Contrast, Tested
+from guha.procedures.contrasts import Contrast
 from guha.procedures.tabulation.grids import Histograms
 from guha.procedures.tabulation.one_table import OneTableProcedure
 from guha.rules.counting import whole_rows
@@ -31,13 +31,13 @@ class HistogramProcedure(OneTableProcedure):
         targets = self.spaces[TARGET.name].attributes
         return {"whole": {target.name: self.catalog.counts(target)[:-1].tolist() for target in targets}}
 
-    def _contrast(self, found: Rules, tested: Tested) -> Contrast:
+    def _contrast(self, found: Rules, tested: Columns) -> Contrast:
         tables = (
             (each["histogram"], each["rest"]) for each in (with_rest(found, self.details).cells, tested)
         )
         return contrasts.two_histograms(*tables)
 
-    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tested:
+    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Columns:
         rows = self.kind.rows(matrix, cedents)
         return rows | {"rest": whole_rows(matrix, cedents) ^ rows["histogram"]}
 

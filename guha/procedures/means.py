@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from guha.bounds import Bounds
 from guha.data.attribute import Attribute
+from guha.data.bits import Positions
 from guha.data.cells import quoted
 from guha.data.making import BinsNotice
 from guha.engine.cube_search import quickest_search
@@ -38,7 +39,7 @@ from guha.rules.groups import SUMS_FIELDS, as_sums, sum_fields, sums_of
 from guha.rules.linearised import Linearised
 from guha.rules.order import Floor, Order
 from guha.rules.significance import score_log_p
-from guha.rules.table import CedentsByRole, Columns, Positions, Rules, take_cedents, with_weighted
+from guha.rules.table import CedentsByRole, Columns, Rules, take_cedents, with_weighted
 from guha.tables import Floats, Sums
 from guha.task.searches import MeansTask
 

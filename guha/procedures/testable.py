@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from guha.data.bits import Positions
 from guha.engine.matrix import BitMatrix
 from guha.rules.counting import CheckTime, size_of
 from guha.rules.linearised import Units
-from guha.rules.table import CedentsByRole, Columns, Positions, Rules, take_cedents
+from guha.rules.table import CedentsByRole, Columns, Rules, take_cedents
 from guha.tables import Floats
 
 

@@ -2,14 +2,14 @@
 
 from guha.language.roles import CONDITION
 from guha.procedures import contrasts
-from guha.procedures.contrasts import Contrast, Tested
+from guha.procedures.contrasts import Contrast
 from guha.procedures.tabulation.grids import COLUMNS, ROWS, CrossTables
 from guha.procedures.tabulation.kind import TableKind
 from guha.procedures.tabulation.pairing import Pairing
 from guha.procedures.tabulation.sets import FIRST_SET, SECOND_SET, Sets
 from guha.procedures.tabulation.two_tables import TwoTablesProcedure
 from guha.rules.significance import ratio
-from guha.rules.table import Rules
+from guha.rules.table import Columns, Rules
 from guha.tables import CrossTable, Floats
 from guha.task.searches import TwoSetsTask
 
@@ -25,7 +25,7 @@ class TwoCrossTablesProcedure(TwoTablesProcedure):
     def _tables_and_pairs(self) -> tuple[TableKind, Pairing]:
         return CrossTables(self.task, self.catalog, self.criteria.members), Sets(self.task, self.catalog)
 
-    def _contrast(self, found: Rules, tested: Tested) -> Contrast:
+    def _contrast(self, found: Rules, tested: Columns) -> Contrast:
         ordered = any(member.ordered for member in self.criteria.members)
         return contrasts.two_cross_tables(
             (_on_scale_of_counts(found, "table1"), _on_scale_of_counts(found, "table2")),

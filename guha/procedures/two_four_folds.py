@@ -2,13 +2,13 @@
 
 from guha.language.roles import ANTECEDENT, CONDITION, SUCCEDENT
 from guha.procedures import contrasts
-from guha.procedures.contrasts import Contrast, Tested
+from guha.procedures.contrasts import Contrast
 from guha.procedures.tabulation.four_folds import FourFolds
 from guha.procedures.tabulation.kind import TableKind
 from guha.procedures.tabulation.pairing import Pairing
 from guha.procedures.tabulation.sets import FIRST_SET, SECOND_SET, Sets
 from guha.procedures.tabulation.two_tables import TwoTablesProcedure
-from guha.rules.table import Rules
+from guha.rules.table import Columns, Rules
 from guha.tables import FourFold
 from guha.task.searches import TwoSetsTask
 
@@ -24,5 +24,5 @@ class TwoFourFoldsProcedure(TwoTablesProcedure):
     def _tables_and_pairs(self) -> tuple[TableKind, Pairing]:
         return FourFolds(self._resolve(ANTECEDENT, SUCCEDENT)), Sets(self.task, self.catalog)
 
-    def _contrast(self, found: Rules, tested: Tested) -> Contrast:
+    def _contrast(self, found: Rules, tested: Columns) -> Contrast:
         return contrasts.two_confidences(found.cells, tested)

@@ -14,12 +14,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from guha.data.bits import Positions
 from guha.language.cedent import CedentSpace, in_declared_order
 from guha.language.formatting import format_literal
 from guha.report.text import Style, plain, styled
 from guha.report.views.view import in_words
 from guha.rules.findings import Findings
-from guha.rules.table import Column, Positions, Rules
+from guha.rules.table import Column, Rules
 
 
 def in_report_order(findings: Findings) -> Positions:

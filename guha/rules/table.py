@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from guha.data.bits import Positions
 from guha.language.cedent import Cedents, Ids, Literal
 from guha.language.formatting import format_cedents, format_coefficient
 from guha.language.notation import spell_name
@@ -16,7 +17,6 @@ from guha.tables import Counts, Floats, FourFold, Tables
 
 Column = NDArray[Any]
 Columns = Mapping[str, Column]
-Positions = NDArray[np.intp]
 # The cedents of many rules, or of many tables, by the names of their roles.
 CedentsByRole = Mapping[str, Cedents]
 

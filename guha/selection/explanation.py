@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from guha.data.bits import Positions
 from guha.engine.evaluation import batches
 from guha.engine.layout import Floats, Ids, Ints
 from guha.engine.matrix import BitMatrix, unpack_flags
@@ -17,7 +18,7 @@ from guha.procedures.grouping import GroupProcedure
 from guha.rules.groups import Groups, groups_of, sums_in
 from guha.rules.linearised import Linearised, Units
 from guha.rules.significance import excess, standard_errors
-from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
+from guha.rules.table import CedentsByRole, Rules, take_cedents
 from guha.selection.relatives import clause_numbers
 
 # On a large table any remainder is significant, so the findings must leave this share of a rule's excess.

@@ -6,12 +6,13 @@ from typing import Self
 
 import numpy as np
 
+from guha.data.bits import Positions
 from guha.plugins.criteria import Criteria
 from guha.plugins.criterion import Comparison
 from guha.plugins.registry import Registry
 from guha.procedures.procedure import Member
 from guha.rules.findings import Ranking
-from guha.rules.table import Column, Positions
+from guha.rules.table import Column
 from guha.tables import Flags, Floats, Histogram, Tables
 from guha.task.quantifiers import PairQuantifiers
 

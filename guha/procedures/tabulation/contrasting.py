@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 
+from guha.data.bits import Positions
 from guha.engine.matrix import BitMatrix
-from guha.procedures.contrasts import Contrast, Tested
+from guha.procedures.contrasts import Contrast
 from guha.procedures.procedure import Procedure
 from guha.procedures.tabulation.kind import TableKind
 from guha.rules.linearised import Units
-from guha.rules.table import CedentsByRole, Columns, Positions, Rules
+from guha.rules.table import CedentsByRole, Columns, Rules
 from guha.tables import Floats
 
 
@@ -15,10 +16,10 @@ class ContrastProcedure(Procedure):
     kind: TableKind
 
     @abstractmethod
-    def _contrast(self, found: Rules, tested: Tested) -> Contrast: ...
+    def _contrast(self, found: Rules, tested: Columns) -> Contrast: ...
 
     @abstractmethod
-    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tested:
+    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Columns:
         """The bit strings of the counts that the contrast takes."""
 
     def log_p_values(self, found: Rules, held_out: Rules) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from guha.bounds import Bounds
+from guha.data.bits import Positions
 from guha.engine.evaluation import Truth
 from guha.engine.layout import ALL, SECURED, Ids, Ints
 from guha.engine.listing import Listed, list_cedents
@@ -12,7 +13,7 @@ from guha.engine.threads import Runner
 from guha.language.roles import ANTECEDENT, CONDITION, SUCCEDENT, Use
 from guha.procedures.tabulation.kind import Counted, TableGroup, TableKind, Walk
 from guha.rules.counting import counted_rows, four_fold_rows, four_folds, rows_where, size_of
-from guha.rules.table import CedentsByRole, Positions, four_fold_cells, used_as, with_weighted
+from guha.rules.table import CedentsByRole, four_fold_cells, used_as, with_weighted
 from guha.tables import Floats, FourFold, Tables
 
 _RULES_AT_ONCE = 1 << 14

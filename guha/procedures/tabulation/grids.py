@@ -11,6 +11,7 @@ import numpy as np
 
 from guha.bounds import Bounds
 from guha.data.attribute import Attribute
+from guha.data.bits import Positions
 from guha.data.catalog import Catalog
 from guha.engine.evaluation import batches
 from guha.engine.layout import Ids, Ints
@@ -26,7 +27,7 @@ from guha.plugins.criterion import Comparison, Criterion
 from guha.procedures.tabulation.axes import resolve_axis
 from guha.procedures.tabulation.kind import Counted, TableGroup, TableKind, Walk
 from guha.rules.counting import Count, cell_rows, size_of, whole_histograms
-from guha.rules.table import CedentsByRole, Positions, positions_by_value, take_cedents, with_weighted
+from guha.rules.table import CedentsByRole, positions_by_value, take_cedents, with_weighted
 from guha.tables import CrossTable, Floats, Histogram, Tables
 from guha.task.common import Task
 

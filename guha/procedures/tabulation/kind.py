@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from guha.bounds import Bounds
+from guha.data.bits import Positions
 from guha.engine.layout import DELETE, Ids, Ints
 from guha.engine.listing import Listed, list_cedents
 from guha.engine.matrix import BitMatrix
@@ -14,7 +15,7 @@ from guha.engine.threads import Runner
 from guha.language.cedent import Cedents, CedentSpace
 from guha.language.roles import CONDITION, Role
 from guha.plugins.criteria import Criteria
-from guha.rules.table import CedentsByRole, Positions, take_cedents
+from guha.rules.table import CedentsByRole, take_cedents
 from guha.tables import Floats, Tables
 
 

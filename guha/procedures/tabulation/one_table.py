@@ -10,7 +10,6 @@ from guha.engine.threads import Runner
 from guha.language.roles import CONDITION
 from guha.plugins.criteria import Criteria
 from guha.plugins.registry import Registry
-from guha.procedures.contrasts import Tested
 from guha.procedures.procedure import SearchPass
 from guha.procedures.tabulation.contrasting import ContrastProcedure
 from guha.procedures.tabulation.grids import Grids
@@ -67,7 +66,7 @@ class OneTableProcedure(ContrastProcedure):
     def _counts(self, tables: Tables, *, for_test: bool) -> Columns:
         return self.kind.counts(tables)
 
-    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tested:
+    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Columns:
         return self.kind.rows(matrix, cedents)
 
     def _recount(self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Rules:

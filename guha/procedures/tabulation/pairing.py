@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from guha.data.bits import Positions
 from guha.engine.layout import Ints
 from guha.engine.matrix import BitMatrix
 from guha.engine.threads import Runner
 from guha.language.cedent import CedentSpace, Literal
 from guha.language.roles import Role
-from guha.rules.table import CedentsByRole, Positions, take_cedents
+from guha.rules.table import CedentsByRole, take_cedents
 from guha.tables import Flags
 
 _WORDS_AT_ONCE = 1 << 17

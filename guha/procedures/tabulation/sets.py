@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from guha.data.bits import Positions
 from guha.data.catalog import Catalog
 from guha.engine.layout import Ints
 from guha.engine.listing import MOST_LISTED, list_cedents
@@ -19,7 +20,7 @@ from guha.language.size import count_rules, count_rules_with_sets, meaning
 from guha.procedures.tabulation.pairing import Pairing, Side, common_labels, common_numbers
 from guha.procedures.tabulation.slots import without
 from guha.rules.counting import gap_sets
-from guha.rules.table import CedentsByRole, Positions
+from guha.rules.table import CedentsByRole
 from guha.tables import Flags
 from guha.task.cedents import CedentSpec
 from guha.task.searches import TwoSetsTask

@@ -5,13 +5,14 @@ from math import prod
 
 import numpy as np
 
+from guha.data.bits import Positions
 from guha.engine.layout import Ints
 from guha.engine.listing import attribute_keys_of
 from guha.engine.matrix import BitMatrix
 from guha.language.cedent import Cedents
 from guha.language.clashes import keys_clash
 from guha.language.roles import Role, Use
-from guha.rules.table import CedentsByRole, Positions
+from guha.rules.table import CedentsByRole
 
 
 def without(cedents: CedentsByRole, *roles: Role) -> dict[str, Cedents]:

@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from guha.data.bits import Positions
 from guha.engine.evaluation import truth
 from guha.engine.layout import Ints
 from guha.engine.matrix import BitMatrix
@@ -17,7 +18,6 @@ from guha.engine.split_search import Splitter
 from guha.engine.threads import Runner
 from guha.language.roles import CONDITION
 from guha.plugins.registry import Registry
-from guha.procedures.contrasts import Tested
 from guha.procedures.procedure import SearchPass
 from guha.procedures.tabulation.comparing import PairCriteria, side_by_side
 from guha.procedures.tabulation.contrasting import ContrastProcedure
@@ -27,7 +27,7 @@ from guha.procedures.tabulation.slots import count_product, free_of_clashes, pro
 from guha.procedures.tabulation.target_batch import TargetBatch, slots_in_a_pass
 from guha.rules.counting import CheckTime, size_of
 from guha.rules.findings import Ranking
-from guha.rules.table import CedentsByRole, Positions, Rules, take_cedents
+from guha.rules.table import CedentsByRole, Columns, Rules, take_cedents
 from guha.tables import Flags, Tables
 from guha.task.searches import PairTask
 
@@ -100,7 +100,7 @@ class TwoTablesProcedure(ContrastProcedure):
         counts, totals = (side_by_side(of(first), of(second)) for of in (self.kind.counts, self.kind.totals))
         return self._rules(cedents, counts, totals, self.criteria.measures(first, second))
 
-    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Tested:
+    def _cell_rows(self, matrix: BitMatrix, cedents: CedentsByRole) -> Columns:
         return side_by_side(*(self.kind.rows(matrix, side) for side in self.pairing.split(cedents)))
 
     def _recount(self, matrix: BitMatrix, cedents: CedentsByRole, check_time: CheckTime) -> Rules:
