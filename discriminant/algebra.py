@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import formulaic
-import polars as pl
+import pandas as pd
 from formulaic.errors import FormulaicError
 from formulaic.parser import DefaultFormulaParser, DefaultOperatorResolver
 from formulaic.parser.types import Operator
@@ -90,8 +90,10 @@ def codings(terms: Sequence[tuple[int, ...]], categorical: Sequence[bool], inter
     """How each term must be coded so that no column repeats what earlier terms span."""
     if not any(categorical):
         return [[[(index, False) for index in term]] for term in terms]
-    sample = pl.DataFrame(
-        {f"f{index}": ["a", "b"] if is_so else [0.0, 1.0] for index, is_so in enumerate(categorical)}
+    # formulaic would turn any other frame into one of pandas through pyarrow, which may not be installed.
+    levels = pd.Categorical(["a", "b"])
+    sample = pd.DataFrame(
+        {f"f{index}": levels if is_so else [0.0, 1.0] for index, is_so in enumerate(categorical)}
     )
     written = ["1"] * intercept + [":".join(f"f{index}" for index in term) for term in terms]
     matrix: Any = formulaic.Formula(written).get_model_matrix(sample, output="numpy", context={})
